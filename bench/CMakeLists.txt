@@ -1,0 +1,14 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB host_benchmarks CONFIGURE_DEPENDS *.cpp)
+file(GLOB kernel_benchmarks CONFIGURE_DEPENDS *_kernels.cpp)
+list(REMOVE_ITEM host_benchmarks ${kernel_benchmarks})
+tonewise_host_objects(tonewise_host_benchmarks ${host_benchmarks})
+tonewise_kernel_objects(tonewise_kernel_benchmarks ${kernel_benchmarks})
+target_compile_definitions(tonewise_host_benchmarks PRIVATE TONEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+foreach(objects tonewise_host_benchmarks tonewise_kernel_benchmarks)
+  target_link_libraries(${objects} PRIVATE benchmark::benchmark)
+endforeach()
+
+add_executable(tonewise_bench $<TARGET_OBJECTS:tonewise_host_benchmarks> $<TARGET_OBJECTS:tonewise_kernel_benchmarks>)
+target_link_libraries(tonewise_bench PRIVATE tonewise_io benchmark::benchmark ${CMAKE_DL_LIBS})

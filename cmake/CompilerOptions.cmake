@@ -1,0 +1,51 @@
+# Flags for tonewise's own targets. None of them reaches a program that links the library.
+
+include(CheckCXXCompilerFlag)
+
+add_library(tonewise_flags INTERFACE)
+target_compile_features(tonewise_flags INTERFACE cxx_std_17)
+target_compile_definitions(tonewise_flags INTERFACE TONEWISE_VERSION="${PROJECT_VERSION}")
+target_include_directories(tonewise_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+# Neither math flag changes a result: they let loops with comparisons and divisions vectorise. Never add fast-math.
+target_compile_options(tonewise_flags INTERFACE -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math)
+if(TONEWISE_WERROR)
+  target_compile_options(tonewise_flags INTERFACE -Werror)
+endif()
+
+if(NOT TONEWISE_PORTABLE)
+  foreach(flag -march=native -mprefer-vector-width=512)
+    string(MAKE_C_IDENTIFIER "TONEWISE_HAS${flag}" supported)
+    check_cxx_compiler_flag(${flag} ${supported})
+    if(${supported})
+      target_compile_options(tonewise_flags INTERFACE ${flag})
+    endif()
+  endforeach()
+endif()
+
+if(TONEWISE_SANITIZE)
+  target_compile_options(tonewise_flags INTERFACE -fsanitize=${TONEWISE_SANITIZE} -fno-sanitize-recover=all -g1)
+  target_compile_definitions(tonewise_flags INTERFACE _GLIBCXX_ASSERTIONS KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
+  add_link_options(-fsanitize=${TONEWISE_SANITIZE})
+endif()
+
+# Plain C++ that never meets Kokkos or nvcc. Without contraction it rounds alike on every processor.
+function(tonewise_host_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE tonewise_flags fmt::fmt)
+  target_compile_options(${name} PRIVATE -ffp-contract=off)
+endfunction()
+
+# The few files that launch kernels.
+function(tonewise_kernel_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE tonewise_flags Kokkos::kokkoskernels)
+  if(Kokkos_ENABLE_CUDA)
+    # A bare -Werror reaches only the host compiler.
+    if(TONEWISE_WERROR)
+      target_compile_options(${name} PRIVATE --Werror=all-warnings)
+    endif()
+    target_compile_options(${name} PRIVATE -Xptxas=-v)
+  else()
+    target_compile_options(${name} PRIVATE -fopenmp-simd -ffp-contract=fast)
+  endif()
+endfunction()

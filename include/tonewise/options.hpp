@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+namespace tonewise {
+
+enum class Algorithm { automatic, osb };
+
+/// How OSB finds the best loading of a tone. Both searches find the same maximum.
+enum class Search { automatic, exhaustive, bounded };
+
+/// Of the exhaustive search. Answers and proofs are always in double precision.
+enum class Precision { double_precision, single_precision };
+
+struct Progress {
+  char const* stage = "";  ///< A few words for people; not for programs to match.
+  double elapsed_s = 0;
+  double stage_done = 0;            ///< From 0 to 1, where the stage can tell.
+  std::optional<double> objective;  ///< Of the best answer so far.
+  std::optional<double> bound;      ///< The tightest bound proved so far.
+};
+
+struct Options {
+  Algorithm algorithm = Algorithm::automatic;
+  Search search = Search::automatic;
+  Precision precision = Precision::double_precision;
+  double tolerance = 1e-3;  ///< The relative gap that counts as certified.
+  double time_limit_s = 600;
+  double memory_mb = 0;  ///< Most memory for the exhaustive search's batches; 0 leaves it to the back end.
+
+  /// Both are called often, between kernel launches, on the thread that called solve().
+  std::function<void(Progress const&)> on_progress;
+  std::function<bool()> cancelled;  ///< Return true to stop with the best answer so far.
+};
+
+}  // namespace tonewise

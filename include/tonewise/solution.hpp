@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tonewise/options.hpp"
+
+namespace tonewise {
+
+enum class Status {
+  certified,   ///< The gap is proved to be within the tolerance.
+  feasible,    ///< Every constraint holds, without that proof.
+  infeasible,  ///< The rate targets are proved impossible.
+  not_found,   ///< A rate target is missed, without proof that it must be.
+};
+
+enum class Stop {
+  converged,
+  iteration_limit,  ///< The algorithm gave up before it converged.
+  time_limit,
+  cancelled,
+};
+
+struct LineResult {
+  std::int64_t bits_per_symbol = 0;
+  double power_w = 0;
+  double power_price = 0;  ///< Objective per watt of budget.
+  double rate_price = 0;   ///< Objective per bit of target.
+};
+
+/// Budgets and masks hold whatever the status.
+struct Solution {
+  Algorithm algorithm = Algorithm::osb;  ///< The one that ran; never `automatic`.
+  Status status = Status::feasible;
+  Stop stop = Stop::converged;
+  double objective = 0;
+  std::optional<double> bound;  ///< Proved at the lines' prices: from below for min_power, else from above.
+  std::optional<double> gap;
+  /// When infeasible: the lines with a rate price cannot all reach more than this share of their targets.
+  std::optional<double> target_share_bound;
+  std::vector<LineResult> lines;
+  std::vector<int> bits;        ///< (tone, line)
+  std::vector<double> power_w;  ///< (tone, line)
+  double solve_s = 0;
+  std::int64_t sweeps = 0;      ///< Exact passes over the tones.
+  std::int64_t candidates = 0;  ///< Loadings or tree nodes scored in the searches.
+};
+
+}  // namespace tonewise

@@ -1,0 +1,51 @@
+"""Runs clang-tidy on every C++ file that a build folder compiles.
+
+Most of clang-tidy's time goes on third-party headers, once per file. So the files of a target are checked in a few
+groups, each as one translation unit; their anonymous namespaces are why a name may not be used twice in a target.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+GCC_ONLY = ("-march=", "-mprefer-vector-width", "-Werror")
+
+
+def groups(build: Path) -> dict[tuple[str, ...], list[str]]:
+    """The source files, by the flags that compile them."""
+    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags = [word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY)]
+        if Path(entry["file"]).is_relative_to(ROOT) and not Path(entry["file"]).is_relative_to(build):
+            found[tuple(flag for flag in flags if not re.fullmatch(r"-O\d", flag))].append(entry["file"])
+    return found
+
+
+def check(unit: Path, flags: tuple[str, ...]) -> bool:
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit), "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    print(result.stdout, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    (build / "tidy").mkdir(exist_ok=True)
+    by_flags = groups(build)
+    units = [build / "tidy" / f"{index}.cpp" for index in range(len(by_flags))]
+    for unit, files in zip(units, by_flags.values(), strict=True):
+        unit.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return 0 if all(list(pool.map(check, units, by_flags))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "balance/proving.hpp"
+
+namespace tonewise::balance {
+
+/// What solve() will do with a problem, with every `automatic` settled.
+struct Plan {
+  Algorithm algorithm;
+  ProofPlan proof;
+  tone::EngineSettings engine;
+  std::size_t workspace_bytes;  ///< Exactly what it allocates on the device.
+  double rough_seconds;         ///< Good to a factor of a few for common binders.
+};
+
+/// Throws InputError for an exhaustive search that cannot finish in the time limit.
+Plan make_plan(Problem const& problem, Options const& options);
+
+/// As "3 ms", "40 minutes" or "2e+09 years".
+std::string describe_duration(double seconds);
+
+}  // namespace tonewise::balance

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "tonewise/options.hpp"
+#include "tonewise/solution.hpp"
+
+namespace tonewise::balance {
+
+/// The clock, the caller's hooks and the counters of one solve.
+class Run {
+ public:
+  explicit Run(Options const& options) : options_(options) {}
+
+  Options const& options() const { return options_; }
+  double elapsed_s() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  /// Reports progress. False once cancelled, or after `time_share` of the time limit: a stage that leaves work for
+  /// later ones asks for less than all of it.
+  bool proceed(char const* stage, double done = 0, double time_share = 1) {
+    double const now = elapsed_s();
+    if (options_.on_progress) options_.on_progress({stage, now, done, objective, bound});
+    if (stop == Stop::cancelled || (options_.cancelled && options_.cancelled())) {
+      stop = Stop::cancelled;
+      return false;
+    }
+    if (now < time_share * options_.time_limit_s) return true;
+    stop = Stop::time_limit;
+    return false;
+  }
+
+  /// Notes that an algorithm ran out of iterations, unless something else stopped it.
+  void give_up() {
+    if (stop == Stop::converged) stop = Stop::iteration_limit;
+  }
+
+  Stop stop = Stop::converged;
+  std::optional<double> objective, bound;  ///< For progress reports.
+  std::int64_t sweeps = 0;
+  std::int64_t candidates = 0;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Options const& options_;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace tonewise::balance

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "balance/goal.hpp"
+
+namespace tonewise::balance {
+
+/// Takes bits away, the least useful at these prices first, until every cap and budget holds. It always gets there.
+void shed_bits(tone::Engine& engine, tone::Prices const& prices, Allocation& allocation);
+
+/// Adds bits that the goal has a use for, the cheapest at these prices first, while the caps and budgets allow.
+void fill_bits(tone::Engine& engine, Goal const& goal, tone::Prices const& prices, Allocation& allocation);
+
+}  // namespace tonewise::balance

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <new>
+
+#include "cli/command.hpp"
+#include "exec/runtime.hpp"
+#include "io/words.hpp"
+
+namespace tonewise::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", fmt::format("tonewise {} ({} back end, Kokkos {})", TONEWISE_VERSION,
+                                                   exec::backend_name(), exec::kokkos_version()));
+    app_.footer(
+        "Options that start with --kokkos- go to Kokkos, such as --kokkos-num-threads=2.\n"
+        "Exit status: 0 an answer, 2 bad input, 3 rate targets not met, 130 interrupted, 1 anything else.");
+    app_.require_subcommand(0, 1);
+    with_results(add("solve", "Balance a binder's spectra, and prove how near the optimum they are", solve_command));
+    with_json(
+        add("check", "Validate a scenario, and print it in full with the memory and time it needs", check_command));
+    add("channel", "Write a scenario's gains", channel_command)
+        ->add_option("-o,--output", arguments_.output, "The file: .npy or .csv")
+        ->type_name("FILE")
+        ->required();
+  }
+
+  int run(std::vector<std::string> words) {
+    auto const ours = std::stable_partition(words.begin(), words.end(),
+                                            [](auto const& word) { return word.rfind("--kokkos-", 0) == 0; });
+    arguments_.kokkos.assign(words.begin(), ours);
+    words.erase(words.begin(), ours);
+    if (!words.empty() && words[0].rfind('-', 0) != 0 &&
+        std::find(names_.begin(), names_.end(), words[0]) == names_.end()) {
+      throw InputError(fmt::format("unknown command {}: {}", io::shown(words[0]), io::suggestion(words[0], names_)));
+    }
+    std::reverse(words.begin(), words.end());
+    try {
+      app_.parse(words);
+    } catch (CLI::ParseError const& error) {
+      return app_.exit(error) == 0 ? answered : bad_input;
+    }
+    if (chosen_ != nullptr) return chosen_(arguments_);
+    fmt::print(stderr, "{}", app_.help());
+    return bad_input;
+  }
+
+ private:
+  using Command = ExitStatus (*)(Arguments const&);
+
+  CLI::App* add(char const* name, char const* description, Command command, char const* input = "SCENARIO") {
+    names_.emplace_back(name);
+    CLI::App* const sub = app_.add_subcommand(name, description);
+    sub->callback([this, command] { chosen_ = command; });
+    sub->add_option(input, arguments_.input, "A YAML file")->type_name("FILE")->required();
+    sub->add_option("--set", arguments_.settings, "Override a key, such as lines[0].weight=2; repeatable")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    sub->add_flag("-q,--quiet", arguments_.quiet, "Show no progress");
+    return sub;
+  }
+
+  CLI::App* with_json(CLI::App* sub) {
+    sub->add_flag("--json", arguments_.json, "Print the result as JSON");
+    return sub;
+  }
+
+  CLI::App* with_results(CLI::App* sub) {
+    sub->add_option("-o,--output", arguments_.output, "The folder for the result files; without it nothing is written")
+        ->type_name("DIR");
+    return with_json(sub);
+  }
+
+  CLI::App app_{"Optimal DSL spectrum balancing, with a proof.", "tonewise"};
+  Arguments arguments_;
+  std::vector<std::string_view> names_;
+  Command chosen_ = nullptr;
+};
+
+int report(char const* message, ExitStatus status) {
+  static_cast<void>(std::fprintf(stderr, "tonewise: %s\n", message));
+  return status;
+}
+
+}  // namespace
+}  // namespace tonewise::cli
+
+int main(int argc, char** argv) {
+  using namespace tonewise::cli;
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A write past the file size limit then fails like any other.
+  try {
+    return CommandLine().run({argv + 1, argv + argc});
+  } catch (tonewise::InputError const& error) {
+    return report(error.what(), bad_input);
+  } catch (std::bad_alloc const&) {
+    return report("out of memory; 'tonewise check' tells how much a scenario needs", failed);
+  } catch (std::exception const& error) {
+    return report(error.what(), failed);
+  }
+}

@@ -1,0 +1,61 @@
+#include "exec/runtime.hpp"
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "exec/kokkos.hpp"
+
+namespace tonewise::exec {
+namespace {
+
+void require_device() {
+#ifdef KOKKOS_ENABLE_CUDA
+  int devices = 0;
+  cudaError_t const status = cudaGetDeviceCount(&devices);
+  if (status != cudaSuccess || devices == 0) {
+    throw std::runtime_error(std::string("this is a CUDA build, and there is no usable GPU: ") +
+                             cudaGetErrorString(status));
+  }
+#endif
+}
+
+void stop() {
+  if (Kokkos::is_initialized()) Kokkos::finalize();
+}
+
+}  // namespace
+
+void start(std::vector<std::string> const& arguments) {
+  if (Kokkos::is_initialized()) return;
+  if (kokkos_is_finalized()) throw std::runtime_error("Kokkos has been finalized and cannot start again");
+  require_device();
+  // Kokkos warns on stdout unless threads are bound, and binding is the user's choice.
+  std::vector<std::string> words{"tonewise", "--kokkos-disable-warnings"};
+  for (auto const& argument : arguments) words.push_back(kokkos_argument(argument));
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  int count = static_cast<int>(words.size());
+  Kokkos::initialize(count, pointers.data());
+  // Kokkos makes some of its statics on first use. They must exist by now, or they would die before stop() runs.
+  Kokkos::deep_copy(Kokkos::View<int*, Memory>("tonewise::start", 1), 1);
+  if (std::atexit(stop) != 0) throw std::runtime_error("cannot arrange for Kokkos to stop");
+}
+
+std::string backend_name() { return Device::name(); }
+
+std::string kokkos_version() {
+  constexpr int patch = KOKKOS_VERSION % 100;
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         (patch < 10 ? ".0" : ".") + std::to_string(patch);
+}
+
+bool backend_is_gpu() { return !on_host; }
+
+int thread_count() {
+  start();
+  return Device().concurrency();
+}
+
+}  // namespace tonewise::exec

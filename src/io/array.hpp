@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace tonewise::io {
+
+/// Numbers from a binary file, in the file's own order.
+struct Array {
+  std::vector<std::size_t> shape;
+  bool first_axis_fastest = false;  ///< Fortran's and MATLAB's order.
+  bool complex = false;             ///< Then each value is the squared magnitude.
+  std::vector<double> values;
+
+  /// How far apart, in `values`, neighbours along each axis are.
+  std::vector<std::size_t> strides() const;
+};
+
+std::string describe_shape(std::vector<std::size_t> const& shape);
+
+/// The number of values. Throws InputError, naming the file, if that is past the limit; call it before allocating.
+std::size_t checked_count(std::vector<std::size_t> const& shape, std::string const& name);
+
+/// NumPy's format, versions 1 to 3: real, complex or whole numbers, in either byte order and either array order.
+Array read_npy(std::istream& stream, std::string const& name);
+void write_npy(std::ostream& stream, std::vector<std::size_t> const& shape, std::vector<double> const& values);
+
+}  // namespace tonewise::io

@@ -1,0 +1,138 @@
+#include "io/lines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "balance/limits.hpp"
+#include "io/words.hpp"
+#include "tone/model.hpp"
+
+namespace tonewise::io {
+namespace {
+
+Section line_section(Field const& field) {
+  return {field,
+          {"name", "group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
+           "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop"}};
+}
+
+double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
+double gap_ratio(Field const& field) { return plant::ratio_of_db(field.number(-30, 90)); }
+int bit_limit(Field const& field) { return static_cast<int>(field.whole(1, tone::most_bits)); }
+
+/// The scenario's own values, which are checked even where every line overrides them.
+struct Shared {
+  Shared(Section const& top, plant::ToneGrid const& grid, int lines, CableShelf& shelf, Reading& reading)
+      : noise(top.get("noise_dbm_hz", -140), grid, lines, false, reading),
+        mask(top.get("mask_dbm_hz", "none"), grid, lines, true, reading),
+        cable(shelf.add(top.get("cable", "awg24"))) {
+    gap_ratio(top.get("gap_db", 12.95));
+    bit_limit(top.get("max_bits", 15));
+    if (auto const power = top.find("power_dbm")) budget_w(*power);
+  }
+
+  Levels noise;
+  Levels mask;
+  int cable;
+};
+
+class LineReader {
+ public:
+  LineReader(Section const& top, plant::ToneGrid const& grid, int lines, bool needs_loops, CableShelf& shelf,
+             Reading& reading)
+      : top_(top),
+        grid_(grid),
+        lines_(lines),
+        needs_loops_(needs_loops),
+        shelf_(shelf),
+        reading_(reading),
+        shared_(top, grid, lines, shelf, reading) {}
+
+  void read(Section const& keys, std::vector<LineEntry>& entries) {
+    int const count = keys.has("count") ? static_cast<int>(keys.need("count").whole(1, balance::most_lines)) : 1;
+    Field const name = keys.get("name", fmt::format("line{}", entries.size() + 1));
+    LineEntry entry;
+    entry.layout.group = keys.has("group") ? keys.need("group").text() : (keys.has("count") ? name.text() : "");
+    if (needs_loops_ || keys.has("to_m") || keys.has("loop")) {
+      entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
+    }
+    read_limits(keys, entry.line);
+    std::optional<Levels> const noise = own_levels(keys, "noise_dbm_hz", false);
+    std::optional<Levels> const mask = own_levels(keys, "mask_dbm_hz", true);
+    for (int copy = 1; copy <= count; ++copy) {
+      entry.line.name = entry.layout.name = count > 1 ? fmt::format("{}-{}", name.text(), copy) : name.text();
+      if (!names_.insert(entry.line.name).second)
+        name.fail(fmt::format("gives a second line the name {}", shown(entry.line.name)));
+      int const n = static_cast<int>(entries.size());
+      LineEntry& added = entries.emplace_back(entry);
+      for (int k = 0; k < grid_.size(); ++k) {
+        added.noise_w.push_back((noise ? *noise : shared_.noise).watts(k, n));
+        added.mask_w.push_back((mask ? *mask : shared_.mask).watts(k, n));
+      }
+    }
+  }
+
+ private:
+  Field inherited(Section const& keys, std::string_view key) const {
+    if (keys.has(key)) return keys.need(key);
+    return keys.get(key, top_.need(key, "give it, for the scenario or for each line, or give a profile").node());
+  }
+
+  void read_limits(Section const& keys, Line& line) const {
+    Field const weight = keys.get("weight", 1);
+    line.weight = weight.number(0, balance::most_weight);
+    if (line.weight > 0) weight.number(balance::least_weight, balance::most_weight);
+    if (auto const rate = keys.find("min_rate_mbps")) {
+      double const bits = std::ceil(rate->number(0, 1e12) * 1e6 / grid_.symbol_rate_hz - 1e-9);
+      line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, balance::most_target_bits));
+    }
+    line.power_budget_w = budget_w(inherited(keys, "power_dbm"));
+    line.gap = gap_ratio(inherited(keys, "gap_db"));
+    line.max_bits = bit_limit(inherited(keys, "max_bits"));
+  }
+
+  std::optional<Levels> own_levels(Section const& keys, std::string_view key, bool may_be_none) const {
+    if (!keys.has(key)) return {};
+    return Levels(keys.need(key), grid_, lines_, may_be_none, reading_);
+  }
+
+  Section const& top_;
+  plant::ToneGrid const& grid_;
+  int lines_;
+  bool needs_loops_;
+  CableShelf& shelf_;
+  Reading& reading_;
+  Shared shared_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+std::vector<LineEntry> read_lines(Section const& top, plant::ToneGrid const& grid, std::optional<int> channel_lines,
+                                  CableShelf& shelf, Reading& reading) {
+  if (channel_lines) top.get("lines", Node::of_list(std::vector<Node>(*channel_lines, Node::of_map({}))));
+  Field const field = top.need("lines", "list them, like [{from_m: 0, to_m: 3000}], or give a channel file");
+  std::vector<Field> const items = field.items("[{from_m: 0, to_m: 3000}], with at least one line");
+  std::int64_t count = 0;
+  for (Field const& item : items) {
+    auto const copies = line_section(item).find("count");
+    count += copies ? copies->whole(1, std::int64_t{1} << 32U) : 1;
+  }
+  try {
+    balance::check_size(grid.size(), count);
+  } catch (InputError const& error) {
+    field.fail(fmt::format("has too many: {}", error.what()));
+  }
+  if (channel_lines && count != *channel_lines) {
+    field.fail(fmt::format("has {} lines, but the channel file has {}", count, *channel_lines));
+  }
+  LineReader reader(top, grid, static_cast<int>(count), !channel_lines, shelf, reading);
+  std::vector<LineEntry> entries;
+  for (Field const& item : items) reader.read(line_section(item), entries);
+  return entries;
+}
+
+}  // namespace tonewise::io

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/files.hpp"
+#include "plant/loop.hpp"
+
+namespace tonewise::io {
+
+inline constexpr double most_length_m = 1e9;
+
+/// The distinct cables that a document names.
+class CableShelf {
+ public:
+  explicit CableShelf(Reading& reading) : reading_(reading) {}
+
+  /// From a name, a file or parameters. Returns its index in cables().
+  int add(Field const& field);
+  std::vector<plant::Cable> const& cables() const { return cables_; }
+
+ private:
+  Reading& reading_;
+  std::vector<plant::Cable> cables_;
+  std::map<std::string, int> known_;
+};
+
+/// A `loop`: sections and bridged taps in order, of `cable` unless they name another.
+plant::Path read_path(Field const& field, int cable, CableShelf& shelf);
+
+/// A line's from_m, to_m and loop.
+plant::Loop read_loop(Section const& line, int cable, CableShelf& shelf);
+
+}  // namespace tonewise::io

@@ -1,0 +1,42 @@
+#pragma once
+
+// The words for the library's enumerations in scenarios and results.
+
+#include <array>
+#include <string_view>
+
+#include "tonewise/tonewise.hpp"
+
+namespace tonewise::io {
+
+template <class T>
+struct Named {
+  std::string_view name;
+  T value;
+};
+
+inline constexpr std::array<Named<Algorithm>, 2> algorithms{{{"auto", Algorithm::automatic}, {"osb", Algorithm::osb}}};
+inline constexpr std::array<Named<Search>, 3> searches{
+    {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}}};
+inline constexpr std::array<Named<Precision>, 2> precisions{
+    {{"double", Precision::double_precision}, {"single", Precision::single_precision}}};
+inline constexpr std::array<Named<Objective>, 3> objectives{
+    {{"weighted-sum", Objective::weighted_sum}, {"max-min", Objective::max_min}, {"min-power", Objective::min_power}}};
+inline constexpr std::array<Named<Status>, 4> statuses{{{"certified", Status::certified},
+                                                        {"feasible", Status::feasible},
+                                                        {"infeasible", Status::infeasible},
+                                                        {"not-found", Status::not_found}}};
+inline constexpr std::array<Named<Stop>, 4> stops{{{"converged", Stop::converged},
+                                                   {"iteration-limit", Stop::iteration_limit},
+                                                   {"time-limit", Stop::time_limit},
+                                                   {"interrupted", Stop::cancelled}}};
+
+template <class T, std::size_t Count>
+std::string_view name_of(std::array<Named<T>, Count> const& table, T value) {
+  for (auto const& entry : table) {
+    if (entry.value == value) return entry.name;
+  }
+  return {};
+}
+
+}  // namespace tonewise::io

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <istream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tonewise::io {
+
+/// Where a value was written.
+struct Origin {
+  std::shared_ptr<std::string const> source;  ///< A file's name, or an option such as "--set x=1".
+  int line = 0;                               ///< 0 if the source has none.
+
+  std::string describe() const { return line > 0 ? *source + ":" + std::to_string(line) : *source; }
+};
+
+/// A value of a YAML document. Readers write defaults and numbers back into it, so that it ends as the full scenario.
+struct Node {
+  enum class Kind { null, text, number, boolean, list, map };
+
+  static Node of_text(std::string_view value);
+  static Node of_number(double value);
+  static Node of_boolean(bool value);
+  static Node of_list(std::vector<Node> values);
+  static Node of_map(std::vector<std::pair<std::string_view, Node>> values);
+
+  bool is_scalar() const { return kind != Kind::list && kind != Kind::map; }
+  Node* find(std::string_view name);
+  Node const* find(std::string_view name) const;
+  /// Replaces the value of that key, or adds it.
+  Node& put(std::string_view name, Node value);
+  void erase(std::string_view name);
+  /// Gives every value that has no origin this one.
+  void adopt(Origin const& place);
+
+  Kind kind = Kind::null;
+  std::string key;  ///< In a map.
+  std::string text;
+  std::vector<Node> children;
+  Origin origin;
+};
+
+inline constexpr std::size_t most_yaml_bytes = 16U << 20U;
+inline constexpr int most_yaml_depth = 64;
+
+/// Throws InputError for bad syntax, a repeated key, or a document past the limits once its aliases are expanded.
+/// Keys are turned to lower case.
+Node read_yaml(std::istream& stream, std::string const& name);
+
+/// Applies "path=value", where a path is like solver.algorithm, lines[0].weight or lines[*].to_m and a value is YAML.
+void apply_setting(Node& root, std::string const& setting);
+void set_at(Node& root, std::string_view path, Node const& value);
+
+std::string to_yaml(Node const& root);
+
+}  // namespace tonewise::io

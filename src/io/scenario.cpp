@@ -1,0 +1,129 @@
+#include "io/scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "balance/limits.hpp"
+#include "io/lines.hpp"
+#include "io/names.hpp"
+#include "plant/profile.hpp"
+
+namespace tonewise::io {
+namespace {
+
+std::vector<std::string_view> const& scenario_keys() {
+  static std::vector<std::string_view> const keys{"profile", "direction",    "tones",    "cable",     "fext_db",
+                                                  "gap_db",  "noise_dbm_hz", "max_bits", "power_dbm", "mask_dbm_hz",
+                                                  "channel", "objective",    "solver",   "lines"};
+  return keys;
+}
+
+/// Writes the profile's values wherever the scenario has none.
+void apply_profile(Section const& top) {
+  auto const name = top.find("profile");
+  if (!name) return;
+  plant::Profile const& profile = name->named(plant::profiles());
+  auto const preset = [&](Section const& section, std::string_view key, Node value) {
+    value.adopt(name->node().origin);
+    section.get(key, std::move(value));
+  };
+  preset(top, "direction", Node::of_text(profile.direction == plant::Direction::down ? "down" : "up"));
+  preset(top, "power_dbm", Node::of_number(profile.power_dbm));
+  preset(top, "mask_dbm_hz", node_of(profile.mask_dbm_hz));
+  preset(top, "max_bits", Node::of_number(profile.max_bits));
+  Section const tones(top.get("tones", Node::of_map({})), {"ranges", "spacing_hz", "symbol_rate_hz"});
+  Node ranges = Node::of_list({});
+  for (auto const& [first, last] : profile.tone_ranges) {
+    ranges.children.push_back(Node::of_list({Node::of_number(first), Node::of_number(last)}));
+  }
+  Node const* const channel = top.field().node().find("channel");
+  if (channel == nullptr || channel->find("frequencies") == nullptr) preset(tones, "ranges", std::move(ranges));
+  preset(tones, "spacing_hz", Node::of_number(profile.spacing_hz));
+  preset(tones, "symbol_rate_hz", Node::of_number(profile.symbol_rate_hz));
+}
+
+Options read_options(Field const& field) {
+  Section const keys(field, {"algorithm", "search", "tolerance", "time_limit_s", "precision", "memory_mb"});
+  Options options;
+  options.algorithm = keys.get("algorithm", "auto").named(algorithms).value;
+  options.search = keys.get("search", "auto").named(searches).value;
+  options.tolerance = keys.get("tolerance", options.tolerance).number(0, 1);
+  options.time_limit_s = keys.get("time_limit_s", options.time_limit_s).positive(HUGE_VAL);
+  options.precision = keys.get("precision", "double").named(precisions).value;
+  Field const memory = keys.get("memory_mb", "auto");
+  options.memory_mb = memory.is("auto") ? 0 : memory.positive(1e9);
+  return options;
+}
+
+Problem assemble(std::vector<LineEntry> const& entries, std::vector<double> gains, int tones) {
+  Problem problem;
+  problem.tones = tones;
+  problem.gains = std::move(gains);
+  for (LineEntry const& entry : entries) problem.lines.push_back(entry.line);
+  for (int k = 0; k < tones; ++k) {
+    for (LineEntry const& entry : entries) {
+      problem.noise_w.push_back(entry.noise_w[k]);
+      problem.mask_w.push_back(entry.mask_w[k]);
+    }
+  }
+  return problem;
+}
+
+void order_keys(Node& document) {
+  auto const place = [](Node const& node) {
+    return std::find(scenario_keys().begin(), scenario_keys().end(), node.key);
+  };
+  std::sort(document.children.begin(), document.children.end(),
+            [&](Node const& a, Node const& b) { return place(a) < place(b); });
+}
+
+}  // namespace
+
+Node read_document(fs::path const& path, std::vector<std::string> const& settings) {
+  std::ifstream stream = open_input(path);
+  Node document = read_yaml(stream, path.string());
+  if (document.kind == Node::Kind::null) throw InputError(path.string() + ": the file is empty");
+  for (std::string const& setting : settings) apply_setting(document, setting);
+  return document;
+}
+
+Scenario read_scenario(Node document, fs::path const& path) {
+  Scenario scenario;
+  Reading& reading = scenario.reading = {path.parent_path(), {path}, {}};
+  Section const top(Field(document, ""), scenario_keys());
+  apply_profile(top);
+  scenario.options = read_options(top.get("solver", Node::of_map({})));
+  Field const objective = top.get("objective", "weighted-sum");
+  scenario.direction =
+      top.get("direction", "down").choice({"down", "up"}) == 0 ? plant::Direction::down : plant::Direction::up;
+  double const fext_db = top.get("fext_db", -45).number(-1000, 0);
+
+  std::optional<Channel> channel;
+  if (auto const source = top.find("channel")) channel = read_channel(*source, reading);
+  scenario.grid = read_tones(top.get("tones", Node::of_map({})), channel ? std::optional(channel->tones) : std::nullopt,
+                             channel ? channel->frequencies_hz : std::vector<double>());
+  CableShelf shelf(reading);
+  std::vector<LineEntry> const entries =
+      read_lines(top, scenario.grid, channel ? std::optional(channel->lines) : std::nullopt, shelf, reading);
+  plant::Binder binder{shelf.cables(), {}, scenario.direction, fext_db};
+  for (LineEntry const& entry : entries) {
+    scenario.layout.push_back(entry.layout);
+    binder.loops.push_back(entry.layout.loop);
+  }
+  std::vector<double> gains =
+      channel ? std::move(channel->gains) : plant::binder_gains(binder, scenario.grid.frequencies_hz);
+  scenario.problem = assemble(entries, std::move(gains), scenario.grid.size());
+  scenario.problem.objective = objective.named(objectives).value;
+  try {
+    balance::validate(scenario.problem);
+  } catch (InputError const& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+  order_keys(document);
+  scenario.document = std::move(document);
+  return scenario;
+}
+
+}  // namespace tonewise::io

@@ -1,0 +1,120 @@
+#include "io/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "balance/plan.hpp"
+#include "io/names.hpp"
+#include "io/results.hpp"
+
+namespace tonewise::io {
+namespace {
+
+std::size_t characters(std::string const& text) {
+  return std::count_if(text.begin(), text.end(),
+                       [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
+}
+
+std::string describe_conflict(Scenario const& scenario, Solution const& solution, double share) {
+  std::vector<std::string> lines;
+  for (std::size_t n = 0; n < solution.lines.size(); ++n) {
+    Line const& line = scenario.problem.lines[n];
+    if (solution.lines[n].rate_price == 0) continue;
+    double const target = scenario.grid.mbps(line.min_bits_per_symbol);
+    lines.push_back(
+        fmt::format("{} ({:.3f} of {:.3f} Mbit/s)", line.name, std::ceil(1e3 * share * target) / 1e3, target));
+  }
+  return fmt::format(
+      "Infeasible: no spectra give {} more than {:.1f} % of {}. The table shows the closest answer found.",
+      fmt::format("{}{}", lines.size() > 1 ? "all of " : "", fmt::join(lines, ", ")), std::ceil(1000 * share) / 10,
+      lines.size() > 1 ? "their targets at once" : "its target");
+}
+
+}  // namespace
+
+std::string aligned(Rows const& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (auto const& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters(row[i]));
+  }
+  std::string text;
+  for (auto const& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::string const padding(widths[i] - characters(row[i]), ' ');
+      line += i == 0 ? row[i] + padding : "  " + (i + 1 < row.size() ? padding + row[i] : row[i]);
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string describe_percent(double share) { return fmt::format("{:.3g} %", 100 * share); }
+
+std::string describe_dbm(double watts) { return watts > 0 ? fmt::format("{:.2f}", plant::dbm_of_watts(watts)) : "off"; }
+
+std::string describe_objective(Problem const& problem, double value) {
+  if (problem.objective == Objective::min_power) return fmt::format("{:.6g} mW", 1e3 * value);
+  bool const weighted = std::any_of(problem.lines.begin(), problem.lines.end(),
+                                    [](Line const& line) { return line.weight != 0 && line.weight != 1; });
+  return fmt::format("{:.7g} {}bits per symbol", value, weighted ? "weighted " : "");
+}
+
+Rows line_rows(Scenario const& scenario, Solution const& solution) {
+  std::vector<Line> const& lines = scenario.problem.lines;
+  std::vector<std::int64_t> const unmanaged = static_bits(scenario.problem);
+  bool const targets =
+      std::any_of(lines.begin(), lines.end(), [](Line const& line) { return line.min_bits_per_symbol > 0; });
+  auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.grid.mbps(bits)); };
+  Rows rows{{"line", "Mbit/s", "target", "static", "dBm", ""}};
+  LineResult total;
+  std::int64_t static_total = 0;
+  for (std::size_t n = 0; n < lines.size(); ++n) {
+    LineResult const& line = solution.lines[n];
+    std::int64_t const target = lines[n].min_bits_per_symbol;
+    char const* const remark = line.bits_per_symbol < target
+                                   ? "misses its target"
+                                   : (line.bits_per_symbol < unmanaged[n] ? "loses against static" : "");
+    rows.push_back({lines[n].name, rate(line.bits_per_symbol), target > 0 ? rate(target) : "-", rate(unmanaged[n]),
+                    describe_dbm(line.power_w), remark});
+    total.bits_per_symbol += line.bits_per_symbol;
+    total.power_w += line.power_w;
+    static_total += unmanaged[n];
+  }
+  rows.push_back({"total", rate(total.bits_per_symbol), "", rate(static_total), describe_dbm(total.power_w), ""});
+  for (std::size_t i = 0; i < rows.size() && !targets; ++i) rows[i].erase(rows[i].begin() + 2);
+  return rows;
+}
+
+std::vector<std::string> verdict(Scenario const& scenario, Solution const& solution) {
+  Problem const& problem = scenario.problem;
+  std::vector<std::string> sentences;
+  std::string const found = fmt::format(
+      "{} {} by {} in {}", name_of(objectives, problem.objective), describe_objective(problem, solution.objective),
+      name_of(algorithms, solution.algorithm), balance::describe_duration(solution.solve_s));
+  if (solution.target_share_bound) {
+    sentences.push_back(describe_conflict(scenario, solution, *solution.target_share_bound));
+  } else if (solution.status == Status::not_found) {
+    sentences.emplace_back("Not found: the rate targets are missed, but not proved impossible.");
+  } else {
+    sentences.push_back(fmt::format("{}: {}.", solution.status == Status::certified ? "Certified" : "Feasible", found));
+    if (solution.bound && solution.gap) {
+      sentences.push_back(fmt::format("Proved {} bound {}: the gap is {}{}.",
+                                      problem.objective == Objective::min_power ? "lower" : "upper",
+                                      describe_objective(problem, *solution.bound), describe_percent(*solution.gap),
+                                      solution.status == Status::certified
+                                          ? ""
+                                          : ", over the tolerance of " + describe_percent(scenario.options.tolerance)));
+    } else {
+      sentences.emplace_back("No bound was proved.");
+    }
+  }
+  if (solution.stop == Stop::time_limit) sentences.emplace_back("It stopped at the time limit (solver.time_limit_s).");
+  if (solution.stop == Stop::cancelled) sentences.emplace_back("It was interrupted.");
+  if (solution.stop == Stop::iteration_limit) sentences.emplace_back("It did not converge within its iterations.");
+  return sentences;
+}
+
+}  // namespace tonewise::io

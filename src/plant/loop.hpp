@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "plant/cable.hpp"
+
+namespace tonewise::plant {
+
+/// A length of cable in series, or an open bridged tap of that length.
+struct Segment {
+  int cable;  ///< An index into the binder's cables.
+  double length_m;
+  bool tap = false;
+
+  bool operator<(Segment const& other) const {
+    return std::tie(cable, length_m, tap) < std::tie(other.cable, other.length_m, other.tap);
+  }
+};
+
+using Path = std::vector<Segment>;
+
+/// A pair's place in the binder. Distances are from the exchange, and the path runs away from it.
+struct Loop {
+  double from_m = 0;
+  double to_m = 0;
+  Path path;
+};
+
+/// The cables at one frequency.
+class Propagation {
+ public:
+  Propagation(std::vector<Cable> const& cables, double frequency_hz);
+
+  /// The insertion power gain between 100 ohm ends, which is the same both ways. Very long paths give 0.
+  double gain(Path const& path) const;
+
+ private:
+  struct Wave {
+    std::complex<double> gamma_per_m;
+    std::complex<double> impedance_ohm;
+  };
+
+  std::vector<Wave> waves_;
+};
+
+/// `inner` up to `at_m`, then `outer` from there on. Taps exactly there are those of the one that `inner_taps` says.
+Path splice(Loop const& inner, Loop const& outer, double at_m, bool inner_taps);
+
+}  // namespace tonewise::plant

@@ -1,0 +1,99 @@
+#include "tone/buffers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "exec/pack.hpp"
+#include "exec/row.hpp"
+#include "exec/runtime.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+constexpr exec::Stages list_stage = 1U;
+constexpr exec::Stages bounded_stage = 2U;
+constexpr exec::Stages exhaustive_stage = 4U;
+
+constexpr std::size_t mib = std::size_t{1} << 20U;
+
+/// How many work items of this size to keep in flight. Never a function of the thread count: in the bounded search
+/// it decides which of two equally good loadings is met first.
+int work_items(std::size_t bytes_each) {
+  constexpr std::size_t memory = exec::on_host ? 64 * mib : 2048 * mib;
+  constexpr std::size_t most = exec::on_host ? 256 : 32768;
+  return static_cast<int>(std::clamp<std::size_t>(memory / bytes_each, 16, most));
+}
+
+}  // namespace
+
+ModelBuffers::ModelBuffers(exec::WorkspacePlan& plan, int tones, int lines) : width(exec::row_width(lines)) {
+  std::size_t const entries = static_cast<std::size_t>(tones) * width;
+  crosstalk = plan.declare<double>(entries * lines, exec::every_stage);
+  for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, exec::every_stage);
+  for (auto* buffer : {&per_bit, &per_watt}) *buffer = plan.declare<double>(width, exec::every_stage);
+}
+
+ListBuffers::ListBuffers(exec::WorkspacePlan& plan, int tones, int lines)
+    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(4 * tones, 256, exec::on_host ? 4096 : 65536)) {
+  std::size_t const scratch_each = static_cast<std::size_t>(scratch_rows) * exec::row_width(lines);
+  slots = std::min(capacity, work_items(scratch_each * sizeof(double)));
+  if (exec::on_host) slots = std::min(slots, 8 * exec::thread_count());
+  std::size_t const entries = static_cast<std::size_t>(capacity) * lines;
+  tone = plan.declare<int>(capacity, list_stage);
+  bits = plan.declare<Bits>(entries, list_stage);
+  numbers = plan.declare<double>(2 * entries, list_stage);
+  feasible = plan.declare<std::uint8_t>(capacity, list_stage);
+  scratch = plan.declare<double>(scratch_each * slots, list_stage);
+}
+
+BoundedBuffers::BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted)
+    : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows), depth(2) {
+  // Every split takes at least one bit value from one line, and leaves one box on the stack.
+  for (Line const& line : lines) depth += line.max_bits;
+  std::size_t const width = exec::row_width(static_cast<int>(lines.size()));
+  std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
+  worker_count = wanted ? work_items(depth * box_bytes + scratch_rows * width * sizeof(double)) : 0;
+  std::size_t const count = worker_count;
+  workers = plan.declare<Worker>(count, bounded_stage);
+  busy = plan.declare<int>(count, bounded_stage);
+  twins = plan.declare<TwinOrder>(lines.size(), bounded_stage);
+  best_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
+  scratch = plan.declare<double>(count * scratch_rows * width, bounded_stage);
+  bounds = plan.declare<double>(count * depth, bounded_stage);
+  ranges = plan.declare<Bits>(count * depth * 2 * width, bounded_stage);
+  multipliers = plan.declare<float>(count * depth * 2 * width, bounded_stage);
+}
+
+ExhaustiveBuffers::ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
+                                     EngineSettings const& settings) {
+  if (!settings.exhaustive) return;
+  constexpr std::size_t lanes = exec::pack_lanes<double>;
+  std::size_t const n = lines.size();
+  double const default_mb = exec::on_host ? 4.0 * exec::thread_count() : 512.0;
+  double const budget_bytes = (settings.batch_mb > 0 ? settings.batch_mb : default_mb) * mib;
+  double const packs_fit =
+      std::clamp(budget_bytes / static_cast<double>(n * (n + 1) * lanes * sizeof(double)), 1.0, 1e9);
+  // Wide enough that a launch's overhead is small, and that a GPU's team has work for all its threads.
+  double const wanted_packs = std::max(exec::on_host ? 32.0 : 4096.0, packs_fit / tones);
+  double const tone_packs = std::ceil(candidate_count(lines) / lanes);
+  packs = static_cast<int>(std::min({wanted_packs, packs_fit, tone_packs}));
+  packs = static_cast<int>(std::ceil(tone_packs / std::ceil(tone_packs / packs)));  // Evenly, to waste no lanes.
+  rows = static_cast<int>(std::clamp<double>(packs_fit / packs, 1, tones));
+  std::size_t const candidates = lanes * packs * rows;
+  radix = plan.declare<int>(n, exhaustive_stage);
+  winners = plan.declare<Winner>(tones, exhaustive_stage);
+  coupling = plan.declare<double>(tones * n * n, exhaustive_stage);
+  terms = plan.declare<double>(tones * n * 2, exhaustive_stage);
+  snr = plan.declare<double>(lanes * packs * (n + 1), exhaustive_stage);
+  a = plan.declare<double>(candidates * n * n, exhaustive_stage);
+  p = plan.declare<double>(candidates * n, exhaustive_stage);
+}
+
+Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings)
+    : plan(settings.share_storage),
+      model(plan, tones, static_cast<int>(lines.size())),
+      list(plan, tones, static_cast<int>(lines.size())),
+      bounded(plan, lines, settings.bounded),
+      exhaustive(plan, tones, lines, settings) {}
+
+}  // namespace tonewise::tone

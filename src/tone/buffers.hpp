@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "exec/workspace_plan.hpp"
+#include "tone/engine.hpp"
+
+namespace tonewise::tone {
+
+/// Rows of scratch that a kernel may take beside its matrices.
+inline constexpr int spare_rows = 40;
+
+/// The model and the prices, alive throughout. Rows are padded to `width`.
+struct ModelBuffers {
+  ModelBuffers(exec::WorkspacePlan& plan, int tones, int lines);
+
+  int width;
+  exec::Buffer<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
+};
+
+/// Kernels over a list of loadings: `slots` work items, each with its scratch, take `capacity` loadings a launch.
+struct ListBuffers {
+  ListBuffers(exec::WorkspacePlan& plan, int tones, int lines);
+
+  int scratch_rows, slots, capacity;
+  exec::Buffer<int> tone;
+  exec::Buffer<Bits> bits;
+  exec::Buffer<double> numbers;
+  exec::Buffer<std::uint8_t> feasible;
+  exec::Buffer<double> scratch;
+};
+
+/// A depth-first search of one subtree of one tone, between launches. Its open boxes are slots [bottom, top).
+struct Worker {
+  static constexpr int from_root = -1;
+  static constexpr int from_own_stack = -2;
+
+  int tone = 0;
+  int bottom = 0;
+  int top = 0;
+  int source = from_own_stack;  ///< Or the worker whose box in `source_slot` it is to take over.
+  int source_slot = 0;
+  int boxes = 0;          ///< Examined in the last launch.
+  double best = 0;        ///< The value to beat; if a launch raises it, the loading is in `best_bits`.
+  double allowance = 0;   ///< A box is dropped unless its bound beats `best` by more than this.
+  double open_bound = 0;  ///< The largest bound of an open box.
+};
+
+/// Two identical lines, of which `senior` may be given at least as many bits as `junior`.
+struct TwinOrder {
+  int senior;
+  int junior;
+};
+
+struct BoundedBuffers {
+  BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted);
+
+  int scratch_rows, depth, worker_count;
+  exec::Buffer<Worker> workers;
+  exec::Buffer<int> busy;
+  exec::Buffer<TwinOrder> twins;
+  exec::Buffer<Bits> best_bits, ranges;
+  exec::Buffer<float> multipliers;
+  exec::Buffer<double> bounds, scratch;
+};
+
+/// A candidate and its score, ordered by score and then by the lower id.
+struct Winner {
+  static constexpr std::int64_t nobody = INT64_MAX;
+
+  double value;
+  std::int64_t id;
+};
+
+/// A batch is the same `packs` packs of candidates on up to `rows` tones.
+struct ExhaustiveBuffers {
+  ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
+                    EngineSettings const& settings);
+
+  int packs = 0;
+  int rows = 0;
+  exec::Buffer<int> radix;
+  exec::Buffer<Winner> winners;
+  // Sized for double precision.
+  exec::Buffer<double> coupling, terms, snr, a, p;
+};
+
+struct Buffers {
+  Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings);
+
+  exec::WorkspacePlan plan;
+  ModelBuffers model;
+  ListBuffers list;
+  BoundedBuffers bounded;
+  ExhaustiveBuffers exhaustive;
+};
+
+}  // namespace tonewise::tone

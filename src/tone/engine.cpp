@@ -1,0 +1,128 @@
+#include "tone/engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "exec/runtime.hpp"
+#include "tone/device_model.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+template <class Value>
+void upload_padded(exec::Array<double> const& to, Model const& model, int width, double padding, Value const& value) {
+  std::vector<double> padded(static_cast<std::size_t>(model.tones) * width, padding);
+  for (int k = 0; k < model.tones; ++k) {
+    for (int n = 0; n < model.lines; ++n) {
+      if (model.top_bits[model.at(k, n)] > 0) padded[static_cast<std::size_t>(k) * width + n] = value(model.at(k, n));
+    }
+  }
+  exec::upload(to, padded);
+}
+
+void normalise_crosstalk(Model const& model, int tone, int width, double* rows) {
+  for (int n = 0; n < model.lines; ++n) {
+    if (model.top_bits[model.at(tone, n)] == 0) continue;
+    double const scale = model.problem.lines[n].gap / model.gain(tone, n, n);
+    for (int m = 0; m < model.lines; ++m) {
+      if (m == n || model.top_bits[model.at(tone, m)] == 0) continue;
+      // Past this, one bit on m already silences n. More changes no feasible loading, and could overflow.
+      double const ceiling = 4 * model.cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
+      rows[n * width + m] = std::min(scale * model.gain(tone, n, m), ceiling);
+    }
+  }
+}
+
+/// In pieces, so that the host never holds a second copy of all the gains.
+void upload_crosstalk(Model const& model, DeviceModel const& device) {
+  std::size_t const tone_size = static_cast<std::size_t>(model.lines) * device.width;
+  int const step = static_cast<int>(std::max<std::size_t>(1, 65536 / tone_size));
+  std::vector<double> piece;
+  for (int first = 0; first < model.tones; first += step) {
+    int const count = std::min(step, model.tones - first);
+    piece.assign(count * tone_size, 0);
+    for (int k = 0; k < count; ++k) normalise_crosstalk(model, first + k, device.width, &piece[k * tone_size]);
+    exec::upload(exec::Array<double>(device.crosstalk.data() + first * tone_size, piece.size()), piece);
+  }
+}
+
+}  // namespace
+
+Engine::State::State(Model const& model, EngineSettings const& settings)
+    : buffers(model.tones, model.problem.lines, settings),
+      workspace(buffers.plan),
+      device{model.tones,
+             model.lines,
+             buffers.model.width,
+             workspace[buffers.model.crosstalk],
+             workspace[buffers.model.noise],
+             workspace[buffers.model.cap],
+             workspace[buffers.model.top_bits],
+             workspace[buffers.model.per_bit],
+             workspace[buffers.model.per_watt]} {
+  upload_crosstalk(model, device);
+  int const width = device.width;
+  upload_padded(device.noise, model, width, 1, [&](auto i) { return model.noise_w[i]; });
+  upload_padded(device.cap, model, width, 1, [&](auto i) { return model.cap_w[i] * (1 + cap_slack); });
+  upload_padded(device.top_bits, model, width, 0, [&](auto i) { return model.top_bits[i]; });
+  set_prices({});
+}
+
+void Engine::State::set_prices(Prices const& prices) const {
+  Prices padded = prices;
+  for (auto* row : {&padded.per_bit, &padded.per_watt}) {
+    row->resize(device.width, 0);
+    for (double& price : *row) price += 0.0;  // Dividing by -0.0 would turn a limit of infinity upside down.
+  }
+  exec::upload(device.per_bit, padded.per_bit);
+  exec::upload(device.per_watt, padded.per_watt);
+}
+
+Engine::Engine(Model const& model, EngineSettings const& settings) : model_(model) {
+  exec::start();
+  state_ = std::make_unique<State>(model, settings);
+}
+
+Engine::~Engine() = default;
+
+std::size_t Engine::device_bytes(int tones, std::vector<Line> const& lines, EngineSettings const& settings) {
+  return Buffers(tones, lines, settings).plan.bytes();
+}
+
+Sweep::Sweep(Model const& model, Prices at, Loadings start)
+    : prices(std::move(at)), best(std::move(start)), value(model.tones), upper(model.tones) {
+  for (int k = 0; k < model.tones; ++k) {
+    value[k] = lagrangian(prices, best.bits_of(k), best.power_of(k));
+    for (int n = 0; n < model.lines; ++n) upper[k] += prices.per_bit[n] * model.top_bits[model.at(k, n)];
+  }
+}
+
+void adopt(Engine& engine, Loadings& found, Sweep& sweep) {
+  engine.least_powers(found);
+  for (int item = 0; item < found.size(); ++item) {
+    int const k = found.tone[item];
+    if (found.feasible[item] == 0) continue;
+    double const value = lagrangian(sweep.prices, found.bits_of(item), found.power_of(item));
+    if (!(value > sweep.value[k])) continue;
+    sweep.value[k] = value;
+    sweep.upper[k] = std::max(sweep.upper[k], value);
+    std::copy_n(found.bits_of(item), found.lines, sweep.best.bits_of(k));
+    std::copy_n(found.power_of(item), found.lines, sweep.best.power_of(k));
+  }
+}
+
+double candidate_count(std::vector<Line> const& lines) {
+  double count = 1;
+  for (Line const& line : lines) count = std::min(count * (line.max_bits + 1), 1e300);
+  return count;
+}
+
+double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines) {
+  // A fit to one core's benchmark. A GPU is guessed to be worth a hundred cores.
+  auto const n = static_cast<double>(lines.size());
+  double const core_seconds = 1e-9 * (1 + 0.2 * n * n + (n > 8 ? 0.1 : 0.04) * n * n * n);
+  return candidate_count(lines) * core_seconds * tones / (exec::on_host ? exec::thread_count() : 100);
+}
+
+}  // namespace tonewise::tone

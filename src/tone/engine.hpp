@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "tone/model.hpp"
+#include "tonewise/options.hpp"
+
+namespace tonewise::tone {
+
+/// Which searches an Engine reserves memory for.
+struct EngineSettings {
+  bool bounded = true;
+  bool exhaustive = false;
+  double batch_mb = 0;  ///< For the exhaustive search's A and P; 0 leaves it to the back end.
+  bool share_storage = true;
+};
+
+/// What is known about every tone's maximum of the Lagrangian at one set of prices. Searches only tighten it.
+struct Sweep {
+  /// From a feasible loading with its powers for each tone, and the bound of every line at its top bits for free.
+  Sweep(Model const& model, Prices at, Loadings start);
+
+  Prices prices;
+  Loadings best;
+  std::vector<double> value;        ///< Of `best`.
+  std::vector<double> upper;        ///< Never below the maximum, but for rounding.
+  std::vector<std::int64_t> boxes;  ///< Examined by the latest bounded search.
+  std::int64_t candidates = 0;
+};
+
+/// Called between launches with the share of the work that is done. Returns false to stop the search.
+using Watch = std::function<bool(double)>;
+
+enum class Effort {
+  descend,  ///< Move one line at a time until no move gains.
+  grow,     ///< The same, one bit at a time, so that from silence all lines rise together.
+  kick,     ///< Then force each line in turn up, down and off, and keep it if the others more than make up for it.
+};
+
+struct BoundedLimits {
+  std::vector<double> allowance;  ///< Prove each tone only to within this of its best loading; empty for exactly.
+  std::int64_t boxes = 0;         ///< Stop each tone after about this many boxes; 0 for no limit.
+};
+
+/// A model on the device, with the kernels that work on single tones. All its device memory is one allocation.
+class Engine {
+ public:
+  Engine(Model const& model, EngineSettings const& settings);
+  ~Engine();
+  Engine(Engine const&) = delete;
+  Engine& operator=(Engine const&) = delete;
+
+  static std::size_t device_bytes(int tones, std::vector<Line> const& lines, EngineSettings const& settings);
+
+  Model const& model() const { return model_; }
+
+  /// Fills in the least powers, for SINRs of (1 + headroom) times what the bits need.
+  void least_powers(Loadings& loadings, double headroom = 0);
+
+  /// Replaces each loading, feasible or not, by a local maximum near it.
+  void improve(Prices const& prices, Effort effort, Loadings& loadings);
+
+  /// The Lagrangian's change for one bit fewer and one bit more, as (loading, line, 2); -infinity where impossible.
+  std::vector<double> bit_gains(Prices const& prices, Loadings const& loadings);
+
+  /// Branch and bound. Returns false if `watch` stopped it; the sweep is valid either way, and whenever it is watched.
+  bool search_bounded(Sweep& sweep, BoundedLimits const& limits, Watch const& watch);
+
+  /// Scores every loading. Only a finished search in double precision lowers the sweep's bounds.
+  bool search_exhaustive(Sweep& sweep, Precision precision, Watch const& watch);
+
+  struct State;
+  State& state() { return *state_; }
+
+ private:
+  Model const& model_;
+  std::unique_ptr<State> state_;
+};
+
+/// The number of loadings of one tone.
+double candidate_count(std::vector<Line> const& lines);
+
+/// A rough time for one exhaustive sweep on this back end.
+double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines);
+
+}  // namespace tonewise::tone

@@ -1,0 +1,272 @@
+#pragma once
+
+// The stages of the exhaustive search. Candidate `id` gives line n the n-th digit of id in base max_bits + 1.
+//
+// The unknowns are x_n = power_n / (snr_n noise_n), the interference in units of the noise. Then A = I - H diag(snr)
+// with H_nm = crosstalk_nm noise_m / noise_n, P is all ones, and a feasible loading has every x >= 1: far from the
+// sign test's threshold, whatever the units. A line that is off has a unit row and column, and exactly no power.
+
+#include "exec/maths.hpp"
+#include "tone/device_model.hpp"
+#include "tone/pivoted_lu.hpp"
+
+namespace tonewise::tone {
+
+/// One batch: `packs` packs of candidates, from `first_id` on, on each of some tones from `first_tone` on.
+template <class Real, int Lines, class Layout>
+struct Batch {
+  using Pack = exec::Pack<Real>;
+  using Lanes = exec::Lanes<Real>;
+  static constexpr int extent = Lines == exec::any_size ? 1 : Lines;
+  using Matrices =
+      exec::DeviceView<std::conditional_t<Lines == exec::any_size, Pack***, Pack* [extent][extent]>, Layout>;
+  using Vectors = exec::DeviceView<std::conditional_t<Lines == exec::any_size, Pack**, Pack* [extent]>, Layout>;
+
+  int run_time_lines;
+  unsigned packs;
+  Index first_id;
+  int first_tone;
+  exec::DeviceView<Real***> coupling;    ///< -H, as (tone, receiver, transmitter).
+  exec::DeviceView<Real***> terms;       ///< (tone, line, {most snr * x, price of snr * x})
+  exec::DeviceView<Pack**, Layout> snr;  ///< (pack, line), and then what the bits earn.
+  Matrices a;                            ///< (tone and pack, row, column)
+  Vectors p;
+
+  KOKKOS_FORCEINLINE_FUNCTION int lines() const { return Lines == exec::any_size ? run_time_lines : Lines; }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto system(Index item) const { return ViewSystem<Real, Matrices, Vectors>{a, p, item}; }
+
+  /// Calls body(n) for each line, unrolled if their number is a constant.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_line(Body const& body) const {
+    if constexpr (Lines == exec::any_size) {
+      for (int n = 0; n < run_time_lines; ++n) body(n);
+    } else {
+      TONEWISE_UNROLL
+      for (int n = 0; n < Lines; ++n) body(n);
+    }
+  }
+};
+
+/// Once per sweep, for each tone.
+template <class Real>
+struct ScaleTones {
+  DeviceModel model;
+  exec::DeviceView<Real***> coupling;
+  exec::DeviceView<Real***> terms;
+  exec::Array<Winner> winners;
+
+  KOKKOS_FUNCTION void operator()(Index k) const {
+    ToneData const tone = model[k];
+    for (int n = 0; n < model.lines; ++n) {
+      for (int m = 0; m < model.lines; ++m) {
+        coupling(k, n, m) = static_cast<Real>(-tone.crosstalk[n * model.width + m] * tone.noise[m] / tone.noise[n]);
+      }
+      bool const alive = tone.top_bits[n] > 0;
+      terms(k, n, 0) = static_cast<Real>(alive ? tone.cap[n] / tone.noise[n] : 0);
+      terms(k, n, 1) = static_cast<Real>(alive ? tone.per_watt[n] * tone.noise[n] : 0);
+    }
+    winners(k) = {-exec::infinity, Winner::nobody};
+  }
+};
+
+/// Turns ids into SNRs and earnings, which are the same on every tone. Ids past the last earn -infinity.
+template <class Real, class Layout>
+struct EnumerateLoadings {
+  int lines;
+  Index first_id;
+  exec::Array<int> radix;
+  exec::Array<double> per_bit;
+  exec::DeviceView<exec::Pack<Real>**, Layout> snr;
+
+  KOKKOS_FUNCTION void operator()(Index pack) const {
+    // The first lane's id is divided into digits. The other lanes add their offsets to those, and seldom carry.
+    constexpr int lanes = exec::pack_lanes<Real>;
+    Index rest = first_id + pack * lanes;
+    int carry[lanes];
+    double earned[lanes];
+    for (int lane = 0; lane < lanes; ++lane) {
+      carry[lane] = lane;
+      earned[lane] = 0;
+    }
+    for (int n = 0; n < lines; ++n) {
+      int const base = radix(n);
+      int const first = static_cast<int>(rest % base);
+      rest /= base;
+      int bits[lanes];
+      for (int lane = 0; lane < lanes; ++lane) bits[lane] = first + carry[lane];
+      for (int lane = 0; lane < lanes; ++lane) carry[lane] = 0;
+      for (int lane = lanes - 1; lane >= 0 && bits[lane] >= base; --lane) {
+        carry[lane] = bits[lane] / base;
+        bits[lane] %= base;
+      }
+      exec::Pack<Real> snrs;
+      double const price = per_bit(n);
+      TONEWISE_SIMD
+      for (int lane = 0; lane < lanes; ++lane) {
+        snrs[lane] = static_cast<Real>(snr_for(bits[lane]));
+        earned[lane] += price * bits[lane];
+      }
+      snr(pack, n) = snrs;
+    }
+    for (int lane = 0; lane < lanes; ++lane) {
+      snr(pack, lines)[lane] = static_cast<Real>(rest + carry[lane] == 0 ? earned[lane] : -exec::infinity);
+    }
+  }
+};
+
+template <class Real, int Lines, class Layout>
+struct GenerateSystems {
+  Batch<Real, Lines, Layout> batch;
+
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Index item) const {
+    using Lanes = exec::Lanes<Real>;
+    unsigned const pack = static_cast<unsigned>(item) % batch.packs;
+    Real const* const h = &batch.coupling(batch.first_tone + static_cast<unsigned>(item) / batch.packs, 0, 0);
+    batch.each_line([&](int n) {
+      auto const on = Lanes::load(batch.snr(pack, n)) > 0;
+      batch.each_line([&](int m) {
+        auto const crosstalk = h[n * batch.lines() + m] * Lanes::load(batch.snr(pack, m));
+        Lanes::store(batch.a(item, n, m), n == m ? Lanes::all(1) : (on ? crosstalk : Lanes::all(0)));
+      });
+      Lanes::store(batch.p(item, n), Lanes::all(1));
+    });
+  }
+};
+
+/// Leaves x in P. A work item solves `together` packs.
+template <class Real, int Lines, class Layout>
+struct SolveSystems {
+  using Lanes = exec::Lanes<Real>;
+  static constexpr int together = exec::on_host && Lines != exec::any_size ? 4 : 1;
+
+  Batch<Real, Lines, Layout> batch;
+  Index items;
+
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Index group) const {
+    if constexpr (Lines == exec::any_size) {
+      auto const system = batch.system(group);
+      lu_solve<Real, true>(&system);
+      if (doubtful(system)) solve_as_z_matrix(group);
+    } else {
+      // The last group is filled up with repeats of the last pack.
+      auto const item = [&](int i) { return exec::lesser(group * together + i, items - 1); };
+      RegisterSystem<Real, Lines> systems[together];
+      TONEWISE_UNROLL
+      for (int i = 0; i < together; ++i) {
+        batch.each_line([&](int n) {
+          batch.each_line([&](int m) { systems[i].set(n, m, Lanes::load(batch.a(item(i), n, m))); });
+          systems[i].set(n, Lines, Lanes::load(batch.p(item(i), n)));
+        });
+      }
+      lu_solve<Real, true, together>(systems);
+      TONEWISE_UNROLL
+      for (int i = 0; i < together; ++i) {
+        batch.each_line([&](int n) { Lanes::store(batch.p(item(i), n), systems[i].get(n, Lines)); });
+        if (doubtful(systems[i])) solve_as_z_matrix(item(i));
+      }
+    }
+  }
+
+  /// Pivoting is accurate only relative to the largest x. Where that dwarfs the smallest possible one, and no x is
+  /// clearly negative, a feasible loading might be misjudged, and with it the certificate.
+  template <class System>
+  KOKKOS_FORCEINLINE_FUNCTION static bool doubtful(System const& system) {
+    if constexpr (std::is_same_v<Real, double>) {
+      auto size = Lanes::all(0);
+      auto least = Lanes::all(1);
+      for_range(system, 0, system.size(), [&](int i) {
+        auto const x = system.get(i, system.size());
+        size += Lanes::magnitude(x);
+        least = x < least ? x : least;
+      });
+      auto const doubt = least < -1e-9 * size ? Lanes::all(0) : Lanes::all(1);
+      return Lanes::any_reaches(size < 1e5 ? Lanes::all(0) : doubt, Lanes::all(1));
+    } else {
+      return false;
+    }
+  }
+
+  /// In its own row order a feasible A is an M-matrix: nothing cancels, and the pivots' signs decide feasibility.
+  TONEWISE_FLATTEN TONEWISE_RARE void solve_as_z_matrix(Index item) const {
+    auto const system = batch.system(item);
+    GenerateSystems<Real, Lines, Layout>{batch}(item);
+    lu_solve<Real, false>(&system);
+    for (int k = 0; k < batch.lines(); ++k) {
+      system.set(0, batch.lines(), system.get(k, k) > 0 ? system.get(0, batch.lines()) : Lanes::all(-1));
+    }
+  }
+};
+
+/// Reduces by one total order, so that neither the threads nor the batch shape can change who wins a tie.
+struct FirstBest {
+  using reducer = FirstBest;
+  using value_type = Winner;
+  using result_view_type = Kokkos::View<Winner, exec::Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  Winner* result;
+
+  template <class To, class From>
+  KOKKOS_FORCEINLINE_FUNCTION static void keep_better(To& to, From const& from) {
+    if (from.value > to.value || (from.value == to.value && from.id < to.id)) {
+      to.value = from.value;
+      to.id = from.id;
+    }
+  }
+
+  KOKKOS_FUNCTION static void join(Winner& to, Winner const& from) { keep_better(to, from); }
+#ifdef TONEWISE_VOLATILE_JOIN
+  KOKKOS_FUNCTION static void join(Winner volatile& to, Winner const volatile& from) { keep_better(to, from); }
+#endif
+  KOKKOS_FUNCTION static void init(Winner& winner) { winner = {-exec::infinity, Winner::nobody}; }
+  KOKKOS_FUNCTION Winner& reference() const { return *result; }
+  KOKKOS_FUNCTION result_view_type view() const { return result_view_type(result); }
+  KOKKOS_FUNCTION static bool references_scalar() { return true; }
+};
+
+using Teams = Kokkos::TeamPolicy<exec::Device>;
+
+/// A team per tone scores the solved candidates and reduces them to the tone's winner.
+template <class Real, int Lines, class Layout>
+struct KeepBestCandidates {
+  using Lanes = exec::Lanes<Real>;
+
+  Batch<Real, Lines, Layout> batch;
+  exec::Array<Winner> winners;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto lagrangian(int tone, Index item, unsigned pack) const {
+    Real const* const terms = &batch.terms(tone, 0, 0);
+    auto const rejected = Lanes::all(static_cast<Real>(-exec::infinity));
+    auto value = Lanes::load(batch.snr(pack, batch.lines()));
+    batch.each_line([&](int n) {
+      auto const x = Lanes::load(batch.p(item, n));
+      auto const power = Lanes::load(batch.snr(pack, n)) * x;
+      value = x > 0 ? value - terms[2 * n + 1] * power : rejected;
+      value = power <= terms[2 * n] ? value : rejected;
+    });
+    return value;
+  }
+
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Teams::member_type const& team) const {
+    int const tone = batch.first_tone + team.league_rank();
+    Index const first_item = static_cast<Index>(team.league_rank()) * batch.packs;
+    // Silence scores 0, so nothing under that can win.
+    auto const to_reach = Lanes::all(static_cast<Real>(exec::greater(winners(tone).value, 0.0)));
+    Winner best{};
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, static_cast<int>(batch.packs)),
+        [&](int pack, Winner& so_far) {
+          auto const values = lagrangian(tone, first_item + pack, pack);
+          if (!Lanes::any_reaches(values, to_reach)) return;
+          for (int lane = 0; lane < exec::pack_lanes<Real>; ++lane) {
+            Index const id = batch.first_id + static_cast<Index>(pack) * exec::pack_lanes<Real> + lane;
+            FirstBest::keep_better(so_far, Winner{Lanes::lane(values, lane), id});
+          }
+        },
+        FirstBest{&best});
+    team.team_barrier();
+    Kokkos::single(Kokkos::PerTeam(team), [&] { FirstBest::keep_better(winners(tone), best); });
+  }
+};
+
+}  // namespace tonewise::tone

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "exec/runtime.hpp"
+#include "tone/exhaustive_kernels.hpp"
+
+namespace tonewise::tone {
+
+/// Scores every loading of every tone at the engine's prices, batch by batch. `Solve` is the stage that leaves x in
+/// P; the benchmarks put peers in its place.
+template <class Real, int Lines, class Layout, class Solve = SolveSystems<Real, Lines, Layout>>
+class ExhaustiveSweep {
+ public:
+  explicit ExhaustiveSweep(Engine& engine)
+      : state_(engine.state()),
+        buffers_(state_.buffers.exhaustive),
+        candidates_(static_cast<Index>(candidate_count(engine.model().problem.lines))),
+        winners_(state_.workspace[buffers_.winners]) {
+    if (buffers_.packs == 0) throw std::logic_error("this engine has no memory for the exhaustive search");
+    exec::Workspace const& space = state_.workspace;
+    int const tones = state_.device.tones;
+    int const lines = state_.device.lines;
+    Index const items = static_cast<Index>(buffers_.packs) * buffers_.rows;
+    batch_.run_time_lines = lines;
+    batch_.packs = buffers_.packs;
+    batch_.coupling = space.shaped<decltype(batch_.coupling)>(buffers_.coupling, tones, lines, lines);
+    batch_.terms = space.shaped<decltype(batch_.terms)>(buffers_.terms, tones, lines, 2);
+    batch_.snr = space.shaped<decltype(batch_.snr)>(buffers_.snr, buffers_.packs, lines + 1);
+    if constexpr (Lines == exec::any_size) {
+      batch_.a = space.shaped<decltype(batch_.a)>(buffers_.a, items, lines, lines);
+      batch_.p = space.shaped<decltype(batch_.p)>(buffers_.p, items, lines);
+    } else {
+      batch_.a = space.shaped<decltype(batch_.a)>(buffers_.a, items);
+      batch_.p = space.shaped<decltype(batch_.p)>(buffers_.p, items);
+    }
+    std::vector<int> radix;
+    for (Line const& line : engine.model().problem.lines) radix.push_back(line.max_bits + 1);
+    exec::upload(space[buffers_.radix], radix);
+    int const fewest_rows = exec::on_host ? exec::thread_count() : 16;
+    if (!state_.tuner) state_.tuner.emplace(std::min(fewest_rows, buffers_.rows), buffers_.rows);
+  }
+
+  /// Returns how many candidates of each tone were scored before `watch` stopped it, if it did.
+  Index run(Watch const& watch) {
+    DeviceModel const& model = state_.device;
+    Kokkos::parallel_for("tonewise::exhaustive::scale_tones", exec::EvenRange(0, model.tones),
+                         ScaleTones<Real>{model, batch_.coupling, batch_.terms, winners_});
+    for (batch_.first_id = 0; batch_.first_id < candidates_;) {
+      Kokkos::parallel_for(
+          "tonewise::exhaustive::enumerate", exec::EvenRange(0, buffers_.packs),
+          EnumerateLoadings<Real, Layout>{model.lines, batch_.first_id, state_.workspace[buffers_.radix], model.per_bit,
+                                          batch_.snr});
+      for (batch_.first_tone = 0; batch_.first_tone < model.tones;) batch_.first_tone += run_tuned_batch();
+      batch_.first_id += static_cast<Index>(buffers_.packs) * exec::pack_lanes<Real>;
+      if (batch_.first_id >= candidates_) break;
+      exec::fence();
+      if (!watch(static_cast<double>(batch_.first_id) / static_cast<double>(candidates_))) return batch_.first_id;
+    }
+    return candidates_;
+  }
+
+  std::vector<Winner> winners() const {
+    std::vector<Winner> on_host(winners_.size());
+    exec::download(on_host, winners_);
+    return on_host;
+  }
+
+ private:
+  int run_tuned_batch() {
+    exec::BatchTuner& tuner = *state_.tuner;
+    int const rows = std::min(tuner.size(), state_.device.tones - batch_.first_tone);
+    if (!tuner.measuring() || rows < tuner.size()) return run_batch(rows);
+    exec::fence();
+    auto const start = std::chrono::steady_clock::now();
+    run_batch(rows);
+    exec::fence();
+    tuner.record(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / rows);
+    return rows;
+  }
+
+  int run_batch(int rows) const {
+    Index const items = static_cast<Index>(rows) * buffers_.packs;
+    Index const groups = (items + Solve::together - 1) / Solve::together;
+    Kokkos::parallel_for("tonewise::exhaustive::generate", exec::EvenRange(0, items),
+                         GenerateSystems<Real, Lines, Layout>{batch_});
+    Kokkos::parallel_for("tonewise::exhaustive::solve", exec::EvenRange(0, groups), Solve{batch_, items});
+    Kokkos::parallel_for("tonewise::exhaustive::best_candidate", Teams(rows, Kokkos::AUTO),
+                         KeepBestCandidates<Real, Lines, Layout>{batch_, winners_});
+    return rows;
+  }
+
+  Engine::State& state_;
+  ExhaustiveBuffers const& buffers_;
+  Index candidates_;
+  exec::Array<Winner> winners_;
+  Batch<Real, Lines, Layout> batch_{};
+};
+
+}  // namespace tonewise::tone

@@ -1,0 +1,68 @@
+#include "tone/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tonewise::tone {
+namespace {
+
+/// Equal but for the last digits, which differ when another program has computed the same gain twice.
+bool alike(double a, double b) { return a == b || std::abs(a - b) <= 1e-14 * std::min(a, b); }
+
+bool interchangeable(Model const& model, int a, int b) {
+  Line const& first = model.problem.lines[a];
+  Line const& second = model.problem.lines[b];
+  if (first.gap != second.gap || first.max_bits != second.max_bits) return false;
+  for (int k = 0; k < model.tones; ++k) {
+    std::size_t const i = model.at(k, a);
+    std::size_t const j = model.at(k, b);
+    if (!alike(model.noise_w[i], model.noise_w[j]) || !alike(model.cap_w[i], model.cap_w[j])) return false;
+    for (int n = 0; n < model.lines; ++n) {
+      int const swapped = n == a ? b : (n == b ? a : n);
+      if (!alike(model.gain(k, a, n), model.gain(k, b, swapped))) return false;
+      if (!alike(model.gain(k, n, a), model.gain(k, swapped, b))) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Model::Model(Problem const& source)
+    : problem(source),
+      tones(source.tones),
+      lines(static_cast<int>(source.lines.size())),
+      noise_w(source.noise_w.size()),
+      cap_w(noise_w.size()),
+      top_bits(noise_w.size()),
+      first_twin(lines) {
+  for (int k = 0; k < tones; ++k) {
+    for (int n = 0; n < lines; ++n) {
+      Line const& line = problem.lines[n];
+      std::size_t const i = at(k, n);
+      double const direct = gain(k, n, n);
+      noise_w[i] = direct > 0 ? line.gap * problem.noise_w[i] / direct : HUGE_VAL;
+      cap_w[i] = problem.mask_w.empty() ? line.power_budget_w : std::min(line.power_budget_w, problem.mask_w[i]);
+      double const most_snr = cap_w[i] * (1 + cap_slack) / noise_w[i];
+      top_bits[i] = static_cast<Bits>(std::min(line.max_bits, std::ilogb(1 + most_snr)));
+    }
+  }
+  for (int n = 0; n < lines; ++n) {
+    int first = 0;
+    while (first < n && !(first_twin[first] == first && interchangeable(*this, first, n))) ++first;
+    first_twin[n] = first;
+  }
+}
+
+Loadings Loadings::silent(Model const& model) {
+  Loadings loadings(model.lines);
+  loadings.tone.resize(model.tones);
+  std::iota(loadings.tone.begin(), loadings.tone.end(), 0);
+  loadings.bits.assign(model.noise_w.size(), 0);
+  loadings.power_w.assign(model.noise_w.size(), 0);
+  loadings.feasible.assign(model.tones, 1);
+  return loadings;
+}
+
+}  // namespace tonewise::tone

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS *_kernel_test.cpp)
+list(REMOVE_ITEM host_tests ${kernel_tests})
+tonewise_host_objects(tonewise_host_tests ${host_tests})
+tonewise_kernel_objects(tonewise_kernel_tests ${kernel_tests})
+foreach(objects tonewise_host_tests tonewise_kernel_tests)
+  target_link_libraries(${objects} PRIVATE GTest::gmock)
+  target_include_directories(${objects} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+# Most of the tests' time is spent compiling them.
+target_compile_options(tonewise_host_tests PRIVATE -O1)
+
+add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_kernel_tests>)
+target_link_libraries(tonewise_tests PRIVATE tonewise_io GTest::gmock_main)
+gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                     PROPERTIES TIMEOUT 600)
+
+# The command's tests are in Python, which shares no code with what it checks. Debian's packages serve its own Python.
+set(TONEWISE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with the packages that scripts/test installs")
+file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file ${command_tests})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME cli.${name} COMMAND ${TONEWISE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT TONEWISE=$<TARGET_FILE:tonewise_command> TIMEOUT 900
+                                              SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+endforeach()

@@ -1,0 +1,164 @@
+#include <gmock/gmock.h>
+
+#include "balance/final_check.hpp"
+#include "io/scenario.hpp"
+#include "support/device.hpp"
+#include "support/mckinley.hpp"
+#include "support/random_problem.hpp"
+#include "support/reference.hpp"
+
+namespace tonewise::test {
+namespace {
+
+using Osb = OnDevice;
+
+Options osb(Search search = Search::automatic) {
+  Options options;
+  options.algorithm = Algorithm::osb;
+  options.search = search;
+  return options;
+}
+
+Problem small_problem(unsigned seed, int tones) {
+  Dice dice(seed);
+  int const lines = dice.between(1, 3);
+  Problem problem = dice.problem(Kind(seed % kind_count), lines, tones, lines == 3 ? 3 : 6);
+  problem.objective = Objective(seed / kind_count % 3);
+  double const scarcity = dice.decades(-3, 0);
+  bool const varied = dice.chance(0.7);
+  for (Line& line : problem.lines) {
+    line.power_budget_w *= scarcity;
+    if (varied && &line != &problem.lines.front()) line.weight = dice.chance(0.2) ? 0 : dice.decades(-1, 1);
+    if (varied && dice.chance(0.5)) line.min_bits_per_symbol = dice.between(1, 2 * tones);
+  }
+  return problem;
+}
+
+void expect_sound_proof(Problem const& problem, Solution const& solution) {
+  if (solution.status == Status::infeasible) {
+    ASSERT_LT(dual_bound(problem, solution), 0);
+  } else if (solution.status != Status::not_found) {
+    double const bound = solution.bound.value();
+    if (problem.objective == Objective::min_power) {
+      ASSERT_LE(bound, std::max(dual_bound(problem, solution), 0.0) * (1 + 1e-12));
+    } else {
+      ASSERT_GE(bound, dual_bound(problem, solution) * (1 - 1e-12));
+    }
+    ASSERT_EQ(solution.status == Status::certified, solution.gap.value() <= 1e-3);
+  }
+}
+
+TEST_F(Osb, TheEnumeratedOptimumLiesBetweenAnswerAndBoundForEachObjective) {
+  int optimal = 0;
+  int possible = 0;
+  int proved_impossible = 0;
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    SCOPED_TRACE(seed);
+    Problem const problem = small_problem(seed, 1 + static_cast<int>(seed % 7 % 3));
+    Solution const solution = solve(problem, osb(seed % 2 == 0 ? Search::bounded : Search::exhaustive));
+    ASSERT_NO_FATAL_FAILURE(expect_valid(problem, solution));
+    ASSERT_NO_FATAL_FAILURE(expect_sound_proof(problem, solution));
+    std::optional<double> const optimum = enumerated_optimum(problem);
+    proved_impossible += solution.status == Status::infeasible ? 1 : 0;
+    if (!optimum) continue;
+    ++possible;
+    ASSERT_NE(solution.status, Status::infeasible);
+    if (solution.status == Status::not_found) continue;
+    double const sign = problem.objective == Objective::min_power ? -1 : 1;
+    ASSERT_LE(sign * solution.objective, sign * *optimum + 1e-6 * *optimum);
+    ASSERT_GE(sign * solution.bound.value(), sign * *optimum);
+    optimal += std::abs(solution.objective - *optimum) <= 1e-3 * *optimum ? 1 : 0;
+  }
+  EXPECT_GT(optimal, 0.95 * possible);
+  EXPECT_GT(proved_impossible, 50);
+}
+
+TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    SCOPED_TRACE(seed);
+    Problem const problem = small_problem(seed, 60);
+    Solution const solution = solve(problem, osb());
+    ASSERT_NO_FATAL_FAILURE(expect_valid(problem, solution));
+    ASSERT_NO_FATAL_FAILURE(expect_sound_proof(problem, solution));
+    ASSERT_EQ(solution.stop, Stop::converged);
+  }
+}
+
+TEST_F(Osb, ReachesMcKinleysPublishedRate) {
+  Solution const solution = solve(mckinley_problem(), osb());
+  EXPECT_EQ(solution.status, Status::certified);
+  EXPECT_GE(solution.objective, 2820);
+  EXPECT_NEAR(solution.objective, 356 + 2466, 6);  // The rebuilt gains are good to 0.03 dB.
+}
+
+TEST_F(Osb, ALoadingThatNeedsExactlyTheBudgetIsAllowed) {
+  Solution const solution = solve({2, {{"", 14}}, {1, 1}, {1, 1}, {}}, osb());
+  EXPECT_EQ(solution.bits, (std::vector{3, 3}));
+  EXPECT_EQ(solution.power_w, (std::vector{7.0, 7.0}));
+}
+
+TEST_F(Osb, NothingToGainIsCertifiedWithNoGap) {
+  for (Problem const& problem :
+       {Problem{2, {{"dead", 1}}, {0, 1e-30}, {1, 1}, {}}, Problem{1, {{"idle", 9, 1, 0}}, {1}, {1}, {}}}) {
+    Solution const solution = solve(problem, osb());
+    EXPECT_EQ(solution.status, Status::certified);
+    EXPECT_EQ(solution.bound, 0);
+    EXPECT_EQ(solution.gap, 0);
+  }
+}
+
+TEST_F(Osb, SinglePrecisionStillCertifiesInDouble) {
+  Problem const problem = io::read_scenario("bench/cases/mask-only-3.yaml", {"power_dbm=12"}).problem;
+  Options options = osb(Search::exhaustive);
+  options.precision = Precision::single_precision;
+  Solution const solution = solve(problem, options);
+  expect_valid(problem, solution);
+  EXPECT_EQ(solution.status, Status::certified);
+  EXPECT_GE(solution.bound.value(), dual_bound(problem, solution));
+}
+
+TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
+  Problem const problem = io::read_scenario("bench/cases/mixed-12.yaml").problem;
+  for (int moment = 0, stopped = 1; stopped > 0; moment += 1 + moment / 6) {
+    SCOPED_TRACE(moment);
+    Options options = osb();
+    int calls = 0;
+    options.cancelled = [&] { return calls++ >= moment; };
+    Solution const solution = solve(problem, options);
+    expect_valid(problem, solution);
+    ASSERT_GE(solution.bound.value(), 18349.46 - 0.02);
+    ASSERT_GT(solution.objective, 0.9 * 18349.46);
+    stopped = solution.stop == Stop::cancelled ? 1 : 0;
+  }
+}
+
+TEST_F(Osb, TheFinalCheckWithholdsAWrongAnswerOrBound) {
+  Problem const problem{1, {{"", 10}}, {1}, {1}, {}};
+  tone::Model const model(problem);
+  tone::Engine engine(model, {});
+  Options const options;
+  auto const check = [&](tone::Bits bits, double bound) {
+    tone::Loadings tones = tone::Loadings::silent(model);
+    tones.bits[0] = bits;
+    return final_check(engine, balance::Goal(model), {tones, true, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb,
+                       balance::Run(options));
+  };
+  EXPECT_EQ(check(3, 3).status, Status::certified);
+  EXPECT_THROW(check(4, 9), std::logic_error);
+  EXPECT_THROW(check(3, 2.9), std::logic_error);
+}
+
+TEST_F(Osb, BadProblemsAreRefusedByName) {
+  auto const refusal = [](Problem const& problem, char const* part) {
+    EXPECT_THAT([&] { solve(problem); }, ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(part)));
+  };
+  refusal({}, "at least one line");
+  refusal({1, {{"", 1}}, {1, 1}, {1}, {}}, "gains has 2 values");
+  refusal({2, {{"", 1}}, {1, std::nan("")}, {1, 1}, {}}, "gains[1, 0, 0]");
+  refusal({1, {{"", 1}}, {1}, {0}, {}}, "noise_w[0, 0]");
+  refusal({1, {{"", 1, 1, -1}}, {1}, {1}, {}}, "lines[0].weight");
+  refusal({1, std::vector<Line>(257), {}, {}, {}}, "256");
+}
+
+}  // namespace
+}  // namespace tonewise::test

@@ -1,0 +1,51 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = os.environ.get("TONEWISE", str(ROOT / "build" / "tonewise"))
+CASES = ROOT / "bench" / "cases"
+TWO_LINES = "profile: adsl-down\nlines:\n  - {name: far, to_m: 5000}\n  - {name: near, from_m: 4000, to_m: 7000}\n"
+
+
+class Tonewise:
+    """Runs the command in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def run(self, *arguments, status=0, prefix=(), **options):
+        command = [*prefix, COMMAND, *map(str, arguments)]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options)
+        if "no usable GPU" in done.stderr:
+            pytest.skip("a CUDA build, and no GPU")
+        assert done.returncode == status, done.stderr + done.stdout
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def refuses(self, *arguments, saying, **options):
+        done = self.run(
+            *arguments, "-o", "refused.npy" if arguments[0] == "channel" else "refused", status=2, **options
+        )
+        assert not done.stdout and not list(self.folder.glob("*refused*"))
+        for part in saying:
+            assert part in done.stderr
+
+
+@pytest.fixture
+def tonewise(tmp_path):
+    return Tonewise(tmp_path)
+
+
+def settings(*pairs):
+    return [word for pair in pairs for word in ("--set", pair)]

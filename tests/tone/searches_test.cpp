@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/device.hpp"
+#include "support/random_problem.hpp"
+#include "support/reference.hpp"
+#include "tone/engine.hpp"
+
+namespace tonewise::test {
+namespace {
+
+using Searches = OnDevice;
+
+/// A tenth of the margin that certificates carry.
+constexpr double accuracy = 1e-6;
+
+/// For a longer hunt than the suite's.
+unsigned rounds(unsigned usual) {
+  char const* const factor = std::getenv("TONEWISE_TEST_ROUNDS");
+  return usual * (factor == nullptr ? 1 : std::strtoul(factor, nullptr, 10));
+}
+
+struct Trial {
+  Trial(unsigned seed, int lines, int tones, int max_bits, tone::EngineSettings const& settings = {true, true})
+      : dice(seed),
+        problem(dice.problem(Kind(seed % kind_count), lines, tones, max_bits)),
+        prices(dice.prices(problem)),
+        model(problem),
+        engine(model, settings) {}
+
+  tone::Sweep fresh() const { return {model, prices, tone::Loadings::silent(model)}; }
+
+  void expect_exact(tone::Sweep const& sweep, int k, double maximum) const {
+    ASSERT_NEAR(sweep.upper[k], maximum, accuracy) << "tone " << k;
+    std::vector<int> const bits(sweep.best.bits_of(k), sweep.best.bits_of(k) + model.lines);
+    auto const power = least_powers(problem, k, bits);
+    ASSERT_TRUE(power.has_value()) << "tone " << k;
+    ASSERT_NEAR(value_of({bits, *power}, prices), maximum, accuracy) << "tone " << k;
+  }
+
+  Dice dice;
+  Problem problem;
+  tone::Prices prices;
+  tone::Model model;
+  tone::Engine engine;
+};
+
+/// As many bits as keep enumeration quick.
+int bits_for(int lines) { return std::vector{15, 15, 15, 12, 6, 4, 3, 2, 2, 1, 1}.at(lines); }
+
+TEST_F(Searches, BothFindTheReferenceMaximum) {
+  for (unsigned seed = 0; seed < rounds(1000); ++seed) {
+    SCOPED_TRACE(seed);
+    int const lines = 1 + static_cast<int>(seed / kind_count % 10);
+    Trial trial(seed, lines, 1 + static_cast<int>(seed % 3), bits_for(lines));
+    tone::Sweep exhaustive = trial.fresh();
+    tone::Sweep bounded = trial.fresh();
+    ASSERT_TRUE(trial.engine.search_exhaustive(exhaustive, Precision::double_precision, keep_going));
+    ASSERT_TRUE(trial.engine.search_bounded(bounded, {}, keep_going));
+    for (int k = 0; k < trial.model.tones; ++k) {
+      double const maximum = tone_maximum(trial.problem, k, trial.prices);
+      ASSERT_NO_FATAL_FAILURE(trial.expect_exact(exhaustive, k, maximum));
+      ASSERT_NO_FATAL_FAILURE(trial.expect_exact(bounded, k, maximum));
+    }
+  }
+}
+
+TEST_F(Searches, BoundedAgreesWithExhaustiveOnDeepTrees) {
+  for (unsigned seed = 0; seed < rounds(300); ++seed) {
+    SCOPED_TRACE(seed);
+    int const lines = 3 + static_cast<int>(seed / kind_count % 5);
+    Trial trial(seed, lines, lines < 5 ? 40 : 4, std::vector{20, 15, 11, 7, 5}.at(lines - 3));
+    tone::Sweep exhaustive = trial.fresh();
+    tone::Sweep bounded = trial.fresh();
+    trial.engine.search_exhaustive(exhaustive, Precision::double_precision, keep_going);
+    trial.engine.search_bounded(bounded, {}, keep_going);
+    for (int k = 0; k < trial.model.tones; ++k)
+      ASSERT_NO_FATAL_FAILURE(trial.expect_exact(bounded, k, exhaustive.upper[k]));
+  }
+}
+
+TEST_F(Searches, BoundedWorksAtEveryRowWidth) {
+  // Crosstalk only within sets of four lines makes the maximum the sum of the sets' own.
+  for (int const lines : {12, 20, 28, 36}) {
+    Dice dice(lines);
+    Problem whole = dice.problem(Kind::ordinary, lines, 1, 2);
+    tone::Prices const prices = dice.prices(whole);
+    double maximum = 0;
+    for (int first = 0; first < lines; first += 4) {
+      auto const cut = [&](auto const& all) { return std::decay_t<decltype(all)>(&all[first], &all[first] + 4); };
+      Problem part{1, cut(whole.lines), {}, cut(whole.noise_w), cut(whole.mask_w)};
+      for (int i = first * lines; i < (first + 4) * lines; ++i) {
+        if (i % lines / 4 == first / 4) {
+          part.gains.push_back(whole.gains[i]);
+        } else {
+          whole.gains[i] = 0;
+        }
+      }
+      maximum += tone_maximum(part, 0, {cut(prices.per_bit), cut(prices.per_watt)});
+    }
+    tone::Model const model(whole);
+    tone::Engine engine(model, {});
+    tone::Sweep sweep(model, prices, tone::Loadings::silent(model));
+    engine.search_bounded(sweep, {}, keep_going);
+    EXPECT_NEAR(sweep.upper[0], maximum, accuracy) << lines;
+    EXPECT_NEAR(sweep.value[0], maximum, accuracy) << lines;
+  }
+}
+
+TEST_F(Searches, StoppedAtAnyBoxTheBoundStaysAboveTheMaximum) {
+  for (unsigned seed = 0; seed < rounds(150); ++seed) {
+    SCOPED_TRACE(seed);
+    Trial trial(seed, 5, 1, 6);
+    double const maximum = tone_maximum(trial.problem, 0, trial.prices);
+    for (std::int64_t boxes = 1;; ++boxes) {
+      tone::Sweep sweep = trial.fresh();
+      trial.engine.search_bounded(sweep, {{seed % 2 == 0 ? 0 : 0.7}, boxes}, keep_going);
+      ASSERT_GE(sweep.upper[0], maximum - accuracy) << "after " << boxes << " boxes";
+      ASSERT_LE(sweep.value[0], maximum + accuracy);
+      if (sweep.boxes[0] < boxes) break;
+    }
+  }
+}
+
+TEST_F(Searches, BoundsHoldBetweenLaunchesWhileSubtreesChangeHands) {
+  int most_launches = 0;
+  for (unsigned seed = 0; seed < rounds(20); ++seed) {
+    SCOPED_TRACE(seed);
+    Trial trial(seed, 14, 3, 15, {});
+    // From a good start the tree is another one, so the two searches check each other.
+    tone::Loadings start = tone::Loadings::silent(trial.model);
+    trial.engine.improve(trial.prices, tone::Effort::kick, start);
+    tone::Sweep finished(trial.model, trial.prices, start);
+    trial.engine.search_bounded(finished, {}, keep_going);
+    tone::Sweep sweep = trial.fresh();
+    int launches = 0;
+    trial.engine.search_bounded(sweep, {}, [&](double /*done*/) {
+      for (int k = 0; k < 3; ++k) EXPECT_GE(sweep.upper[k], finished.value[k] - accuracy);
+      return ++launches > 0;
+    });
+    for (int k = 0; k < 3; ++k) ASSERT_NO_FATAL_FAILURE(trial.expect_exact(sweep, k, finished.value[k]));
+    most_launches = std::max(most_launches, launches);
+  }
+  EXPECT_GT(most_launches, 2);
+}
+
+TEST_F(Searches, TheLowestIdWinsATieWhateverTheBatch) {
+  // Any one of three identical lines can carry 9 bits, and no two can be on together.
+  Problem const problem{
+      1, std::vector<Line>(3, {"", 1, 1, 1, 0, 9}), {1, 2, 2, 2, 1, 2, 2, 2, 1}, {1e-6, 1e-6, 1e-6}, {}};
+  tone::Model const model(problem);
+  for (double const batch_mb : {1e-6, 0.01, 0.0}) {
+    tone::Engine engine(model, {false, true, batch_mb});
+    tone::Sweep sweep(model, {{1, 1, 1}, {0, 0, 0}}, tone::Loadings::silent(model));
+    engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
+    EXPECT_EQ(sweep.best.bits, (std::vector<tone::Bits>{9, 0, 0}));
+    EXPECT_EQ(sweep.candidates, 1000);
+  }
+}
+
+TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
+  for (unsigned seed = 0; seed < 50; seed += kind_count) {
+    Trial trial(seed, 3, 4, 15);
+    tone::Sweep sweep = trial.fresh();
+    trial.engine.search_exhaustive(sweep, Precision::single_precision, keep_going);
+    for (int k = 0; k < 4; ++k) {
+      EXPECT_NEAR(sweep.value[k], tone_maximum(trial.problem, k, trial.prices), 1e-3);
+      EXPECT_EQ(sweep.upper[k], trial.fresh().upper[k]);
+    }
+  }
+}
+
+TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
+  for (unsigned seed = 0; seed < 100; seed += kind_count) {
+    Trial trial(seed, 6, 1, 15, {});
+    tone::Loadings found = tone::Loadings::silent(trial.model);
+    std::fill(found.bits.begin(), found.bits.end(), 15);
+    trial.engine.improve(trial.prices, tone::Effort(seed % 3), found);
+    std::vector<int> const bits(found.bits.begin(), found.bits.end());
+    double const value = value_of({bits, least_powers(trial.problem, 0, bits).value()}, trial.prices);
+    std::vector<double> const gains = trial.engine.bit_gains(trial.prices, found);
+    for (int move = 0; move < 12; ++move) {
+      std::vector<int> other = bits;
+      int const moved = other[move / 2] += move % 2 == 0 ? -1 : 1;
+      bool const allowed = moved >= 0 && moved <= trial.problem.lines[move / 2].max_bits;
+      auto const power = allowed ? least_powers(trial.problem, 0, other) : std::nullopt;
+      ASSERT_EQ(power.has_value(), gains[move] > -HUGE_VAL);
+      if (!power) continue;
+      EXPECT_NEAR(gains[move], value_of({other, *power}, trial.prices) - value, accuracy);
+      EXPECT_LE(gains[move], accuracy);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tonewise::test
