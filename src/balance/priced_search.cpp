@@ -31,7 +31,7 @@ class PricedSearch {
     double precision = std::clamp(tolerance_, 1e-9, 1e-3) * 0.03;
     for (int sweeps = 0; sweeps < most_sweeps; ++sweeps) {
       if (!pricing_.settle(precision)) run_.give_up();
-      if (pricing_.value() < goal_.least_score() && !decisive_) return;
+      if (pricing_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
       // Before a proof that may use up the time, or never come.
       if (goal_.model.lines > 8 || plan_.kind == ProofPlan::Kind::none) round_up_to(2, good_enough());

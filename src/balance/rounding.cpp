@@ -133,12 +133,17 @@ class OptionFinder {
   tone::Loadings found_;
 };
 
-/// The searches admit a sliver over the caps, which an answer may not use.
-bool all_within_caps(tone::Model const& model, Allocation const& allocation) {
+/// The searches admit a sliver over the caps, which an answer may not use. And a mix that was cut short may be
+/// further over a budget than exchanges can mend.
+bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
   for (int k = 0; k < model.tones; ++k) {
-    if (!within_caps(model, k, allocation.tones.power_of(k))) return false;
+    if (!within_caps(model, k, allocation.tones.power_of(k))) return true;
   }
-  return true;
+  double const most_share = 1.05 + 2.0 * model.lines / model.tones;
+  for (int n = 0; n < model.lines; ++n) {
+    if (allocation.totals.power_w[n] > most_share * model.problem.lines[n].power_budget_w) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -149,7 +154,7 @@ void round_mix(tone::Engine& engine, Pool const& pool, Goal const& goal, Pricing
   std::size_t const lines = goal.model.lines;
   Allocation current(pricing.mixed());
   share_among_twins(goal, current);
-  if (!all_within_caps(goal.model, current)) shed_bits(engine, prices, current);
+  if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current);
 
   std::mt19937 random(effort);
   auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= enough; };

@@ -1,0 +1,165 @@
+"""Runs the benchmarks in a build folder and prints the tables of docs/performance.md.
+
+Usage: report.py FOLDER [SECTION ...]
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+CASES = Path(__file__).resolve().parent / "cases"
+SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+THREADS = sorted({1, len(os.sched_getaffinity(0))})
+REPEATS = 3
+Result = dict[str, Any]
+
+
+def table(heading: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    cells = [[str(cell) for cell in row] for row in [heading, *rows]]
+    cells.insert(1, ["---"] * len(cells[0]))
+    print("\n".join(f"| {' | '.join(row)} |" for row in cells), end="\n\n", flush=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
+    """The fastest repetition of each benchmark that ran."""
+    command = [str(build / "tonewise_bench"), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
+    command += [f"--benchmark_repetitions={REPEATS}", "--benchmark_min_time=0.2", f"--kokkos-num-threads={threads}"]
+    command.append("--benchmark_enable_random_interleaving")
+    fastest: dict[str, Result] = {}
+    for run in json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["benchmarks"]:
+        name = run["name"].removesuffix("/real_time")
+        if run.get("error_occurred"):
+            print(f"{name}: {run['error_message']}", file=sys.stderr)
+        elif run["run_type"] == "iteration":
+            run["s"] = run["real_time"] * SECONDS[run["time_unit"]]
+            fastest[name] = min(fastest.get(name, run), run, key=lambda result: result["s"])
+    return fastest
+
+
+def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS) -> Result:
+    """The fastest run's result.json, with the process's peak memory as `mb`."""
+    command = [str(build / "tonewise"), "solve", str(scenario), "--json", "--quiet"]
+    command += [word for setting in settings for word in ("--set", setting)]
+    results = []
+    for _ in range(repeats):
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(command, stdout=output)
+            usage = os.wait4(process.pid, 0)[2]
+            output.seek(0)
+            result: Result = json.load(output)
+        results.append(result | {"mb": usage.ru_maxrss / 1024, "s": result["timing"]["solve_s"]})
+    return min(results, key=lambda result: result["s"])
+
+
+def binder(lines: int) -> str:
+    """A setting for a binder in which every line differs."""
+    starts = [1000 * (n % 3) for n in range(lines)]
+    return "lines=" + json.dumps([{"from_m": s, "to_m": s + 1800 + 773 * n % 2203} for n, s in enumerate(starts)])
+
+
+def peers(build: Path) -> None:
+    methods = ["exhaustive/single", "kokkos_kernels_lu", "scalar_baseline", "openblas_dgesv"]
+    rows = []
+    for threads in THREADS:
+        runs = benchmarks(build, "^(exhaustive|kokkos|scalar|openblas|peak)", threads)
+        peak = runs["peak_flops"]["flops"] / runs["peak_flops"]["s"]
+        for lines in range(3, 7):
+            ours = runs[f"exhaustive/double/{lines}"]
+            each = ours["s"] / ours["candidates"]
+            others = [runs.get(f"{method}/{lines}") for method in methods]
+            cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.2g}x)" if r else "-" for r in others]
+            flops = 2 * lines**3 / 3 + 2.5 * lines**2 + 3 * lines
+            rows.append([threads, lines, f"{1e9 * each:.3g}", *cells, f"{flops / each / 1e9:.0f} of {peak / 1e9:.0f}"])
+    heading = ["Threads", "Lines", "tonewise", "Single precision", "Kokkos Kernels LU", "Scalar baseline"]
+    kernel = runs.get("openblas_dgesv/3", {}).get("label", "absent")
+    table([*heading, f"dgesv ({kernel})", "GFLOP/s of peak"], rows)
+
+
+def solves(build: Path) -> None:
+    runs = [benchmarks(build, "^solve/", threads) for threads in THREADS]
+    rows = []
+    for name in sorted(runs[0], key=lambda name: runs[0][name]["s"]):
+        case, first, last = name.removeprefix("solve/"), runs[0][name], runs[-1][name]
+        memory = solve(build, CASES / f"{case}.yaml", repeats=1)["mb"]
+        figures = [f"{last['objective']:.0f}", f"{last['bound']:.2f}", f"{last['candidates']:,.0f}"]
+        rows.append(
+            [case, *figures, *(duration(r[name]["s"]) for r in runs), f"{first['s'] / last['s']:.2f}", f"{memory:.0f}"]
+        )
+    table(
+        ["Case", "Answer", "Bound", "Nodes", *(f"{n} thread{'s' * (n > 1)}" for n in THREADS), "Speed-up", "MB"], rows
+    )
+    sweeps = benchmarks(build, "^sweep/", THREADS[-1])
+    cases = ["near-far-2", "mask-only-3", "near-far-5"]
+    kinds = ["exhaustive", "bounded"]
+    table(
+        ["One sweep of", *kinds],
+        [[case, *(duration(sweeps[f"sweep/{k}/{case}"]["s"]) for k in kinds)] for case in cases],
+    )
+
+
+def growth(build: Path) -> None:
+    rows = []
+    for lines in (4, 8, 12, 16, 20, 24, 28):
+        result = solve(
+            build, CASES / "mixed-8.yaml", binder(lines), "solver.algorithm=osb", repeats=1 + 2 * (lines < 24)
+        )
+        rows.append([lines, result["status"], f"{result['search']['candidates']:,}", duration(result["s"])])
+    table(["Lines", "Status", "Nodes", "Time"], rows)
+    rows = []
+    for case in ("near-far-5", "mixed-12"):
+        for factor in (1, 10):
+            tones = {"ranges": [[33 * factor, 256 * factor - 1]], "spacing_hz": 4312.5 / factor}
+            result = solve(build, CASES / f"{case}.yaml", f"tones={json.dumps(tones)}")
+            rows.append([case, 223 * factor, duration(result["s"]), f"{result['mb']:.0f}"])
+    table(["Case", "Tones", "Time", "MB"], rows)
+
+
+def registers(build: Path) -> None:
+    """From ptxas, in the log of a CUDA build made from nothing."""
+    pattern = (
+        r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers"
+    )
+    found = re.findall(pattern, (build / "log").read_text(), re.DOTALL)
+    names = subprocess.run(
+        ["c++filt"], input="\n".join(f[0] for f in found), text=True, stdout=subprocess.PIPE, check=True
+    )
+    kernels: dict[str, dict[int, str]] = {}
+    for name, (_, stack, spills, used) in zip(names.stdout.splitlines(), found, strict=True):
+        kernel = re.search(
+            r"tonewise::(?:tone|balance)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
+            name.replace("(anonymous namespace)::", ""),
+        )
+        if kernel and "LayoutRight>" not in name:
+            label = kernel[1] + (" (single)" if kernel[2] == "float" else "")
+            kernels.setdefault(label, {})[int(kernel[3] or 0)] = f"{used}/{spills}/{stack}"
+    rows = [
+        [k, ", ".join(f"{size or 'any'}: {v}" for size, v in sorted(sizes.items()))]
+        for k, sizes in sorted(kernels.items())
+    ]
+    table(["Kernel", "Size: registers / bytes spilled / bytes of stack"], rows)
+
+
+SECTIONS: dict[str, Callable[[Path], None]] = {"peers": peers, "solves": solves, "growth": growth}
+
+
+def main() -> None:
+    known = SECTIONS | {"registers": registers}
+    for name in sys.argv[2:] or SECTIONS:
+        if name not in known:
+            sys.exit(f"There is no section '{name}': the choices are {', '.join(known)}.")
+        print(f"## {name}\n", flush=True)
+        known[name](Path(sys.argv[1]))
+
+
+if __name__ == "__main__":
+    main()
