@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cases.hpp"
 #include "io/scenario.hpp"
 
 namespace tonewise::bench {
@@ -23,7 +24,7 @@ Problem near_far(int lines) {
 }  // namespace
 
 Problem case_problem(std::string const& name, std::vector<std::string> const& settings) {
-  return io::read_scenario(fmt::format("{}/bench/cases/{}.yaml", TONEWISE_SOURCE_DIR, name), settings).problem;
+  return io::read_scenario(fmt::format("{}/{}.yaml", TONEWISE_CASES, name), settings).problem;
 }
 
 SweepJob::SweepJob(int lines)

@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -61,10 +62,12 @@ def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS) -
     return min(results, key=lambda result: result["s"])
 
 
-def binder(lines: int) -> str:
+def binder(lines: int, scale: float = 1) -> str:
     """A setting for a binder in which every line differs."""
-    starts = [1000 * (n % 3) for n in range(lines)]
-    return "lines=" + json.dumps([{"from_m": s, "to_m": s + 1800 + 773 * n % 2203} for n, s in enumerate(starts)])
+    spans = [(1000 * (n % 3), 1800 + 773 * n % 2203) for n in range(lines)]
+    return "lines=" + json.dumps(
+        [{"from_m": scale * start, "to_m": scale * (start + length)} for start, length in spans]
+    )
 
 
 def peers(build: Path) -> None:
@@ -109,10 +112,8 @@ def solves(build: Path) -> None:
 
 def growth(build: Path) -> None:
     rows = []
-    for lines in (4, 8, 12, 16, 20, 24, 28):
-        result = solve(
-            build, CASES / "mixed-8.yaml", binder(lines), "solver.algorithm=osb", repeats=1 + 2 * (lines < 24)
-        )
+    for lines in (4, 8, 12, 16, 20):
+        result = solve(build, CASES / "mixed-8.yaml", binder(lines), "solver.algorithm=osb")
         rows.append([lines, result["status"], f"{result['search']['candidates']:,}", duration(result["s"])])
     table(["Lines", "Status", "Nodes", "Time"], rows)
     rows = []
@@ -122,6 +123,36 @@ def growth(build: Path) -> None:
             result = solve(build, CASES / f"{case}.yaml", f"tones={json.dumps(tones)}")
             rows.append([case, 223 * factor, duration(result["s"]), f"{result['mb']:.0f}"])
     table(["Case", "Tones", "Time", "MB"], rows)
+
+
+def algorithms(build: Path) -> None:
+    names = ["osb", "isb", "dsb", "scale", "mipb", "iwf", "static"]
+    rows = []
+    for case, bound in (line.split(",") for line in (CASES / "bounds.csv").read_text().splitlines()[2:]):
+        results = [solve(build, CASES / f"{case}.yaml", f"solver.algorithm={name}", repeats=1) for name in names]
+        shares = [
+            f"{100 * r['objective'] / float(bound):.2f}" if r["status"] != "not-found" else "misses" for r in results
+        ]
+        rows.append([case, bound, *shares])
+    table(["Case", "Bound", *names], rows)
+
+
+def binders(build: Path) -> None:
+    rows = []
+    runs = [(48, 479, "dsb"), (48, 479, "isb"), (48, 479, "mipb"), (100, 4000, "dsb")]
+    for lines, tones, algorithm in [*runs, (25, 479, "auto"), (100, 479, "auto"), (100, 4000, "auto")]:
+        # The widest band is for loops a fifth as long.
+        loops = binder(lines, 0.2 if tones > 479 else 1)
+        settings = [loops, f"tones.ranges=[[33, {32 + tones}]]", f"solver.algorithm={algorithm}"]
+        r = solve(build, CASES / "mixed-8.yaml", *settings, repeats=1)
+        name = algorithm if algorithm == r["algorithm"] else f"{algorithm} ({r['algorithm']})"
+        gap = "-" if r["gap"] is None else f"{100 * r['gap']:.2g} %"
+        rows.append([lines, tones, name, r["objective"], gap, r["stopped"], duration(r["s"]), f"{r['mb']:.0f}"])
+    table(["Lines", "Tones", "Algorithm", "Bits per symbol", "Proved gap", "Stopped", "Time", "MB"], rows)
+    start = time.perf_counter()
+    region = ["region", str(CASES.parents[1] / "inputs/adsl-near-far.yaml"), "--set", "lines[*].count=2", "--quiet"]
+    subprocess.run([build / "tonewise", *region], check=True, stdout=subprocess.DEVNULL)
+    print(f"A 20-point region of four lines by osb, iwf and static: {duration(time.perf_counter() - start)}.\n")
 
 
 def registers(build: Path) -> None:
@@ -149,7 +180,13 @@ def registers(build: Path) -> None:
     table(["Kernel", "Size: registers / bytes spilled / bytes of stack"], rows)
 
 
-SECTIONS: dict[str, Callable[[Path], None]] = {"peers": peers, "solves": solves, "growth": growth}
+SECTIONS: dict[str, Callable[[Path], None]] = {
+    "peers": peers,
+    "solves": solves,
+    "growth": growth,
+    "algorithms": algorithms,
+    "binders": binders,
+}
 
 
 def main() -> None:

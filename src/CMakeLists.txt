@@ -1,7 +1,7 @@
 file(GLOB solver_sources CONFIGURE_DEPENDS balance/*.cpp)
 tonewise_host_objects(tonewise_solver ${solver_sources} exec/batch_tuner.cpp exec/workspace_plan.cpp tone/model.cpp)
 tonewise_kernel_objects(tonewise_kernels exec/runtime.cpp tone/bounded.cpp tone/buffers.cpp tone/engine.cpp
-                        tone/exhaustive.cpp tone/list_kernels.cpp)
+                        tone/exhaustive.cpp tone/list_kernels.cpp tone/spectra.cpp tone/bit_adding.cpp)
 
 add_library(tonewise STATIC $<TARGET_OBJECTS:tonewise_solver> $<TARGET_OBJECTS:tonewise_kernels>)
 add_library(tonewise::tonewise ALIAS tonewise)

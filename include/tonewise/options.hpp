@@ -5,7 +5,16 @@
 
 namespace tonewise {
 
-enum class Algorithm { automatic, osb };
+enum class Algorithm {
+  automatic,       ///< OSB where that should finish, else the best heuristic with a bound.
+  osb,             ///< Optimal spectrum balancing, with a proof.
+  isb,             ///< Iterative spectrum balancing: OSB's prices with local searches.
+  iwf,             ///< Iterative water-filling.
+  mipb,            ///< Multi-user incremental power balancing. It ignores weights and targets.
+  dsb,             ///< Distributed spectrum balancing.
+  scale,           ///< Successive convex approximation.
+  static_spectra,  ///< Flat spectra under the masks. It ignores weights and targets.
+};
 
 /// How OSB finds the best loading of a tone. Both searches find the same maximum.
 enum class Search { automatic, exhaustive, bounded };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tonewise/evaluation.hpp"
 #include "tonewise/options.hpp"
 #include "tonewise/problem.hpp"
 #include "tonewise/solution.hpp"
@@ -10,5 +11,12 @@ namespace tonewise {
 ///
 /// Starts Kokkos unless the program already has. Kokkos serves one thread, so make every call from the same one.
 Solution solve(Problem const& problem, Options const& options = {});
+
+/// What these powers, as (tone, line), carry and which limits they break. Margins are over `bits` if those are given,
+/// and else over the most bits that each tone carries.
+Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits = {});
+
+/// The same for the least powers that carry `bits`. A tone that no powers can carry is left silent.
+Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits);
 
 }  // namespace tonewise

@@ -44,6 +44,7 @@ cache_kokkos_sources() {
 adapt_kokkos_to_cuda() {
   local source=$1 arch=$2
   sed -i "s/^default_arch=.*/default_arch=\"sm_$arch\"/" "$source/bin/nvcc_wrapper"
+  sed -i 's/|--resource-usage|/&--Werror=*|/' "$source/bin/nvcc_wrapper"
   sed -i "s/(AMPERE80  sm_80)/(AMPERE80  sm_$arch)/" "$source/cmake/kokkos_arch.cmake"
   sed -i '0,/^#ifdef KOKKOS_ENABLE_CUDA$/s//#if 0/' "$source/core/src/Cuda/Kokkos_Cuda_Half.hpp"
   if [ "$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')" -ge 13 ]; then

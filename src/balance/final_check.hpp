@@ -1,6 +1,7 @@
 #pragma once
 
-#include "balance/priced_search.hpp"
+#include "balance/outcome.hpp"
+#include "balance/run.hpp"
 
 namespace tonewise::balance {
 

@@ -16,32 +16,64 @@ constexpr double most_loadings_to_enumerate = 512;
 double cores() { return exec::backend_is_gpu() ? 16 : exec::thread_count(); }
 
 /// Fits to the benchmarks, for one core.
-double pricing_seconds(int tones, double lines) {
-  return tones * (1e-5 + 2e-6 * lines * lines + 1e-7 * std::pow(lines, 3));
+double pricing_seconds(double tones, double lines) {
+  return tones * (2e-5 + 1e-6 * lines * lines + 1e-7 * std::pow(lines, 3));
 }
-double bounded_sweep_seconds(int tones, double lines) { return tones * 2e-6 * std::pow(1.55, lines); }
+double bounded_sweep_seconds(double tones, double lines) { return tones * 2e-6 * std::pow(1.55, lines); }
+double box_seconds(double lines) { return 2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3); }
+
+double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
+  double const gains = tones * lines * lines;
+  switch (algorithm) {
+    case Algorithm::static_spectra: return 3e-9 * gains;
+    case Algorithm::iwf: return 5e-8 * gains + 2e-6 * tones * lines;
+    case Algorithm::mipb: return 5 * tones * lines * (3e-6 + 2e-10 * gains);
+    case Algorithm::dsb:
+    case Algorithm::scale: return (4e-7 + 3e-9 * lines) * gains + 1e-5 * tones * lines;
+    default: return pricing_seconds(tones, lines);
+  }
+}
+
+/// By the problem's size alone, so that neither the machine nor its load changes the answer.
+Algorithm choose_algorithm(Problem const& problem, Options const& options) {
+  auto const lines = static_cast<double>(problem.lines.size());
+  if (options.search != Search::automatic || bounded_sweep_seconds(problem.tones, lines) < 20) return Algorithm::osb;
+  bool const dsb_serves = problem.objective == Objective::weighted_sum;
+  return pricing_seconds(problem.tones, lines) < 60 || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
+}
+
+/// Of one core's time, for the bound of a heuristic that `auto` chose.
+constexpr double bound_seconds = 45;
 
 }  // namespace
 
 Plan make_plan(Problem const& problem, Options const& options) {
   auto const lines = static_cast<double>(problem.lines.size());
-  double const loadings = tone::candidate_count(problem.lines);
-  bool const exhaustive = options.search == Search::exhaustive ||
-                          (options.search == Search::automatic && loadings <= most_loadings_to_enumerate);
+  bool const chosen = options.algorithm == Algorithm::automatic;
   Plan plan{};
-  plan.algorithm = Algorithm::osb;
-  plan.proof = {exhaustive ? ProofPlan::Kind::exhaustive : ProofPlan::Kind::bounded, options.precision, 0};
-  plan.engine = {true, exhaustive, options.memory_mb, true};
+  plan.algorithm = chosen ? choose_algorithm(problem, options) : options.algorithm;
+  bool const exact = plan.algorithm == Algorithm::osb;
+  double const loadings = tone::candidate_count(problem.lines);
+  bool const exhaustive = exact && (options.search == Search::exhaustive ||
+                                    (options.search == Search::automatic && loadings <= most_loadings_to_enumerate));
+  if (exact) plan.proof = {exhaustive ? ProofPlan::Kind::exhaustive : ProofPlan::Kind::bounded, options.precision, 0};
+  if (!exact && chosen) plan.proof = {ProofPlan::Kind::bounded, options.precision, bound_seconds / box_seconds(lines)};
+  bool const continuous =
+      plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale;
+  plan.engine = {exact || chosen, exhaustive, options.memory_mb, true, continuous, plan.algorithm == Algorithm::mipb};
   double const sweep_s = exhaustive ? tone::exhaustive_sweep_seconds(problem.tones, problem.lines)
                                     : bounded_sweep_seconds(problem.tones, lines) / cores();
-  if (options.search == Search::exhaustive && (sweep_s > std::max(options.time_limit_s, 1.0) || loadings > 0x1p53)) {
+  if (exhaustive && options.search == Search::exhaustive &&
+      (sweep_s > std::max(options.time_limit_s, 1.0) || loadings > 0x1p53)) {
     throw InputError(fmt::format(
         "an exhaustive search cannot finish: one sweep of {:.3g} loadings on each of {} tones would take about {}, and "
         "time_limit_s is {}. The bounded search (search: auto) finds the same maximum",
         loadings, problem.tones, describe_duration(sweep_s), options.time_limit_s));
   }
   plan.workspace_bytes = tone::Engine::device_bytes(problem.tones, problem.lines, plan.engine);
-  plan.rough_seconds = std::min(options.time_limit_s, pricing_seconds(problem.tones, lines) / cores() + sweep_s);
+  double const proof_s = exact ? sweep_s : (chosen ? bound_seconds / cores() : 0);
+  plan.rough_seconds =
+      std::min(options.time_limit_s, heuristic_seconds(plan.algorithm, problem.tones, lines) / cores() + proof_s);
   return plan;
 }
 

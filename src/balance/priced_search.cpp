@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "balance/pricing.hpp"
 #include "balance/rounding.hpp"
 
 namespace tonewise::balance {
@@ -100,7 +101,7 @@ class PricedSearch {
   }
 
   void round(int effort) {
-    round_mix(engine_, pool_, goal_, pricing_, effort, good_enough(), answer);
+    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, good_enough(), answer);
     if (meets_targets() && !decisive_) run_.objective = goal_.objective_of(answer->merit.score);
   }
 

@@ -148,11 +148,11 @@ bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
 
 }  // namespace
 
-void round_mix(tone::Engine& engine, Pool const& pool, Goal const& goal, Pricing const& pricing, int effort,
-               double enough, std::optional<Answer>& best) {
-  tone::Prices const prices = pricing.prices();
+void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
+                     tone::Loadings const& start, int effort, double enough, std::optional<Answer>& best) {
+  tone::Prices const prices = goal.prices(duals);
   std::size_t const lines = goal.model.lines;
-  Allocation current(pricing.mixed());
+  Allocation current(start);
   share_among_twins(goal, current);
   if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current);
 
@@ -170,7 +170,7 @@ void round_mix(tone::Engine& engine, Pool const& pool, Goal const& goal, Pricing
     double const wanted = 40 * static_cast<double>(lines + 2) * std::pow(1.5, effort);
     auto const steps = static_cast<std::int64_t>(std::min(wanted, affordable));
     ExchangeRules const rules{steps, static_cast<std::uint32_t>(random()), effort < 4, enough};
-    search_exchanges(goal, pricing.duals(), options, rules, current, best);
+    search_exchanges(goal, duals, options, rules, current, best);
   }
   if (!done()) {
     shed_bits(engine, prices, current);

@@ -3,13 +3,14 @@
 #include <optional>
 
 #include "balance/exchange.hpp"
-#include "balance/pricing.hpp"
+#include "balance/pool.hpp"
 
 namespace tonewise::balance {
 
-/// Turns the latest mix into whole loadings within every cap and budget, and leaves them in `best` if they beat it.
-/// Each step up in `effort` looks further and takes about three times as long. It stops once it scores `enough`.
-void round_mix(tone::Engine& engine, Pool const& pool, Goal const& goal, Pricing const& pricing, int effort,
-               double enough, std::optional<Answer>& best);
+/// Turns `start`, which is about on its limits and nearly the best at `duals`, into loadings within every cap and
+/// budget, and leaves them in `best` if they beat it. Each step up in `effort` looks further and takes about three
+/// times as long. It stops once it scores `enough`.
+void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
+                     tone::Loadings const& start, int effort, double enough, std::optional<Answer>& best);
 
 }  // namespace tonewise::balance

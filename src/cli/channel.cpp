@@ -9,13 +9,7 @@ namespace tonewise::cli {
 ExitStatus channel_command(Arguments const& arguments) {
   io::Scenario scenario = load_scenario(arguments);
   io::fs::path const path = arguments.output;
-  io::check_writable(path.parent_path());
-  for (io::fs::path const& source : scenario.reading.files) {
-    std::error_code absent;
-    if (io::fs::equivalent(source, path, absent)) {
-      throw InputError(fmt::format("{}: the scenario reads this file, so it will not be written over", path.string()));
-    }
-  }
+  io::check_output(scenario.reading, path);
   io::Channel const channel{scenario.grid.size(), static_cast<int>(scenario.layout.size()),
                             std::move(scenario.all_gains.empty() ? scenario.problem.gains : scenario.all_gains),
                             scenario.grid.frequencies_hz};

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 
 #include "balance/plan.hpp"
 #include "exec/runtime.hpp"
+#include "io/json.hpp"
+#include "io/names.hpp"
 
 namespace tonewise::cli {
 
@@ -36,6 +39,57 @@ io::Scenario prepare_run(Arguments const& arguments) {
     throw InputError(fmt::format("{}: solver.{}: {}", solver.find(key)->origin.describe(), key, error.what()));
   }
   return scenario;
+}
+
+Algorithm exact_if_quick(io::Scenario const& scenario) {
+  Options options = scenario.options;
+  if (options.algorithm != Algorithm::osb) options.algorithm = Algorithm::automatic;
+  return balance::make_plan(scenario.problem, options).algorithm == Algorithm::osb ? Algorithm::osb
+                                                                                   : Algorithm::automatic;
+}
+
+std::vector<Algorithm> chosen_algorithms(Arguments const& arguments, std::vector<Algorithm> usual) {
+  if (arguments.algorithms.empty()) return usual;
+  std::vector<Algorithm> chosen;
+  for (std::string const& name : arguments.algorithms) {
+    io::Node node = io::Node::of_text(name);
+    node.adopt({std::make_shared<std::string>("--algorithms")});
+    Algorithm const algorithm = io::Field(node, "the algorithm").named(io::algorithms).value;
+    if (std::find(chosen.begin(), chosen.end(), algorithm) == chosen.end()) chosen.push_back(algorithm);
+  }
+  return chosen;
+}
+
+void warn_of_ignored(Problem const& problem, Algorithm algorithm) {
+  if (algorithm == Algorithm::automatic || algorithm == Algorithm::osb || algorithm == Algorithm::isb) return;
+  std::string_view const name = name_of(io::algorithms, algorithm);
+  bool const targets = std::any_of(problem.lines.begin(), problem.lines.end(),
+                                   [](Line const& line) { return line.min_bits_per_symbol > 0; });
+  if (targets && (algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra)) {
+    warn(fmt::format("{} ignores rate targets: they are only checked afterwards", name));
+  }
+  if (problem.objective != Objective::weighted_sum) {
+    warn(fmt::format("{} does not pursue the {} objective: that is only measured afterwards", name,
+                     name_of(io::objectives, problem.objective)));
+  }
+}
+
+void deliver(Arguments const& arguments, Output const& output) {
+  bool const writes = !arguments.output.empty();
+  std::string const json = writes || arguments.json ? io::to_json(output.result()) : "";
+  try {
+    if (writes) {
+      io::fs::path const folder = arguments.output;
+      io::StagedFiles files;
+      for (auto const& [name, content] : output.files) files.write(folder / name, content());
+      files.write(folder / "result.json", json);
+      files.commit();
+    }
+  } catch (std::exception const&) {
+    print(arguments.json ? json : output.text);  // A full disk should not cost the user this too.
+    throw;
+  }
+  print(arguments.json ? json : output.text);
 }
 
 ExitStatus exit_status(Solution const& solution) {

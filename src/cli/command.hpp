@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,11 +16,18 @@ struct Arguments {
   std::string output;
   std::vector<std::string> settings;
   std::vector<std::string> kokkos;
+  std::string psd, bits;                ///< For evaluate.
+  std::string x, y;                     ///< For region.
+  std::vector<std::string> algorithms;  ///< For region and compare.
+  int points = 20;
   bool json = false;
   bool quiet = false;
 };
 
 ExitStatus solve_command(Arguments const& arguments);
+ExitStatus evaluate_command(Arguments const& arguments);
+ExitStatus compare_command(Arguments const& arguments);
+ExitStatus region_command(Arguments const& arguments);
 ExitStatus check_command(Arguments const& arguments);
 ExitStatus channel_command(Arguments const& arguments);
 
@@ -28,6 +36,25 @@ io::Scenario load_scenario(Arguments const& arguments);
 
 /// The same for a command that will compute: also checks the output folder and the solver's plan, and starts Kokkos.
 io::Scenario prepare_run(Arguments const& arguments);
+
+/// OSB where it should finish, else `auto`.
+Algorithm exact_if_quick(io::Scenario const& scenario);
+
+/// Those of --algorithms, or else `usual`.
+std::vector<Algorithm> chosen_algorithms(Arguments const& arguments, std::vector<Algorithm> usual);
+
+/// Warns of the parts of the problem that the algorithm does not pursue.
+void warn_of_ignored(Problem const& problem, Algorithm algorithm);
+
+/// What a command has to say. The files are made only if they are asked for.
+struct Output {
+  std::string text;
+  std::function<io::Node()> result;
+  std::vector<std::pair<char const*, std::function<std::string()>>> files;  ///< Beside result.json.
+};
+
+/// Writes the files, all or none, and prints the text or the JSON.
+void deliver(Arguments const& arguments, Output const& output);
 
 void warn(std::string const& message);
 

@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "exec/runtime.hpp"
 #include "io/words.hpp"
+#include "version.hpp"
 
 namespace tonewise::cli {
 namespace {
@@ -28,6 +29,17 @@ class CommandLine {
         ->add_option("-o,--output", arguments_.output, "The file: .npy or .csv")
         ->type_name("FILE")
         ->required();
+    CLI::App* const evaluate = with_results(
+        add("evaluate", "Rates, margins and violations of spectra or bits from elsewhere", evaluate_command));
+    evaluate->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv")->type_name("FILE");
+    evaluate->add_option("--bits", arguments_.bits, "A loading; alone, its least powers are found")->type_name("FILE");
+    with_algorithms(with_results(add("compare", "Every algorithm on one problem, beside the bound", compare_command)),
+                    "all");
+    CLI::App* const region = with_results(add("region", "The rate region of two lines or groups", region_command));
+    region->add_option("--x", arguments_.x, "A line or group; by default the first of just two")->type_name("NAME");
+    region->add_option("--y", arguments_.y, "Another")->type_name("NAME");
+    region->add_option("--points", arguments_.points, "For each algorithm; by default 20")->check(CLI::Range(2, 1000));
+    with_algorithms(region, "osb,iwf,static");
   }
 
   int run(std::vector<std::string> words) {
@@ -63,6 +75,13 @@ class CommandLine {
         ->allow_extra_args(false);
     sub->add_flag("-q,--quiet", arguments_.quiet, "Show no progress");
     return sub;
+  }
+
+  void with_algorithms(CLI::App* sub, std::string const& usual) {
+    sub->add_option("--algorithms", arguments_.algorithms, "With commas between; by default " + usual)
+        ->type_name("NAMES")
+        ->delimiter(',')
+        ->allow_extra_args(false);
   }
 
   CLI::App* with_json(CLI::App* sub) {

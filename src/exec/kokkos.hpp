@@ -54,6 +54,9 @@ using Array = DeviceView<T*>;
 using EvenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>>;
 using UnevenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>, Kokkos::Schedule<Kokkos::Dynamic>>;
 
+using Teams = Kokkos::TeamPolicy<Device>;
+using Team = Teams::member_type;
+
 inline UnevenRange uneven_range(Index count) { return UnevenRange(0, count).set_chunk_size(1); }
 
 inline void fence() {

@@ -24,7 +24,7 @@ class Workspace {
   template <class View, class T, class... Extents>
   View shaped(Buffer<T> const& buffer, Extents... extents) const {
     using Value = typename View::value_type;
-    View const view(reinterpret_cast<Value*>(block_.data() + plan_.offset(buffer.id)), extents...);
+    View view(reinterpret_cast<Value*>(block_.data() + plan_.offset(buffer.id)), extents...);
     if (view.span() * sizeof(Value) > buffer.count * sizeof(T)) {
       throw std::logic_error("a View is larger than its workspace buffer");
     }

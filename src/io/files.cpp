@@ -77,6 +77,16 @@ void check_writable(fs::path const& folder) {
   }
 }
 
+void check_output(Reading const& reading, fs::path const& path) {
+  check_writable(path.parent_path());
+  for (fs::path const& source : reading.files) {
+    std::error_code absent;
+    if (fs::equivalent(source, path, absent)) {
+      throw InputError(fmt::format("{}: this run reads that file, so it will not be written over", path.string()));
+    }
+  }
+}
+
 StagedFiles::~StagedFiles() {
   std::error_code ignored;
   for (auto const& [temporary, path] : staged_) fs::remove(temporary, ignored);

@@ -33,6 +33,9 @@ struct Reading {
 /// Throws InputError if files cannot be made in `folder`, so that a long run does not find out at its end.
 void check_writable(fs::path const& folder);
 
+/// The same for one file, which also must not be one that was read.
+void check_output(Reading const& reading, fs::path const& path);
+
 /// Files that appear whole and together at commit(), or not at all. Until then earlier ones stay as they are.
 class StagedFiles {
  public:

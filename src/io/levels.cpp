@@ -7,8 +7,7 @@
 #include <numeric>
 
 #include "balance/limits.hpp"
-#include "io/array_files.hpp"
-#include "io/table.hpp"
+#include "io/tone_table.hpp"
 
 namespace tonewise::io {
 namespace {
@@ -77,29 +76,6 @@ plant::Breakpoints read_breakpoints(Field const& field, plant::ToneGrid const& g
   return result;
 }
 
-/// Rows of dBm/Hz: one column or one per line, after a tone column if the header or the count says that there is one.
-Array read_level_table(fs::path const& path, std::size_t lines) {
-  std::ifstream stream = open_input(path);
-  Table table(stream, path.string());
-  Array array{{0, 0}, false, false, {}};
-  std::size_t labels = 0;
-  for (std::size_t width = 0; table.next(); ++array.shape[0]) {
-    if (width == 0) {
-      width = table.size();
-      labels = (table.column({"tone"}) ? 1 : 0) + (table.column({"frequency_hz", "frequency"}) ? 1 : 0);
-      // Levels are negative and tones are not, which settles two lines against a tone and one level.
-      if (labels == 0 && width > 1 && (width != lines || table.number(0) >= 0)) labels = 1;
-      array.shape[1] = width - std::min(labels, width);
-    }
-    if (table.size() != width)
-      table.fail(fmt::format("the row has {} values, and the first row has {}", table.size(), width));
-    if (array.shape[0] == balance::most_tones || width > lines + 2)
-      table.fail("the table has more values than there are tones and lines");
-    for (std::size_t i = labels; i < width; ++i) array.values.push_back(table.number(i));
-  }
-  return array;
-}
-
 }  // namespace
 
 plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones,
@@ -158,20 +134,10 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool 
 }
 
 void Levels::read_file(Field const& file, plant::ToneGrid const& grid, int lines, Reading& reading) {
-  fs::path const path = reading.locate(file);
-  Array array = is_array_file(path) ? read_array(path, {}, "", 1) : read_level_table(path, lines);
-  if (array.shape.size() == 1) array.shape.push_back(1);
-  std::size_t const tones = grid.size();
-  if (array.complex || array.shape.size() != 2 || array.shape[0] != tones ||
-      (array.shape[1] != 1 && array.shape[1] != static_cast<std::size_t>(lines))) {
-    file.fail(
-        fmt::format("has shape {}, and needs a row of real numbers for each of the {} tones, with 1 or {} columns",
-                    describe_shape(array.shape), tones, lines));
-  }
-  columns_ = array.shape[1];
-  std::vector<std::size_t> const strides = array.strides();
-  for (std::size_t i = 0; i < tones * columns_; ++i) {
-    double const level = array.values[i / columns_ * strides[0] + i % columns_ * strides[1]];
+  ToneTable const table = read_tone_table(reading.locate(file), grid, lines, true);
+  columns_ = table.columns;
+  for (std::size_t i = 0; i < table.values.size(); ++i) {
+    double const level = table.values[i];
     // Watts, saved by mistake, would be read as about 0 dBm/Hz.
     if (!(level >= least_dbm_hz && level < 0)) {
       file.fail(fmt::format("has {} for tone {}, and needs dBm/Hz between {} and 0", level, grid.indices[i / columns_],

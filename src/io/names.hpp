@@ -15,7 +15,14 @@ struct Named {
   T value;
 };
 
-inline constexpr std::array<Named<Algorithm>, 2> algorithms{{{"auto", Algorithm::automatic}, {"osb", Algorithm::osb}}};
+inline constexpr std::array<Named<Algorithm>, 8> algorithms{{{"auto", Algorithm::automatic},
+                                                             {"osb", Algorithm::osb},
+                                                             {"isb", Algorithm::isb},
+                                                             {"iwf", Algorithm::iwf},
+                                                             {"mipb", Algorithm::mipb},
+                                                             {"dsb", Algorithm::dsb},
+                                                             {"scale", Algorithm::scale},
+                                                             {"static", Algorithm::static_spectra}}};
 inline constexpr std::array<Named<Search>, 3> searches{
     {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}}};
 inline constexpr std::array<Named<Precision>, 2> precisions{

@@ -9,32 +9,34 @@
 #include "io/json.hpp"
 #include "io/names.hpp"
 #include "io/table.hpp"
+#include "version.hpp"
 
 namespace tonewise::io {
-namespace {
 
-Node count(std::int64_t value) { return Node::of_number(static_cast<double>(value)); }
+Node line_entry(Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w) {
+  return Node::of_map({{"name", Node::of_text(scenario.problem.lines[line].name)},
+                       {"bits_per_symbol", count(bits)},
+                       {"rate_mbps", Node::of_number(scenario.grid.mbps(bits))},
+                       {"power_w", Node::of_number(power_w)},
+                       {"target_bits_per_symbol", count(scenario.problem.lines[line].min_bits_per_symbol)}});
+}
 
 Node line_results(Scenario const& scenario, Solution const& solution) {
   std::vector<std::int64_t> const unmanaged = static_bits(scenario.problem);
   Node lines = Node::of_list({});
   for (std::size_t n = 0; n < solution.lines.size(); ++n) {
     LineResult const& line = solution.lines[n];
-    lines.children.push_back(Node::of_map({
-        {"name", Node::of_text(scenario.problem.lines[n].name)},
-        {"bits_per_symbol", count(line.bits_per_symbol)},
-        {"rate_mbps", Node::of_number(scenario.grid.mbps(line.bits_per_symbol))},
-        {"power_w", Node::of_number(line.power_w)},
-        {"power_price", Node::of_number(line.power_price)},
-        {"rate_price", Node::of_number(line.rate_price)},
-        {"target_bits_per_symbol", count(scenario.problem.lines[n].min_bits_per_symbol)},
-        {"static_rate_mbps", Node::of_number(scenario.grid.mbps(unmanaged[n]))},
-    }));
+    Node& entry = lines.children.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    entry.put("power_price", Node::of_number(line.power_price));
+    entry.put("rate_price", Node::of_number(line.rate_price));
+    entry.put("static_rate_mbps", Node::of_number(scenario.grid.mbps(unmanaged[n])));
   }
   return lines;
 }
 
-}  // namespace
+char const* bound_key(Problem const& problem) {
+  return problem.objective == Objective::min_power ? "lower_bound" : "upper_bound";
+}
 
 std::vector<std::int64_t> static_bits(Problem const& problem) {
   std::vector<int> const bits = balance::bits_carried(problem, balance::static_spectra(problem));
@@ -43,7 +45,9 @@ std::vector<std::int64_t> static_bits(Problem const& problem) {
   return totals;
 }
 
-void add_provenance(Node& result, Scenario const& scenario) {
+Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields) {
+  fields.emplace(fields.begin(), "format_version", count(format_version));
+  Node result = Node::of_map(std::move(fields));
   result.put("build", Node::of_map({{"version", Node::of_text(TONEWISE_VERSION)},
                                     {"backend", Node::of_text(exec::backend_name())},
                                     {"kokkos", Node::of_text(exec::kokkos_version())},
@@ -55,25 +59,24 @@ void add_provenance(Node& result, Scenario const& scenario) {
         Node::of_map({{"file", Node::of_text(file.string())}, {"sha256", Node::of_text(sha256_of(file))}}));
   }
   result.put("scenario", scenario.document).put("checksums", std::move(checksums));
+  return result;
 }
 
 Node result_document(Scenario const& scenario, Solution const& solution) {
-  Node result = Node::of_map({
-      {"format_version", count(format_version)},
-      {"algorithm", Node::of_text(name_of(algorithms, solution.algorithm))},
-      {"status", Node::of_text(name_of(statuses, solution.status))},
-      {"stopped", Node::of_text(name_of(stops, solution.stop))},
-      {"objective", Node::of_number(solution.objective)},
-      {scenario.problem.objective == Objective::min_power ? "lower_bound" : "upper_bound",
-       number_or_null(solution.bound)},
-      {"gap", number_or_null(solution.gap)},
-      {"target_share_bound", number_or_null(solution.target_share_bound)},
-      {"lines", line_results(scenario, solution)},
-      {"timing", Node::of_map({{"solve_s", Node::of_number(solution.solve_s)}})},
-      {"search", Node::of_map({{"sweeps", count(solution.sweeps)}, {"candidates", count(solution.candidates)}})},
-  });
-  add_provenance(result, scenario);
-  return result;
+  return with_provenance(
+      scenario,
+      {
+          {"algorithm", Node::of_text(name_of(algorithms, solution.algorithm))},
+          {"status", Node::of_text(name_of(statuses, solution.status))},
+          {"stopped", Node::of_text(name_of(stops, solution.stop))},
+          {"objective", Node::of_number(solution.objective)},
+          {bound_key(scenario.problem), number_or_null(solution.bound)},
+          {"gap", number_or_null(solution.gap)},
+          {"target_share_bound", number_or_null(solution.target_share_bound)},
+          {"lines", line_results(scenario, solution)},
+          {"timing", Node::of_map({{"solve_s", Node::of_number(solution.solve_s)}})},
+          {"search", Node::of_map({{"sweeps", count(solution.sweeps)}, {"candidates", count(solution.candidates)}})},
+      });
 }
 
 std::string tones_csv(Scenario const& scenario, std::vector<int> const& bits, std::vector<double> const& power_w) {

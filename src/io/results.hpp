@@ -14,8 +14,18 @@ inline constexpr int format_version = 1;
 /// Each line's bits per symbol with flat static spectra.
 std::vector<std::int64_t> static_bits(Problem const& problem);
 
-/// Adds what made a result: the build, and the scenario with the checksums of the files that it read.
-void add_provenance(Node& result, Scenario const& scenario);
+/// The fields of any command's result.json, with the format's version, the build, the scenario, and the checksums of
+/// the files that were read.
+Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields);
+
+/// The fields that every command gives for a line.
+Node line_entry(Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w);
+
+/// The key under which this problem's bound is written.
+char const* bound_key(Problem const& problem);
+
+/// Each line's entry in result.json.
+Node line_results(Scenario const& scenario, Solution const& solution);
 
 /// The content of result.json.
 Node result_document(Scenario const& scenario, Solution const& solution);

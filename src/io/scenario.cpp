@@ -81,6 +81,13 @@ void order_keys(Node& document) {
 
 }  // namespace
 
+std::vector<LineLayout> Scenario::own_lines() const {
+  std::vector<LineLayout> own;
+  std::copy_if(layout.begin(), layout.end(), std::back_inserter(own),
+               [](LineLayout const& line) { return !line.fixed; });
+  return own;
+}
+
 Node read_document(fs::path const& path, std::vector<std::string> const& settings) {
   std::ifstream stream = open_input(path);
   Node document = read_yaml(stream, path.string());

@@ -20,6 +20,9 @@ struct LineLayout {
 };
 
 struct Scenario {
+  /// The layout of the problem's lines.
+  std::vector<LineLayout> own_lines() const;
+
   Problem problem;
   Options options;
   plant::ToneGrid grid;

@@ -13,6 +13,7 @@ namespace {
 constexpr exec::Stages list_stage = 1U;
 constexpr exec::Stages bounded_stage = 2U;
 constexpr exec::Stages exhaustive_stage = 4U;
+constexpr exec::Stages bit_adding_stage = 8U;
 
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
@@ -71,10 +72,12 @@ ExhaustiveBuffers::ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::
   std::size_t const n = lines.size();
   double const default_mb = exec::on_host ? 4.0 * exec::thread_count() : 512.0;
   double const budget_bytes = (settings.batch_mb > 0 ? settings.batch_mb : default_mb) * mib;
-  double const packs_fit =
-      std::clamp(budget_bytes / static_cast<double>(n * (n + 1) * lanes * sizeof(double)), 1.0, 1e9);
-  // Wide enough that a launch's overhead is small, and that a GPU's team has work for all its threads.
-  double const wanted_packs = std::max(exec::on_host ? 32.0 : 4096.0, packs_fit / tones);
+  auto const pack_bytes = static_cast<double>(n * (n + 1) * lanes * sizeof(double));
+  double const packs_fit = std::clamp(budget_bytes / pack_bytes, 1.0, 1e9);
+  // Wide enough that a launch's overhead is small, and that a GPU's team has work for all its threads. The tuner
+  // varies only the rows, so on a CPU even a batch of few tones must fit in the cores' own caches.
+  double const cached = 0.375 * mib * exec::thread_count() / pack_bytes;
+  double const wanted_packs = exec::on_host ? std::max(32.0, cached / tones) : std::max(4096.0, packs_fit / tones);
   double const tone_packs = std::ceil(candidate_count(lines) / lanes);
   packs = static_cast<int>(std::min({wanted_packs, packs_fit, tone_packs}));
   packs = static_cast<int>(std::ceil(tone_packs / std::ceil(tone_packs / packs)));  // Evenly, to waste no lanes.
@@ -89,11 +92,32 @@ ExhaustiveBuffers::ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::
   p = plan.declare<double>(candidates * n, exhaustive_stage);
 }
 
+SpectraBuffers::SpectraBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted) {
+  if (!wanted) return;
+  std::size_t const width = exec::row_width(lines);
+  for (auto* buffer : {&power, &heard, &harm, &share, &annoyance})
+    *buffer = plan.declare<double>(tones * width, exec::every_stage);
+  for (auto* buffer : {&weight, &price, &budget, &most_snr, &rate})
+    *buffer = plan.declare<double>(lines, exec::every_stage);
+  column = plan.declare<double>(tones, exec::every_stage);
+}
+
+BitAddingBuffers::BitAddingBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted)
+    : scratch_rows(lines + 16) {
+  if (!wanted) return;
+  std::size_t const width = exec::row_width(lines);
+  scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
+  for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(lines, bit_adding_stage);
+  bits = plan.declare<Bits>(static_cast<std::size_t>(tones) * lines, bit_adding_stage);
+}
+
 Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings)
     : plan(settings.share_storage),
       model(plan, tones, static_cast<int>(lines.size())),
       list(plan, tones, static_cast<int>(lines.size())),
       bounded(plan, lines, settings.bounded),
-      exhaustive(plan, tones, lines, settings) {}
+      exhaustive(plan, tones, lines, settings),
+      spectra(plan, tones, static_cast<int>(lines.size()), settings.spectra),
+      bit_adding(plan, tones, static_cast<int>(lines.size()), settings.bit_adding) {}
 
 }  // namespace tonewise::tone

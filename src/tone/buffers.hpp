@@ -86,6 +86,25 @@ struct ExhaustiveBuffers {
   exec::Buffer<double> coupling, terms, snr, a, p;
 };
 
+/// Continuous spectra, which stay on the device while other kernels run. Rows are padded.
+struct SpectraBuffers {
+  SpectraBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted);
+
+  exec::Buffer<double> power, heard, harm, share, annoyance;   ///< (tone, line)
+  exec::Buffer<double> weight, price, budget, most_snr, rate;  ///< Per line.
+  exec::Buffer<double> column;                                 ///< Per tone.
+};
+
+/// A Corner for every tone, kept from one bit to the next.
+struct BitAddingBuffers {
+  BitAddingBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted);
+
+  int scratch_rows;
+  exec::Buffer<double> scratch;
+  exec::Buffer<double> budget, used, penalty;  ///< Per line.
+  exec::Buffer<Bits> bits;
+};
+
 struct Buffers {
   Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings);
 
@@ -94,6 +113,8 @@ struct Buffers {
   ListBuffers list;
   BoundedBuffers bounded;
   ExhaustiveBuffers exhaustive;
+  SpectraBuffers spectra;
+  BitAddingBuffers bit_adding;
 };
 
 }  // namespace tonewise::tone

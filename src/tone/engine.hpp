@@ -16,6 +16,8 @@ struct EngineSettings {
   bool exhaustive = false;
   double batch_mb = 0;  ///< For the exhaustive search's A and P; 0 leaves it to the back end.
   bool share_storage = true;
+  bool spectra = false;     ///< For Spectra.
+  bool bit_adding = false;  ///< For add_balanced_bits().
 };
 
 /// What is known about every tone's maximum of the Lagrangian at one set of prices. Searches only tighten it.
@@ -37,6 +39,7 @@ using Watch = std::function<bool(double)>;
 enum class Effort {
   descend,  ///< Move one line at a time until no move gains.
   grow,     ///< The same, one bit at a time, so that from silence all lines rise together.
+  raise,    ///< The same, but only ever adding bits.
   kick,     ///< Then force each line in turn up, down and off, and keep it if the others more than make up for it.
 };
 
@@ -79,6 +82,10 @@ class Engine {
   Model const& model_;
   std::unique_ptr<State> state_;
 };
+
+/// MIPB (McKinley and Marshall): from silence, keeps adding the feasible bit that costs the least power, where power
+/// on lines that have used more than the mean counts for exponentially more. `watch` may stop it early.
+Loadings add_balanced_bits(Engine& engine, Watch const& watch);
 
 /// The number of loadings of one tone.
 double candidate_count(std::vector<Line> const& lines);

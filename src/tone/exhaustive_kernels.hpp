@@ -8,6 +8,7 @@
 
 #include "exec/maths.hpp"
 #include "tone/device_model.hpp"
+#include "tone/first_best.hpp"
 #include "tone/pivoted_lu.hpp"
 
 namespace tonewise::tone {
@@ -198,34 +199,6 @@ struct SolveSystems {
   }
 };
 
-/// Reduces by one total order, so that neither the threads nor the batch shape can change who wins a tie.
-struct FirstBest {
-  using reducer = FirstBest;
-  using value_type = Winner;
-  using result_view_type = Kokkos::View<Winner, exec::Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-
-  Winner* result;
-
-  template <class To, class From>
-  KOKKOS_FORCEINLINE_FUNCTION static void keep_better(To& to, From const& from) {
-    if (from.value > to.value || (from.value == to.value && from.id < to.id)) {
-      to.value = from.value;
-      to.id = from.id;
-    }
-  }
-
-  KOKKOS_FUNCTION static void join(Winner& to, Winner const& from) { keep_better(to, from); }
-#ifdef TONEWISE_VOLATILE_JOIN
-  KOKKOS_FUNCTION static void join(Winner volatile& to, Winner const volatile& from) { keep_better(to, from); }
-#endif
-  KOKKOS_FUNCTION static void init(Winner& winner) { winner = {-exec::infinity, Winner::nobody}; }
-  KOKKOS_FUNCTION Winner& reference() const { return *result; }
-  KOKKOS_FUNCTION result_view_type view() const { return result_view_type(result); }
-  KOKKOS_FUNCTION static bool references_scalar() { return true; }
-};
-
-using Teams = Kokkos::TeamPolicy<exec::Device>;
-
 /// A team per tone scores the solved candidates and reduces them to the tone's winner.
 template <class Real, int Lines, class Layout>
 struct KeepBestCandidates {
@@ -247,7 +220,7 @@ struct KeepBestCandidates {
     return value;
   }
 
-  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Teams::member_type const& team) const {
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(exec::Team const& team) const {
     int const tone = batch.first_tone + team.league_rank();
     Index const first_item = static_cast<Index>(team.league_rank()) * batch.packs;
     // Silence scores 0, so nothing under that can win.

@@ -86,7 +86,7 @@ class ExhaustiveSweep {
     Kokkos::parallel_for("tonewise::exhaustive::generate", exec::EvenRange(0, items),
                          GenerateSystems<Real, Lines, Layout>{batch_});
     Kokkos::parallel_for("tonewise::exhaustive::solve", exec::EvenRange(0, groups), Solve{batch_, items});
-    Kokkos::parallel_for("tonewise::exhaustive::best_candidate", Teams(rows, Kokkos::AUTO),
+    Kokkos::parallel_for("tonewise::exhaustive::best_candidate", exec::Teams(rows, Kokkos::AUTO),
                          KeepBestCandidates<Real, Lines, Layout>{batch_, winners_});
     return rows;
   }

@@ -25,7 +25,8 @@ class LocalSearch {
     least_gain_ = 0;
     for (int n = 0; n < tone.lines; ++n) least_gain_ = exec::greater(least_gain_, 1e-11 * tone.per_bit[n]);
     lowered_ = false;
-    descend(nobody, effort == Effort::grow ? 1 : most_bits);
+    may_lower_ = effort != Effort::raise;
+    descend(nobody, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
     if (effort == Effort::kick) kick_until_stable();
     for (int n = 0; n < tone.lines; ++n) bits[n] = static_cast<Bits>(at.bits[n]);
     return lowered_ ? at.load(tone, bits) : at.within_caps();
@@ -47,7 +48,7 @@ class LocalSearch {
       double const up = gain(n, 1, 2 * at.snr[n] + 1);
       double const down = gain(n, -1, (at.snr[n] - 1) / 2);
       gain_up[n] = at.bits[n] < at.tone.top_bits[n] ? up : -exec::infinity;
-      gain_down[n] = at.bits[n] > 0 ? down : -exec::infinity;
+      gain_down[n] = (at.bits[n] > 0) & may_lower_ ? down : -exec::infinity;
     });
   }
 
@@ -135,6 +136,7 @@ class LocalSearch {
   Corner<Width> kept_;
   Row strain_, tightness_;
   double least_gain_ = 0;
+  bool may_lower_ = true;
   bool lowered_ = false;
 };
 

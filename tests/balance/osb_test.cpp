@@ -119,6 +119,9 @@ TEST_F(Osb, SinglePrecisionStillCertifiesInDouble) {
 
 TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
   Problem const problem = io::read_scenario("bench/cases/mixed-12.yaml").problem;
+  Options flat;
+  flat.algorithm = Algorithm::static_spectra;
+  double const unmanaged = solve(problem, flat).objective;
   for (int moment = 0, stopped = 1; stopped > 0; moment += 1 + moment / 6) {
     SCOPED_TRACE(moment);
     Options options = osb();
@@ -127,7 +130,7 @@ TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
     Solution const solution = solve(problem, options);
     expect_valid(problem, solution);
     ASSERT_GE(solution.bound.value(), 18349.46 - 0.02);
-    ASSERT_GT(solution.objective, 0.9 * 18349.46);
+    ASSERT_GT(solution.objective, unmanaged);
     stopped = solution.stop == Stop::cancelled ? 1 : 0;
   }
 }

@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("TONEWISE", str(ROOT / "build" / "tonewise"))
 CASES = ROOT / "bench" / "cases"
+BOUNDS = {name: float(bound) for name, bound in csv.reader((CASES / "bounds.csv").read_text().splitlines()[2:])}
 TWO_LINES = "profile: adsl-down\nlines:\n  - {name: far, to_m: 5000}\n  - {name: near, from_m: 4000, to_m: 7000}\n"
 
 
@@ -49,3 +51,7 @@ def tonewise(tmp_path):
 
 def settings(*pairs):
     return [word for pair in pairs for word in ("--set", pair)]
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()))

@@ -1,4 +1,3 @@
-import csv
 import hashlib
 import itertools
 import json
@@ -9,9 +8,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import CASES, COMMAND, ROOT, TWO_LINES, settings
+from conftest import BOUNDS, CASES, COMMAND, ROOT, TWO_LINES, rows_of, settings
 
-BOUNDS = {name: float(bound) for name, bound in list(csv.reader((CASES / "bounds.csv").open()))[2:]}
 FORTY_LINES = "profile: adsl-down\nsolver: {algorithm: osb}\nlines:\n" + "".join(
     f"  - {{from_m: {1000 * (n % 3)}, to_m: {3500 + 37 * n}}}\n" for n in range(40)
 )
@@ -36,7 +34,7 @@ def test_a_stranger_can_check_the_certificate_from_the_files(tonewise, search):
     tonewise.run("channel", scenario, "-o", "gains.npy")
     gains = np.load(tonewise.folder / "gains.npy")
     result = json.loads((tonewise.folder / "out/result.json").read_text())
-    rows = list(csv.DictReader((tonewise.folder / "out/tones.csv").open()))
+    rows = rows_of(tonewise.folder / "out/tones.csv")
     given = result["scenario"]
     assert given["checksums"][0]["sha256"] == hashlib.sha256(scenario.read_bytes()).hexdigest()
 

@@ -1,4 +1,5 @@
 #include "balance/final_check.hpp"
+#include "balance/priced_search.hpp"
 #include "exec/batch_tuner.hpp"
 #include "exec/workspace_plan.hpp"
 #include "support/device.hpp"

@@ -175,7 +175,8 @@ TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
     Trial trial(seed, 6, 1, 15, {});
     tone::Loadings found = tone::Loadings::silent(trial.model);
     std::fill(found.bits.begin(), found.bits.end(), 15);
-    trial.engine.improve(trial.prices, tone::Effort(seed % 3), found);
+    trial.engine.improve(trial.prices,
+                         std::vector{tone::Effort::descend, tone::Effort::grow, tone::Effort::kick}[seed % 3], found);
     std::vector<int> const bits(found.bits.begin(), found.bits.end());
     double const value = value_of({bits, least_powers(trial.problem, 0, bits).value()}, trial.prices);
     std::vector<double> const gains = trial.engine.bit_gains(trial.prices, found);

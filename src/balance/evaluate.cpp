@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "balance/goal.hpp"
+#include "balance/limits.hpp"
+#include "balance/spectra.hpp"
+#include "tonewise/tonewise.hpp"
+
+namespace tonewise {
+namespace {
+
+/// Spectra that have been through decibels are over their limits by this much for rounding alone.
+constexpr double forgiven = 1 + 1e-9;
+
+template <class T>
+void check_entries(Problem const& problem, std::vector<T> const& values, char const* name, T most) {
+  std::size_t const lines = problem.lines.size();
+  if (values.size() != problem.noise_w.size()) {
+    throw InputError(
+        fmt::format("{} has {} values, but tones x lines is {}", name, values.size(), problem.noise_w.size()));
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(values[i] >= 0 && values[i] <= most)) {
+      throw InputError(
+          fmt::format("{}[{}, {}] ({}) must be between 0 and {}", name, i / lines, i % lines, values[i], most));
+    }
+  }
+}
+
+}  // namespace
+
+Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits) {
+  balance::validate(problem);
+  check_entries(problem, power_w, "power_w", 1e100);
+  if (!bits.empty()) check_entries(problem, bits, "bits", tone::most_bits);
+  int const lines = static_cast<int>(problem.lines.size());
+  std::vector<double> const snr = balance::effective_snr(problem, power_w);
+  Evaluation result{0, std::vector<LineEvaluation>(lines), std::vector<int>(snr.size()), power_w, {}};
+  for (std::size_t i = 0; i < snr.size(); ++i) {
+    int const n = static_cast<int>(i % lines);
+    int const k = static_cast<int>(i / lines);
+    int const carried = balance::bits_carried(snr[i], problem.lines[n].max_bits);
+    int const wanted = bits.empty() ? carried : bits[i];
+    LineEvaluation& line = result.lines[n];
+    line.bits_per_symbol += result.bits[i] = std::min(carried, wanted);
+    line.power_w += power_w[i];
+    if (wanted > 0) line.margin = std::min(line.margin.value_or(HUGE_VAL), snr[i] / (std::ldexp(1, wanted) - 1));
+    if (wanted > carried)
+      result.violations.push_back({Violation::Kind::bits, n, k, static_cast<double>(wanted - carried)});
+    if (!problem.mask_w.empty() && power_w[i] > forgiven * problem.mask_w[i]) {
+      result.violations.push_back({Violation::Kind::mask, n, k, power_w[i] / problem.mask_w[i]});
+    }
+  }
+  balance::Totals totals;
+  for (int n = 0; n < lines; ++n) {
+    LineEvaluation const& line = result.lines[n];
+    double const spent = line.power_w / problem.lines[n].power_budget_w;
+    auto const missing = static_cast<double>(problem.lines[n].min_bits_per_symbol - line.bits_per_symbol);
+    if (spent > forgiven) result.violations.push_back({Violation::Kind::budget, n, -1, spent});
+    if (missing > 0) result.violations.push_back({Violation::Kind::target, n, -1, missing});
+    totals.bits.push_back(line.bits_per_symbol);
+    totals.power_w.push_back(line.power_w);
+  }
+  tone::Model const model(problem);
+  balance::Goal const goal(model);
+  result.objective = goal.objective_of(goal.merit(totals).score);
+  return result;
+}
+
+Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
+  balance::validate(problem);
+  check_entries(problem, bits, "bits", tone::most_bits);
+  // Without limits, so that powers past them are found and reported.
+  Problem unlimited = problem;
+  unlimited.mask_w.clear();
+  for (Line& line : unlimited.lines) {
+    line.power_budget_w = balance::most_watts;
+    line.max_bits = tone::most_bits;
+  }
+  tone::Model const model(unlimited);
+  tone::Engine engine(model, {false});
+  tone::Loadings loadings = tone::Loadings::silent(model);
+  std::copy(bits.begin(), bits.end(), loadings.bits.begin());
+  engine.least_powers(loadings, 1e-13);
+  return evaluate(problem, loadings.power_w, bits);
+}
+
+}  // namespace tonewise

@@ -1,0 +1,231 @@
+#include "balance/region.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "balance/final_check.hpp"
+#include "balance/limits.hpp"
+#include "balance/single_bits.hpp"
+#include "balance/solver.hpp"
+
+namespace tonewise::balance {
+namespace {
+
+/// The other side's weight at the ends: enough to make an end undominated, too little to move it.
+constexpr double token_weight = 1e-4;
+constexpr double most_back_off_db = 80;
+
+/// A point with the setting that gave it, from 0 (all for y) to 1 (all for x).
+struct Sample {
+  double setting;
+  RatePoint point;
+  std::vector<int> bits;
+  bool refinable = true;  ///< The stretch from here to the next sample.
+};
+
+bool dominates(RatePoint const& a, RatePoint const& b) { return a.x >= b.x && a.y >= b.y && a.x + a.y > b.x + b.y; }
+
+/// Walks along one algorithm's boundary, always halving the longest stretch.
+class Tracer {
+ public:
+  Tracer(Problem const& problem, std::vector<int> const& x, std::vector<int> const& y, Options const& options)
+      : problem_(problem), x_(x), y_(y), options_(options), clock_(options) {
+    region_.algorithm = options.algorithm;
+    bool const by_back_off = options.algorithm == Algorithm::iwf || options.algorithm == Algorithm::mipb ||
+                             options.algorithm == Algorithm::static_spectra;
+    if (!by_back_off) solver_.emplace(problem, options);
+  }
+
+  Region trace(int points) {
+    for (double const setting : {0.0, 0.5, 1.0}) {
+      if (auto sample = solve_at(setting)) samples_.push_back(std::move(*sample));
+    }
+    // More than are asked for, to choose evenly spread ones from.
+    for (int tries = 0; tries < 3 * points + 10 && clock_.proceed("tracing", tries / (3.0 * points + 10)); ++tries) {
+      std::optional<std::size_t> const stretch = longest_stretch(0.6 / (points - 1));
+      if (!stretch) break;
+      refine(*stretch);
+    }
+    if (clock_.stop != Stop::converged) region_.stop = clock_.stop;
+    spread_evenly(points);
+    return region_;
+  }
+
+ private:
+  /// With each axis scaled to the region's extent.
+  double distance(RatePoint const& a, RatePoint const& b) const {
+    return std::hypot((a.x - b.x) / extent_.x, (a.y - b.y) / extent_.y);
+  }
+
+  bool dominated(RatePoint const& point) const {
+    return std::any_of(samples_.begin(), samples_.end(),
+                       [&](Sample const& other) { return dominates(other.point, point); });
+  }
+
+  std::optional<std::size_t> longest_stretch(double least) const {
+    std::optional<std::size_t> longest;
+    for (std::size_t i = 0; i + 1 < samples_.size(); ++i) {
+      RatePoint const& a = samples_[i].point;
+      RatePoint const& b = samples_[i + 1].point;
+      if (!samples_[i].refinable || distance(a, b) <= least || dominated({std::max(a.x, b.x), std::max(a.y, b.y)}))
+        continue;
+      longest = i;
+      least = distance(a, b);
+    }
+    return longest;
+  }
+
+  void refine(std::size_t i) {
+    Sample const a = samples_[i];
+    Sample const b = samples_[i + 1];
+    double const x_weight = a.point.y - b.point.y;
+    double const y_weight = b.point.x - a.point.x;
+    // Weights along the chord's normal find the point furthest beyond it.
+    bool const by_normal = solver_ && x_weight > 0 && y_weight > 0;
+    std::optional<Sample> middle = solve_at(by_normal ? x_weight / (x_weight + y_weight) : (a.setting + b.setting) / 2);
+    auto const between = [&](Sample const& c) {
+      return std::max(distance(a.point, c.point), distance(c.point, b.point)) < 0.9 * distance(a.point, b.point);
+    };
+    if (by_normal && middle && !between(*middle)) {
+      auto const height = [&](RatePoint const& p) { return x_weight * p.x + y_weight * p.y; };
+      if (height(middle->point) < 1.002 * height(a.point)) middle = blend(a, b, middle->setting);
+    }
+    if (!middle || (solver_ ? !by_normal && !between(*middle) : b.setting - a.setting < 1e-4))
+      samples_[i].refinable = false;
+    if (!middle) return;
+    middle->refinable = samples_[i].refinable;
+    samples_.insert(samples_.begin() + static_cast<std::ptrdiff_t>(i) + 1, std::move(*middle));
+  }
+
+  Goal goal_at(double setting) const {
+    std::vector<double> weights(problem_.lines.size());
+    std::vector<std::int64_t> targets;
+    for (int const n : x_) weights[n] = std::max(setting, token_weight);
+    for (int const n : y_) weights[n] = std::max(1 - setting, token_weight);
+    for (Line const& line : problem_.lines) targets.push_back(line.min_bits_per_symbol);
+    return {solver_->model(), Objective::weighted_sum, weights, targets};
+  }
+
+  /// For algorithms without weights, one side's budgets are lowered instead.
+  Problem backed_off(double setting) const {
+    Problem problem = problem_;
+    double const depth = std::abs(2 * setting - 1);
+    for (int const n : setting < 0.5 ? x_ : y_) {
+      double& budget_w = problem.lines[n].power_budget_w;
+      budget_w =
+          depth == 1 ? least_watts : std::max(budget_w * std::pow(10, -depth * most_back_off_db / 10), least_watts);
+    }
+    return problem;
+  }
+
+  std::optional<Sample> solve_at(double setting) {
+    Options options = options_;
+    options.time_limit_s = std::max((options_.time_limit_s - clock_.elapsed_s()) / 4, 1e-3);
+    if (!solver_) return sample_of(solve(backed_off(setting), options), setting);
+    Run run(options);
+    Goal const goal = goal_at(setting);
+    Solution const solution = solver_->solve(goal, run);
+    if (solution.bound) region_.bounds.push_back({goal.weight[x_[0]], goal.weight[y_[0]], *solution.bound});
+    return sample_of(solution, setting);
+  }
+
+  /// No weights pick out the middle of a straight stretch, but every other tone from each end's spectra does.
+  std::optional<Sample> blend(Sample const& a, Sample const& b, double setting) {
+    tone::Model const& model = solver_->model();
+    tone::Loadings loadings = tone::Loadings::silent(model);
+    bool from_a = false;
+    for (int k = 0; k < model.tones; ++k) {
+      auto const first = static_cast<std::ptrdiff_t>(model.at(k, 0));
+      from_a ^= !std::equal(a.bits.begin() + first, a.bits.begin() + first + model.lines, b.bits.begin() + first);
+      std::copy_n((from_a ? a : b).bits.begin() + first, model.lines, loadings.bits_of(k));
+    }
+    solver_->engine().least_powers(loadings);
+    Allocation allocation(std::move(loadings));
+    Goal const goal = goal_at(setting);
+    shed_bits(solver_->engine(), goal.prices(goal.first_duals), allocation);
+    fill_bits(solver_->engine(), goal, goal.prices(goal.first_duals), allocation);
+    return sample_of(final_check(solver_->engine(), goal, {std::move(allocation.tones)}, options_.algorithm, clock_),
+                     setting);
+  }
+
+  std::optional<Sample> sample_of(Solution const& solution, double setting) {
+    if (solution.stop == Stop::cancelled || solution.stop == Stop::time_limit) region_.stop = solution.stop;
+    if (solution.status == Status::infeasible || solution.status == Status::not_found) return {};
+    RatePoint point{0, 0};
+    for (int const n : x_) point.x += static_cast<double>(solution.lines[n].bits_per_symbol);
+    for (int const n : y_) point.y += static_cast<double>(solution.lines[n].bits_per_symbol);
+    extent_ = {std::max(extent_.x, point.x), std::max(extent_.y, point.y)};
+    return Sample{setting, point, solver_ ? solution.bits : std::vector<int>()};
+  }
+
+  void spread_evenly(int points) {
+    std::vector<RatePoint> front;
+    for (Sample const& sample : samples_) {
+      if (!dominated(sample.point)) front.push_back(sample.point);
+    }
+    std::sort(front.begin(), front.end(), [](auto const& a, auto const& b) { return a.x < b.x; });
+    front.erase(std::unique(front.begin(), front.end(), [](auto const& a, auto const& b) { return a.x == b.x; }),
+                front.end());
+    std::vector<double> along(front.size());
+    for (std::size_t i = 1; i < front.size(); ++i) along[i] = along[i - 1] + distance(front[i - 1], front[i]);
+    std::size_t const count = std::min<std::size_t>(points, front.size());
+    for (std::size_t taken = 0, i = 0; taken < count; ++taken, ++i) {
+      double const place = along.back() * static_cast<double>(taken) / std::max(1.0, static_cast<double>(count - 1));
+      while (front.size() - i > count - taken && std::abs(along[i + 1] - place) < std::abs(along[i] - place)) ++i;
+      region_.points.push_back(front[i]);
+    }
+  }
+
+  Problem const& problem_;
+  std::vector<int> const& x_;
+  std::vector<int> const& y_;
+  Options const& options_;
+  Run clock_;
+  std::optional<Solver> solver_;  ///< For algorithms with weights. Its pools serve every point.
+  std::vector<Sample> samples_;
+  RatePoint extent_{1, 1};
+  Region region_{};
+};
+
+}  // namespace
+
+Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> const& y, int points,
+                   Options const& options) {
+  problem.objective = Objective::weighted_sum;
+  for (int n = 0; n < static_cast<int>(problem.lines.size()); ++n) {
+    Line& line = problem.lines[n];
+    if (std::count(x.begin(), x.end(), n) + std::count(y.begin(), y.end(), n) > 0) {
+      line.min_bits_per_symbol = 0;
+    } else if (line.min_bits_per_symbol == 0) {
+      line.power_budget_w = least_watts;
+    }
+  }
+  return Tracer(problem, x, y, options).trace(points);
+}
+
+std::vector<RatePoint> outer_bound(std::vector<HalfPlane> const& bounds) {
+  if (bounds.empty()) return {};
+  RatePoint reach{HUGE_VAL, HUGE_VAL};
+  for (auto const& [x_weight, y_weight, bound] : bounds)
+    reach = {std::min(reach.x, bound / x_weight), std::min(reach.y, bound / y_weight)};
+  std::vector<RatePoint> corners{{0, reach.y}, reach, {reach.x, 0}};
+  for (HalfPlane const& plane : bounds) {
+    auto const beyond = [&](RatePoint const& p) {
+      return plane.x_weight * p.x + plane.y_weight * p.y - plane.bound * (1 + 1e-12);
+    };
+    std::vector<RatePoint> kept{corners.front()};
+    for (std::size_t i = 1; i < corners.size(); ++i) {
+      RatePoint const& a = corners[i - 1];
+      RatePoint const& b = corners[i];
+      double const share = beyond(a) / (beyond(a) - beyond(b));
+      if ((beyond(a) > 0) != (beyond(b) > 0)) kept.push_back({a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)});
+      if (beyond(b) <= 0) kept.push_back(b);
+    }
+    corners = std::move(kept);
+  }
+  return corners;
+}
+
+}  // namespace tonewise::balance

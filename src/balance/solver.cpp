@@ -1,0 +1,52 @@
+#include "balance/solver.hpp"
+
+#include "balance/final_check.hpp"
+#include "balance/heuristics.hpp"
+#include "balance/limits.hpp"
+#include "balance/priced_search.hpp"
+#include "exec/runtime.hpp"
+#include "tonewise/tonewise.hpp"
+
+namespace tonewise {
+namespace balance {
+namespace {
+
+Plan validated_plan(Problem const& problem, Options const& options) {
+  validate(problem);
+  validate(options);
+  return make_plan(problem, options);
+}
+
+}  // namespace
+
+Solver::Solver(Problem const& problem, Options const& options)
+    : plan_(validated_plan(problem, options)), model_(problem), engine_(model_, plan_.engine), pool_(model_) {}
+
+Outcome Solver::search(Goal const& goal, Run& run) {
+  switch (plan_.algorithm) {
+    case Algorithm::iwf: return iterative_water_filling(engine_, goal, run);
+    case Algorithm::mipb: return incremental_power_balancing(engine_, goal, run);
+    case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, plan_.proof, run);
+    case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, plan_.proof, run);
+    case Algorithm::static_spectra: return flat_spectra(model_);
+    default: return balance_by_prices(engine_, pool_, goal, plan_.proof, run);
+  }
+}
+
+Solution Solver::solve(Goal const& goal, Run& run) {
+  Outcome outcome = search(goal, run);
+  // ISB whose bound turned out exact is OSB.
+  bool const exact = plan_.algorithm == Algorithm::isb && run.sweeps > 0;
+  return final_check(engine_, goal, std::move(outcome), exact ? Algorithm::osb : plan_.algorithm, run);
+}
+
+}  // namespace balance
+
+Solution solve(Problem const& problem, Options const& options) {
+  exec::start();
+  balance::Run run(options);
+  balance::Solver solver(problem, options);
+  return solver.solve(balance::Goal(solver.model()), run);
+}
+
+}  // namespace tonewise

@@ -1,0 +1,111 @@
+#include "io/spectra_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/array_files.hpp"
+#include "io/table.hpp"
+#include "io/tone_table.hpp"
+#include "io/words.hpp"
+#include "tone/model.hpp"
+
+namespace tonewise::io {
+namespace {
+
+std::vector<std::string> line_names(Scenario const& scenario) {
+  std::vector<std::string> names;
+  for (Line const& line : scenario.problem.lines) names.push_back(line.name);
+  return names;
+}
+
+struct Values {
+  std::vector<double> values;
+  std::string_view heading;  ///< Empty if the file has a column per line.
+};
+
+std::vector<double> read_tall_values(Table& table, std::size_t value_column, Scenario const& scenario) {
+  std::vector<std::string> const names = line_names(scenario);
+  std::vector<int> const& indices = scenario.grid.indices;
+  std::optional<std::size_t> const tone_column = table.column({"tone"});
+  if (!tone_column) table.fail("the header has a line column, and needs a tone column too");
+  std::size_t const line_column = table.column({"line"}).value_or(0);
+  std::vector<double> values(indices.size() * names.size(), NAN);
+  while (table.next()) {
+    auto const name = std::find_if(names.begin(), names.end(), [&](std::string const& known) {
+      return trimmed(known) == table.text(line_column) || trimmed(known) == csv_plain(table.text(line_column));
+    });
+    if (name == names.end()) {
+      table.fail(fmt::format("the scenario has no line {}: {}", shown(table.text(line_column)),
+                             suggestion(table.text(line_column), {names.begin(), names.end()})));
+    }
+    double const tone = table.number(*tone_column);
+    auto const index = std::lower_bound(indices.begin(), indices.end(), tone);
+    if (index == indices.end() || *index != tone) table.fail(fmt::format("the scenario has no tone {}", tone));
+    double& value = values[(index - indices.begin()) * names.size() + (name - names.begin())];
+    if (!std::isnan(value)) table.fail(fmt::format("line {} has had a row for tone {} already", shown(*name), tone));
+    value = table.number(value_column);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isnan(values[i])) {
+      throw InputError(fmt::format("{}: line {} has no row for tone {}", table.name(), shown(names[i % names.size()]),
+                                   indices[i / names.size()]));
+    }
+  }
+  return values;
+}
+
+/// From the first of `headings` that the file has.
+Values read_values(fs::path const& path, Scenario const& scenario, std::vector<std::string_view> const& headings) {
+  if (!is_array_file(path)) {
+    std::ifstream stream = open_input(path);
+    Table table(stream, path.string());
+    if (table.column({"line"})) {
+      for (std::string_view const heading : headings) {
+        if (auto const column = table.column({heading})) return {read_tall_values(table, *column, scenario), heading};
+      }
+      table.fail(fmt::format("the header needs a column {}", fmt::join(headings, " or ")));
+    }
+  }
+  return {read_tone_table(path, scenario.grid, scenario.problem.lines.size(), false, line_names(scenario)).values, {}};
+}
+
+[[noreturn]] void refuse_value(fs::path const& path, Scenario const& scenario, std::size_t i, double value,
+                               std::string const& need) {
+  std::vector<Line> const& lines = scenario.problem.lines;
+  throw InputError(fmt::format("{}: line {} has {} on tone {}, and needs {}", path.string(),
+                               shown(lines[i % lines.size()].name), value, scenario.grid.indices[i / lines.size()],
+                               need));
+}
+
+}  // namespace
+
+std::vector<double> read_powers(fs::path const& path, Scenario const& scenario) {
+  auto [values, heading] = read_values(path, scenario, {"power_w", "psd_dbm_hz", "psd"});
+  // Watts are never negative, and no line sends 0 dBm/Hz.
+  bool const in_db = heading.empty() ? values.front() < 0 : heading != "power_w";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(in_db ? values[i] < (heading.empty() ? 0 : 100) : values[i] >= 0 && values[i] < 1e20)) {
+      refuse_value(path, scenario, i, values[i],
+                   in_db ? "dBm/Hz under 0 like the other values, or -inf for no power"
+                         : "watts, 0 or more, like the other values");
+    }
+    if (in_db) values[i] = scenario.grid.watts(values[i]);
+  }
+  return std::move(values);
+}
+
+std::vector<int> read_bits(fs::path const& path, Scenario const& scenario) {
+  std::vector<int> bits;
+  for (double const value : read_values(path, scenario, {"bits"}).values) {
+    if (!(value >= 0 && value <= tone::most_bits && value == std::floor(value))) {
+      refuse_value(path, scenario, bits.size(), value,
+                   fmt::format("a whole number of bits from 0 to {}", tone::most_bits));
+    }
+    bits.push_back(static_cast<int>(value));
+  }
+  return bits;
+}
+
+}  // namespace tonewise::io

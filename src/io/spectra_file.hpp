@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "io/scenario.hpp"
+
+namespace tonewise::io {
+
+/// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
+/// tones.csv does, or a row per tone and a column per line.
+std::vector<double> read_powers(fs::path const& path, Scenario const& scenario);
+std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
+
+}  // namespace tonewise::io

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/files.hpp"
+#include "plant/spectrum.hpp"
+
+namespace tonewise::io {
+
+/// A row for each tone, with a number for each line or one for them all.
+struct ToneTable {
+  std::size_t columns;
+  std::vector<double> values;
+};
+
+/// From an array file or delimited text, which may have a tone column. `shared` allows one column for all lines.
+/// Columns headed by `names` are taken by name, and others by their order.
+ToneTable read_tone_table(fs::path const& path, plant::ToneGrid const& grid, std::size_t lines, bool shared,
+                          std::vector<std::string> const& names = {});
+
+}  // namespace tonewise::io

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "tone/engine.hpp"
+
+namespace tonewise::tone {
+
+/// Continuous powers of every line on every tone, on the device of an engine that has reserved memory for them.
+class Spectra {
+ public:
+  enum class Method { dsb, scale };
+
+  struct Step {
+    std::vector<double> bits;      ///< Per line, fractional, before the step.
+    std::vector<double> per_watt;  ///< The prices that keep each line to its budget.
+  };
+
+  /// From (tone, line) powers.
+  Spectra(Engine& engine, std::vector<double> const& power_w);
+
+  std::vector<double> power_w() const;
+
+  /// The noise and crosstalk that one line hears on each tone, in the model's units.
+  std::vector<double> heard_by(int line) const;
+  void set_line(int line, std::vector<double> const& power_w);
+
+  /// Moves every line towards its best response, in which it also pays for the weighted bits that it costs the others.
+  Step step(Method method, std::vector<double> const& weights);
+
+ private:
+  Engine& engine_;
+  int steps_ = 0;
+};
+
+}  // namespace tonewise::tone
