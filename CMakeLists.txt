@@ -29,6 +29,8 @@ find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ARRAY_FILES REQUIRED IMPORTED_TARGET matio hdf5)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 include(cmake/CompilerOptions.cmake)

@@ -42,6 +42,8 @@ function(tonewise_kernel_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE tonewise_flags Kokkos::kokkoskernels)
   if(Kokkos_ENABLE_CUDA)
+    # Kokkos' launcher, which calls nvcc, cannot see past another such as ccache.
+    set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "")
     # A bare -Werror reaches only the host compiler.
     if(TONEWISE_WERROR)
       target_compile_options(${name} PRIVATE --Werror=all-warnings)

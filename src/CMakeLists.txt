@@ -12,7 +12,8 @@ target_link_libraries(tonewise PRIVATE Kokkos::kokkoskernels fmt::fmt)
 # Scenarios and results, for the command, the tests and the benchmarks.
 file(GLOB io_sources CONFIGURE_DEPENDS plant/*.cpp io/*.cpp)
 tonewise_host_objects(tonewise_io_objects ${io_sources})
-set(io_libraries $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> OpenSSL::Crypto)
+set(io_libraries $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> OpenSSL::Crypto
+                 PkgConfig::ARRAY_FILES)
 target_link_libraries(tonewise_io_objects PRIVATE ${io_libraries} nlohmann_json::nlohmann_json)
 add_library(tonewise_io STATIC $<TARGET_OBJECTS:tonewise_io_objects>)
 target_link_libraries(tonewise_io PUBLIC tonewise PRIVATE ${io_libraries})

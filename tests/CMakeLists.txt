@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
 file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS *_kernel_test.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
 tonewise_host_objects(tonewise_host_tests ${host_tests})
 tonewise_kernel_objects(tonewise_kernel_tests ${kernel_tests})
-foreach(objects tonewise_host_tests tonewise_kernel_tests)
+tonewise_host_objects(tonewise_fuzz_entry fuzz/entry.cpp)  # scripts/fuzz links it; here it is only compiled.
+foreach(objects tonewise_host_tests tonewise_kernel_tests tonewise_fuzz_entry)
   target_link_libraries(${objects} PRIVATE GTest::gmock)
   target_include_directories(${objects} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()

@@ -45,6 +45,15 @@ Algorithm choose_algorithm(Problem const& problem, Options const& options) {
 /// Of one core's time, for the bound of a heuristic that `auto` chose.
 constexpr double bound_seconds = 45;
 
+/// The largest parts that can about be searched in that time. Up to 32 lines, stages on the whole binder prove more.
+int choose_part_size(Problem const& problem) {
+  auto const lines = static_cast<double>(problem.lines.size());
+  if (lines <= 32 || problem.objective != Objective::weighted_sum) return 0;
+  int size = 20;
+  while (size > 4 && lines / size * bounded_sweep_seconds(problem.tones, size) > bound_seconds) --size;
+  return size;
+}
+
 }  // namespace
 
 Plan make_plan(Problem const& problem, Options const& options) {
@@ -57,10 +66,15 @@ Plan make_plan(Problem const& problem, Options const& options) {
   bool const exhaustive = exact && (options.search == Search::exhaustive ||
                                     (options.search == Search::automatic && loadings <= most_loadings_to_enumerate));
   if (exact) plan.proof = {exhaustive ? ProofPlan::Kind::exhaustive : ProofPlan::Kind::bounded, options.precision, 0};
-  if (!exact && chosen) plan.proof = {ProofPlan::Kind::bounded, options.precision, bound_seconds / box_seconds(lines)};
+  if (!exact && chosen) {
+    plan.part_size = choose_part_size(problem);
+    plan.proof = {ProofPlan::Kind::bounded, options.precision,
+                  bound_seconds / box_seconds(plan.part_size > 0 ? plan.part_size : lines)};
+  }
   bool const continuous =
       plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale;
-  plan.engine = {exact || chosen, exhaustive, options.memory_mb, true, continuous, plan.algorithm == Algorithm::mipb};
+  plan.engine = {exact || (chosen && plan.part_size == 0), exhaustive, options.memory_mb, true, continuous,
+                 plan.algorithm == Algorithm::mipb};
   double const sweep_s = exhaustive ? tone::exhaustive_sweep_seconds(problem.tones, problem.lines)
                                     : bounded_sweep_seconds(problem.tones, lines) / cores();
   if (exhaustive && options.search == Search::exhaustive &&

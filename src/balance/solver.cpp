@@ -4,6 +4,7 @@
 #include "balance/heuristics.hpp"
 #include "balance/limits.hpp"
 #include "balance/priced_search.hpp"
+#include "balance/split_bound.hpp"
 #include "exec/runtime.hpp"
 #include "tonewise/tonewise.hpp"
 
@@ -23,18 +24,20 @@ Solver::Solver(Problem const& problem, Options const& options)
     : plan_(validated_plan(problem, options)), model_(problem), engine_(model_, plan_.engine), pool_(model_) {}
 
 Outcome Solver::search(Goal const& goal, Run& run) {
+  ProofPlan const proof = plan_.part_size > 0 ? ProofPlan{} : plan_.proof;
   switch (plan_.algorithm) {
     case Algorithm::iwf: return iterative_water_filling(engine_, goal, run);
     case Algorithm::mipb: return incremental_power_balancing(engine_, goal, run);
-    case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, plan_.proof, run);
-    case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, plan_.proof, run);
+    case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, proof, run);
+    case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, proof, run);
     case Algorithm::static_spectra: return flat_spectra(model_);
-    default: return balance_by_prices(engine_, pool_, goal, plan_.proof, run);
+    default: return balance_by_prices(engine_, pool_, goal, proof, run);
   }
 }
 
 Solution Solver::solve(Goal const& goal, Run& run) {
   Outcome outcome = search(goal, run);
+  if (plan_.part_size > 0) outcome.proof = bound_by_parts(goal, plan_.part_size, plan_.proof.most_boxes, run);
   // ISB whose bound turned out exact is OSB.
   bool const exact = plan_.algorithm == Algorithm::isb && run.sweeps > 0;
   return final_check(engine_, goal, std::move(outcome), exact ? Algorithm::osb : plan_.algorithm, run);

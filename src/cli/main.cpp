@@ -26,7 +26,7 @@ class CommandLine {
     with_json(
         add("check", "Validate a scenario, and print it in full with the memory and time it needs", check_command));
     add("channel", "Write a scenario's gains", channel_command)
-        ->add_option("-o,--output", arguments_.output, "The file: .npy or .csv")
+        ->add_option("-o,--output", arguments_.output, "The file: .npy, .csv, .h5 or .mat")
         ->type_name("FILE")
         ->required();
     CLI::App* const evaluate = with_results(

@@ -14,7 +14,11 @@
 
 #ifdef __CUDACC__
 #define TONEWISE_SIMD
+#ifdef __CUDA_ARCH__
 #define TONEWISE_UNROLL _Pragma("unroll")
+#else
+#define TONEWISE_UNROLL
+#endif
 #define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION
 #define TONEWISE_FLATTEN
 #else

@@ -12,10 +12,29 @@ namespace tonewise::io {
 /// Whether its first bytes or its extension make it a binary array file, and not delimited text.
 bool is_array_file(fs::path const& path);
 
-/// The array that `variable` names, or else the file's only one with at least `least_rank` axes. `key` is how the
-/// user would name it.
-Array read_array(fs::path const& path, std::optional<Field> const& variable, std::string const& key,
-                 std::size_t least_rank);
+/// Which array of a file to read.
+struct ArrayChoice {
+  std::optional<Field>
+      variable{};     ///< Without it, the file's only array, or its only one with `usual_rank` or more axes.
+  std::string key{};  ///< How the user could name it; empty if they cannot.
+  std::size_t usual_rank = 1;
+
+  struct Listed {
+    std::string name;
+    std::size_t rank;
+  };
+
+  std::string among(std::vector<Listed> const& arrays, fs::path const& path) const;
+};
+
+/// From a .npy, MATLAB (v4 to v7.3) or HDF5 file, told apart by their content.
+Array read_array(fs::path const& path, ArrayChoice const& choice = {}, ShapeCheck const& check = {});
+
+Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
+Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
+
+/// Throws unless `stored_bytes`, however well compressed, could hold `bytes` of values.
+void check_stored(double bytes, double stored_bytes, Array const& array, fs::path const& path);
 
 struct NamedArray {
   std::string name;
@@ -25,5 +44,9 @@ struct NamedArray {
 
 /// In the format of the extension. A .npy file takes only the first array.
 void write_arrays(fs::path const& path, StagedFiles& files, std::vector<NamedArray> const& arrays);
+
+/// Both return false on failure.
+bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays);
+bool write_hdf5(fs::path const& path, std::vector<NamedArray> const& arrays);
 
 }  // namespace tonewise::io

@@ -61,7 +61,7 @@ void question_cube(Array const& array, Field const& file, Reading& reading) {
   reading.warnings.push_back(file.describe(cause + "; it is read as the former"));
 }
 
-Axes find_axes(Array const& array, Section const& keys, Reading& reading) {
+Axes find_axes(Array const& array, Section const& keys) {
   Field const file = keys.need("file");
   std::vector<std::size_t> order{tone_axis, receiver_axis, transmitter_axis};
   if (auto const given = keys.find("axes")) {
@@ -95,17 +95,19 @@ Axes find_axes(Array const& array, Section const& keys, Reading& reading) {
   } catch (InputError const& error) {
     file.fail(fmt::format("has shape {}: {}", describe_shape(array.shape), error.what()));
   }
-  if (!keys.has("axes") && axes.extent[0] == axes.extent[1] && axes.extent[0] > 1) question_cube(array, file, reading);
   return axes;
 }
 
 Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading) {
-  Array array = read_array(path, keys.find("variable"), "channel.variable", 3);
+  Axes axes;
+  Array array = read_array(path, {keys.find("variable"), "channel.variable", 3},
+                           [&](Array const& empty) { axes = find_axes(empty, keys); });
   if (array.complex && kind != GainUnits::Kind::unstated && kind != GainUnits::Kind::amplitude) {
     keys.need("units").fail("cannot apply to complex values, which are amplitudes");
   }
   GainUnits const units(array.complex ? GainUnits::Kind::power : kind);
-  Axes const axes = find_axes(array, keys, reading);
+  if (!keys.has("axes") && axes.extent[0] == axes.extent[1] && axes.extent[0] > 1)
+    question_cube(array, keys.need("file"), reading);
   std::size_t const lines = axes.extent[receiver_axis];
   auto const last_draw = static_cast<std::int64_t>(axes.extent[draw_axis]) - 1;
   std::size_t const draw = last_draw > 0 || keys.has("draw") ? keys.get("draw", 0).whole(0, last_draw) : 0;
@@ -127,7 +129,7 @@ Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits:
   }
   if (in_order) channel.gains = std::move(array.values);
   if (auto const name = keys.find("frequencies")) {
-    channel.frequencies_hz = read_array(path, name, "channel.frequencies", 1).values;
+    channel.frequencies_hz = read_array(path, {name}).values;
     if (channel.frequencies_hz.size() != axes.extent[tone_axis]) {
       name->fail(
           fmt::format("has {} values, and the channel has {} tones", channel.frequencies_hz.size(), channel.tones));

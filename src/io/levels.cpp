@@ -134,7 +134,7 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool 
 }
 
 void Levels::read_file(Field const& file, plant::ToneGrid const& grid, int lines, Reading& reading) {
-  ToneTable const table = read_tone_table(reading.locate(file), grid, lines, true);
+  ToneTable const table = read_tone_table(reading.locate(file), {grid.indices.size()}, lines, true);
   columns_ = table.columns;
   for (std::size_t i = 0; i < table.values.size(); ++i) {
     double const level = table.values[i];

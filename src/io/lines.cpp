@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "balance/limits.hpp"
+#include "io/line_list.hpp"
+#include "io/shaping.hpp"
 #include "io/words.hpp"
 #include "tone/model.hpp"
 
@@ -16,7 +19,7 @@ namespace {
 Section line_section(Field const& field) {
   return {field,
           {"name", "group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
-           "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop"}};
+           "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "fixed_psd_dbm_hz"}};
 }
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
@@ -59,9 +62,15 @@ class LineReader {
     if (needs_loops_ || keys.has("to_m") || keys.has("loop")) {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
     }
-    read_limits(keys, entry.line);
+    entry.layout.fixed = keys.has("fixed_psd_dbm_hz");
+    for (char const* const key :
+         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits"}) {
+      if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
+    }
+    if (!entry.layout.fixed) read_limits(keys, entry.line);
     std::optional<Levels> const noise = own_levels(keys, "noise_dbm_hz", false);
-    std::optional<Levels> const mask = own_levels(keys, "mask_dbm_hz", true);
+    std::optional<Levels> const mask =
+        own_levels(keys, entry.layout.fixed ? "fixed_psd_dbm_hz" : "mask_dbm_hz", !entry.layout.fixed);
     for (int copy = 1; copy <= count; ++copy) {
       entry.line.name = entry.layout.name = count > 1 ? fmt::format("{}-{}", name.text(), copy) : name.text();
       if (!names_.insert(entry.line.name).second)
@@ -72,6 +81,8 @@ class LineReader {
         added.noise_w.push_back((noise ? *noise : shared_.noise).watts(k, n));
         added.mask_w.push_back((mask ? *mask : shared_.mask).watts(k, n));
       }
+      if (top_.has("notches") && !entry.layout.fixed) apply_notches(top_.need("notches"), grid_, added.mask_w);
+      if (keys.has("notches")) apply_notches(keys.need("notches"), grid_, added.mask_w);
     }
   }
 
@@ -109,12 +120,26 @@ class LineReader {
   std::set<std::string> names_;
 };
 
+/// Puts the file's lines in the document in place of its name.
+void inline_line_list(Field const& field, plant::ToneGrid const& grid, Reading& reading) {
+  Section const keys(field, {"file", "units"});
+  fs::path const path = reading.locate(keys.need("file", "give a list of lines, each after a dash, or a file"));
+  std::optional<double> metres_each;
+  if (auto const units = keys.find("units"))
+    metres_each = std::array{1.0, 1000.0, 0.3048}.at(units->choice({"m", "km", "ft"}));
+  std::ifstream stream = open_input(path);
+  field.node().children = read_line_list(stream, path.string(), metres_each, grid.symbol_rate_hz).children;
+  field.node().kind = Node::Kind::list;
+}
+
 }  // namespace
 
 std::vector<LineEntry> read_lines(Section const& top, plant::ToneGrid const& grid, std::optional<int> channel_lines,
                                   CableShelf& shelf, Reading& reading) {
   if (channel_lines) top.get("lines", Node::of_list(std::vector<Node>(*channel_lines, Node::of_map({}))));
   Field const field = top.need("lines", "list them, like [{from_m: 0, to_m: 3000}], or give a channel file");
+  bool const from_file = field.is_map();
+  if (from_file) inline_line_list(field, grid, reading);
   std::vector<Field> const items = field.items("[{from_m: 0, to_m: 3000}], with at least one line");
   std::int64_t count = 0;
   for (Field const& item : items) {
@@ -132,6 +157,14 @@ std::vector<LineEntry> read_lines(Section const& top, plant::ToneGrid const& gri
   LineReader reader(top, grid, static_cast<int>(count), !channel_lines, shelf, reading);
   std::vector<LineEntry> entries;
   for (Field const& item : items) reader.read(line_section(item), entries);
+  auto const all_lines = [&](auto const& test) { return std::all_of(entries.begin(), entries.end(), test); };
+  if (all_lines([](LineEntry const& entry) { return entry.layout.fixed; }))
+    field.fail("needs a line without a fixed_psd_dbm_hz");
+  if (!channel_lines && !from_file &&
+      all_lines([](LineEntry const& entry) { return entry.layout.loop.to_m <= looks_like_km; })) {
+    reading.warnings.push_back(field.describe(fmt::format(
+        "all end within {} m, which looks like km: from_m, to_m and length_m are in metres", looks_like_km)));
+  }
   return entries;
 }
 

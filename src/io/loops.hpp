@@ -11,6 +11,9 @@ namespace tonewise::io {
 
 inline constexpr double most_length_m = 1e9;
 
+/// A binder that ends within this many metres was probably given in kilometres.
+inline constexpr double looks_like_km = 15;
+
 /// The distinct cables that a document names.
 class CableShelf {
  public:

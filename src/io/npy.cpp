@@ -54,7 +54,7 @@ class NpyReader {
     stream.seekg(0);
   }
 
-  Array read() {
+  Array read(ShapeCheck const& check) {
     read_header();
     std::string_view const description = value_of("descr", '\'', '\'');
     auto const* const type = std::find_if(number_types.begin(), number_types.end(), [&](NumberType const& known) {
@@ -66,7 +66,7 @@ class NpyReader {
     std::string_view const order = trimmed(after_key("fortran_order"));
     if (order.substr(0, 4) != "True" && order.substr(0, 5) != "False") fail("its header has no fortran_order");
     Array array{read_shape(), order[0] == 'T', type->code[0] == 'c', {}};
-    read_values(array, *type, description[0] == (little_endian ? '>' : '<'));
+    read_values(array, checked_count(array, name_, check), *type, description[0] == (little_endian ? '>' : '<'));
     return array;
   }
 
@@ -121,8 +121,7 @@ class NpyReader {
     return shape;
   }
 
-  void read_values(Array& array, NumberType const& type, bool swap) {
-    std::size_t const count = checked_count(array.shape, name_);
+  void read_values(Array& array, std::size_t count, NumberType const& type, bool swap) {
     std::size_t const each = type.bytes * (array.complex ? 2 : 1);
     if (count * each != left_) {
       fail(fmt::format("{}: shape {} needs {} bytes of values, and it has {}",
@@ -135,7 +134,7 @@ class NpyReader {
       for (std::size_t at = 0; at < block.size(); at += each) {
         double const real = type.decode(&block[at], swap);
         double const imaginary = array.complex ? type.decode(&block[at + type.bytes], swap) : 0;
-        array.values.push_back(array.complex ? real * real + imaginary * imaginary : real);
+        array.values.push_back(array.complex ? squared_magnitude(real, imaginary) : real);
       }
     }
   }
@@ -148,7 +147,9 @@ class NpyReader {
 
 }  // namespace
 
-Array read_npy(std::istream& stream, std::string const& name) { return NpyReader(stream, name).read(); }
+Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check) {
+  return NpyReader(stream, name).read(check);
+}
 
 void write_npy(std::ostream& stream, std::vector<std::size_t> const& shape, std::vector<double> const& values) {
   std::string header = fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({},), }}",

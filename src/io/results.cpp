@@ -86,7 +86,7 @@ std::string tones_csv(Scenario const& scenario, std::vector<int> const& bits, st
   plant::ToneGrid const& grid = scenario.grid;
   for (std::size_t i = 0; i < bits.size(); ++i) {
     std::size_t const k = i / names.size();
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{:.10g}\n", grid.indices[k], grid.frequencies_hz[k],
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{}\n", grid.indices[k], grid.frequencies_hz[k],
                    names[i % names.size()], bits[i], power_w[i], grid.dbm_hz(power_w[i]));
   }
   return text;

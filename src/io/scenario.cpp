@@ -6,17 +6,20 @@
 #include <utility>
 
 #include "balance/limits.hpp"
+#include "io/coupling.hpp"
 #include "io/lines.hpp"
 #include "io/names.hpp"
+#include "io/shaping.hpp"
 #include "plant/profile.hpp"
 
 namespace tonewise::io {
 namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
-  static std::vector<std::string_view> const keys{"profile", "direction",    "tones",    "cable",     "fext_db",
-                                                  "gap_db",  "noise_dbm_hz", "max_bits", "power_dbm", "mask_dbm_hz",
-                                                  "channel", "objective",    "solver",   "lines"};
+  static std::vector<std::string_view> const keys{
+      "profile",   "direction", "tones",        "cable",     "fext_db",   "fext_offsets_db",
+      "vectoring", "gap_db",    "noise_dbm_hz", "max_bits",  "power_dbm", "mask_dbm_hz",
+      "notches",   "upbo",      "channel",      "objective", "solver",    "lines"};
   return keys;
 }
 
@@ -57,18 +60,35 @@ Options read_options(Field const& field) {
   return options;
 }
 
-Problem assemble(std::vector<LineEntry> const& entries, std::vector<double> gains, int tones) {
-  Problem problem;
-  problem.tones = tones;
-  problem.gains = std::move(gains);
-  for (LineEntry const& entry : entries) problem.lines.push_back(entry.line);
-  for (int k = 0; k < tones; ++k) {
-    for (LineEntry const& entry : entries) {
-      problem.noise_w.push_back(entry.noise_w[k]);
-      problem.mask_w.push_back(entry.mask_w[k]);
+void back_off(Field const& bands, Scenario const& scenario, std::vector<double> const& gains,
+              std::vector<LineEntry>& entries) {
+  if (scenario.direction != plant::Direction::up) bands.fail("applies only with direction: up");
+  std::size_t const lines = entries.size();
+  for (std::size_t n = 0; n < lines; ++n) {
+    std::vector<double> direct;
+    for (std::size_t i = n * (lines + 1); i < gains.size(); i += lines * lines) direct.push_back(gains[i]);
+    if (!entries[n].layout.fixed) apply_back_off(bands, scenario.grid, direct, entries[n].mask_w);
+  }
+}
+
+/// Fixed lines become noise.
+void assemble(std::vector<LineEntry> const& entries, std::vector<double> gains, Scenario& scenario) {
+  Problem& problem = scenario.problem;
+  problem.tones = scenario.grid.size();
+  std::vector<std::size_t> own;
+  std::vector<std::size_t> fixed;
+  for (std::size_t n = 0; n < entries.size(); ++n) (entries[n].layout.fixed ? fixed : own).push_back(n);
+  for (std::size_t const n : own) problem.lines.push_back(entries[n].line);
+  for (int k = 0; k < problem.tones; ++k) {
+    for (std::size_t const n : own) {
+      double const* const heard = &gains[(k * entries.size() + n) * entries.size()];
+      problem.mask_w.push_back(entries[n].mask_w[k]);
+      problem.noise_w.push_back(entries[n].noise_w[k]);
+      for (std::size_t const m : fixed) problem.noise_w.back() += heard[m] * entries[m].mask_w[k];
+      for (std::size_t i = 0; i < own.size() && !fixed.empty(); ++i) problem.gains.push_back(heard[own[i]]);
     }
   }
-  return problem;
+  (fixed.empty() ? problem.gains : scenario.all_gains) = std::move(gains);
 }
 
 void order_keys(Node& document) {
@@ -112,16 +132,23 @@ Scenario read_scenario(Node document, fs::path const& path) {
   scenario.grid = read_tones(top.get("tones", Node::of_map({})), channel ? std::optional(channel->tones) : std::nullopt,
                              channel ? channel->frequencies_hz : std::vector<double>());
   CableShelf shelf(reading);
-  std::vector<LineEntry> const entries =
+  std::vector<LineEntry> entries =
       read_lines(top, scenario.grid, channel ? std::optional(channel->lines) : std::nullopt, shelf, reading);
   plant::Binder binder{shelf.cables(), {}, scenario.direction, fext_db};
   for (LineEntry const& entry : entries) {
     scenario.layout.push_back(entry.layout);
     binder.loops.push_back(entry.layout.loop);
   }
+  if (auto const offsets = top.find("fext_offsets_db")) {
+    binder.offsets_db = read_offsets_db(*offsets, static_cast<int>(entries.size()), reading);
+    if (channel)
+      reading.warnings.push_back(offsets->describe("is part of the cable model, and unused with a channel file"));
+  }
   std::vector<double> gains =
       channel ? std::move(channel->gains) : plant::binder_gains(binder, scenario.grid.frequencies_hz);
-  scenario.problem = assemble(entries, std::move(gains), scenario.grid.size());
+  if (auto const groups = top.find("vectoring")) apply_vectoring(*groups, scenario.layout, gains);
+  if (auto const bands = top.find("upbo")) back_off(*bands, scenario, gains, entries);
+  assemble(entries, std::move(gains), scenario);
   scenario.problem.objective = objective.named(objectives).value;
   try {
     balance::validate(scenario.problem);

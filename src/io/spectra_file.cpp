@@ -68,7 +68,10 @@ Values read_values(fs::path const& path, Scenario const& scenario, std::vector<s
       table.fail(fmt::format("the header needs a column {}", fmt::join(headings, " or ")));
     }
   }
-  return {read_tone_table(path, scenario.grid, scenario.problem.lines.size(), false, line_names(scenario)).values, {}};
+  return {
+      read_tone_table(path, {scenario.grid.indices.size()}, scenario.problem.lines.size(), false, line_names(scenario))
+          .values,
+      {}};
 }
 
 [[noreturn]] void refuse_value(fs::path const& path, Scenario const& scenario, std::size_t i, double value,

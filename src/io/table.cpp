@@ -110,7 +110,6 @@ bool Table::read_line(Line& line) {
     std::size_t const first = line.text.find_first_not_of(" \t,;|\"");
     if (first == std::string::npos || line.text[first] == '#' || trimmed(line.text).empty()) continue;
     line.number = lines_.line_number();
-    line.ended = lines_.line_was_ended();
     return true;
   }
   return false;
@@ -211,6 +210,8 @@ std::optional<std::size_t> Table::column(std::initializer_list<std::string_view>
   }
   return {};
 }
+
+bool Table::is_number(std::size_t cell) const { return parse_cell(text(cell)).has_value(); }
 
 double Table::number(std::size_t cell) const {
   std::string_view const written = text(cell);

@@ -27,20 +27,19 @@ class Table {
 
   std::size_t size() const { return cells_.size(); }
   std::string_view text(std::size_t cell) const { return cell < size() ? cells_[cell] : std::string_view(); }
+  bool is_number(std::size_t cell) const;
   /// Throws unless the cell is a number. It may be infinite, but not NaN.
   double number(std::size_t cell) const;
   char delimiter() const { return delimiter_; }
 
   std::string const& name() const { return lines_.name(); }
   int line_number() const { return line_.number; }
-  bool line_was_ended() const { return line_.ended; }
   [[noreturn]] void fail(std::string const& cause) const;
 
  private:
   struct Line {
     std::string text;
     int number = 0;
-    bool ended = true;
   };
 
   bool read_line(Line& line);

@@ -122,7 +122,6 @@ bool TextLines::next(std::string& line) {
   }
   if (!line.empty() && line.back() == '\x1A') line.pop_back();  // DOS's end-of-file mark.
   if (!ended && line.empty()) return false;
-  ended_ = ended;
   ++line_number_;
   if (!is_utf8(line)) line = from_windows_1252(line);
   return true;

@@ -17,8 +17,6 @@ class TextLines {
 
   std::string const& name() const { return name_; }
   int line_number() const { return line_number_; }
-  /// Whether the latest line had a line ending. Only a file's last line can lack one.
-  bool line_was_ended() const { return ended_; }
 
  private:
   enum class Encoding { unknown, bytes, utf16_little, utf16_big };
@@ -34,7 +32,6 @@ class TextLines {
   std::size_t position_ = 0;
   char32_t high_surrogate_ = 0;
   bool after_return_ = false;
-  bool ended_ = true;
   int line_number_ = 0;
 };
 

@@ -31,7 +31,7 @@ std::vector<std::size_t> value_columns(Table const& table, std::size_t lines, bo
   return columns;
 }
 
-Array read_text_rows(fs::path const& path, plant::ToneGrid const& grid, std::size_t lines, bool shared,
+Array read_text_rows(fs::path const& path, RowCount rows, std::size_t lines, bool shared,
                      std::vector<std::string> const& names) {
   std::ifstream stream = open_input(path);
   Table table(stream, path.string());
@@ -43,9 +43,9 @@ Array read_text_rows(fs::path const& path, plant::ToneGrid const& grid, std::siz
   do {
     if (table.size() != width)
       table.fail(fmt::format("the row has {} values, and the first row has {}", table.size(), width));
-    if (++array.shape[0] > grid.indices.size() || columns.size() > lines) {
+    if (++array.shape[0] > rows.count || columns.size() > lines) {
       table.fail(
-          fmt::format("the table has more values than the scenario's {} tones and {} lines", grid.size(), lines));
+          fmt::format("the table has more values than the scenario's {} {} and {} lines", rows.count, rows.of, lines));
     }
     if (columns.size() < width && std::count(columns.begin(), columns.end(), 0) == 0 &&
         std::exchange(label, table.number(0)) >= table.number(0)) {
@@ -58,17 +58,17 @@ Array read_text_rows(fs::path const& path, plant::ToneGrid const& grid, std::siz
 
 }  // namespace
 
-ToneTable read_tone_table(fs::path const& path, plant::ToneGrid const& grid, std::size_t lines, bool shared,
+ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared,
                           std::vector<std::string> const& names) {
-  Array array = is_array_file(path) ? read_array(path, {}, "", 1) : read_text_rows(path, grid, lines, shared, names);
+  Array array = is_array_file(path) ? read_array(path) : read_text_rows(path, rows, lines, shared, names);
   if (array.shape.size() == 1) array.shape.push_back(1);
-  std::size_t const tones = grid.size();
+  std::size_t const tones = rows.count;
   if (array.complex || array.shape.size() != 2 || array.shape[0] != tones ||
       (array.shape[1] != lines && !(shared && array.shape[1] == 1))) {
-    throw InputError(
-        fmt::format("{}: its shape is {}, and it needs real numbers in a row for each of the {} tones and a column for "
-                    "each of the {} lines{}",
-                    path.string(), describe_shape(array.shape), tones, lines, shared ? ", or one for them all" : ""));
+    throw InputError(fmt::format(
+        "{}: its shape is {}, and it needs real numbers in a row for each of the {} {} and a column for "
+        "each of the {} lines{}",
+        path.string(), describe_shape(array.shape), tones, rows.of, lines, shared ? ", or one for them all" : ""));
   }
   ToneTable table{array.shape[1], std::vector<double>(array.values.size())};
   std::vector<std::size_t> const strides = array.strides();

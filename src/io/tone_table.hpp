@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "io/files.hpp"
-#include "plant/spectrum.hpp"
 
 namespace tonewise::io {
 
@@ -14,9 +13,14 @@ struct ToneTable {
   std::vector<double> values;
 };
 
+struct RowCount {
+  std::size_t count;
+  char const* of = "tones";
+};
+
 /// From an array file or delimited text, which may have a tone column. `shared` allows one column for all lines.
 /// Columns headed by `names` are taken by name, and others by their order.
-ToneTable read_tone_table(fs::path const& path, plant::ToneGrid const& grid, std::size_t lines, bool shared,
+ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared,
                           std::vector<std::string> const& names = {});
 
 }  // namespace tonewise::io

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "plant/random.hpp"
+
 namespace tonewise::plant {
 namespace {
 
@@ -31,8 +33,9 @@ std::vector<double> binder_gains(Binder const& binder, std::vector<double> const
     for (Loop const& transmitter : binder.loops) {
       double const shared_m = std::min(receiver.to_m, transmitter.to_m) - std::max(receiver.from_m, transmitter.from_m);
       Path const path = shared_m > 0 ? crosstalk_path(receiver, transmitter, binder.direction) : Path{};
+      double const offset_db = binder.offsets_db.empty() ? 0 : binder.offsets_db[routes.size()];
       routes.push_back({paths.emplace(path, paths.size()).first->second,
-                        std::pow(10, binder.fext_db / 10) * std::max(shared_m, 0.0) / 1000});
+                        std::pow(10, (binder.fext_db + offset_db) / 10) * std::max(shared_m, 0.0) / 1000});
     }
   }
   std::vector<double> gains;
@@ -48,6 +51,18 @@ std::vector<double> binder_gains(Binder const& binder, std::vector<double> const
     }
   }
   return gains;
+}
+
+std::vector<double> draw_offsets_db(int lines, std::uint64_t seed, double spread_db) {
+  constexpr double percentile_99 = 2.3263478740408408;
+  std::size_t const size = lines;
+  std::vector<double> offsets(size * size);
+  for (std::size_t n = 0; n < size; ++n) {
+    for (std::size_t m = 0; m < n; ++m) {
+      offsets[n * size + m] = offsets[m * size + n] = spread_db * (KeyedRandom{seed, n, m}.normal() - percentile_99);
+    }
+  }
+  return offsets;
 }
 
 }  // namespace tonewise::plant

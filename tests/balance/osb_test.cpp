@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "balance/final_check.hpp"
+#include "balance/split_bound.hpp"
 #include "io/scenario.hpp"
 #include "support/device.hpp"
 #include "support/mckinley.hpp"
@@ -81,6 +82,21 @@ TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
     ASSERT_NO_FATAL_FAILURE(expect_valid(problem, solution));
     ASSERT_NO_FATAL_FAILURE(expect_sound_proof(problem, solution));
     ASSERT_EQ(solution.stop, Stop::converged);
+  }
+}
+
+TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Problem problem = Dice(seed).problem(Kind(seed % kind_count), 5, 6, 3);
+    problem.lines[3].min_bits_per_symbol = seed % 2;
+    tone::Model const model(problem);
+    Options const options;
+    balance::Run run(options);
+    Solution solution = solve(problem, osb());
+    if (solution.status == Status::infeasible) continue;
+    balance::Proof const proof = bound_by_parts(balance::Goal(model), 2, 1e6, run).value();
+    for (int n = 0; n < 5; ++n) solution.lines[n] = {0, 0, proof.power_price[n], proof.rate_price[n]};
+    EXPECT_GE(proof.score, dual_bound(problem, solution)) << seed;
   }
 }
 

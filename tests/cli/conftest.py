@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -55,3 +56,7 @@ def settings(*pairs):
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def one_gigabyte():
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))

@@ -1,9 +1,8 @@
 import io
-import resource
 
 import numpy as np
 import pytest
-from conftest import TWO_LINES, settings
+from conftest import TWO_LINES, one_gigabyte, settings
 
 GAINS = np.tile([[1e-6, 1e-10], [2e-10, 1e-7]], (5, 1, 1))
 
@@ -18,10 +17,6 @@ def with_value(value):
     gains = GAINS.copy()
     gains[3, 0, 1] = value
     return npy(gains)
-
-
-def one_gigabyte():
-    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 
 
 @pytest.mark.parametrize(

@@ -68,10 +68,10 @@ TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
 
 TEST_F(Workspace, DoesNotGrowWithTheNumberOfCandidates) {
   auto const bytes = [](int lines) {
-    return tone::Engine::device_bytes(10, std::vector<Line>(lines), {false, true, 16});
+    return tone::Engine::device_bytes(1000, std::vector<Line>(lines), {false, true, 16});
   };
   EXPECT_GT(bytes(6), 15U << 20U);
-  EXPECT_LT(bytes(12), 20U << 20U);
+  EXPECT_LT(bytes(12), 24U << 20U);
 }
 
 }  // namespace

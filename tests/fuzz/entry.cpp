@@ -1,0 +1,17 @@
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+
+#include "fuzz/parsers.hpp"
+
+/// TONEWISE_FUZZ names the parser.
+extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  using namespace tonewise::test;
+  static auto* const parse = std::map<std::string, bool (*)(std::string const&)>{
+      {"table", parse_as_table},
+      {"npy", parse_as_npy},
+      {"scenario",
+       parse_as_scenario}}.at(std::getenv("TONEWISE_FUZZ"));
+  parse(std::string(data, data + size));
+  return 0;
+}
