@@ -5,6 +5,7 @@ option(TONEWISE_PORTABLE "Use only instructions that every processor of this arc
 option(TONEWISE_WERROR "Treat compiler warnings as errors" OFF)
 option(TONEWISE_TESTS "Build the tests" ON)
 option(TONEWISE_BENCHMARKS "Build the benchmarks" ON)
+option(TONEWISE_PYTHON "Build the Python module" OFF)
 set(TONEWISE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined; they bring bounds checks with them")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,11 +17,18 @@ endif()
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # For libraries from conda or a module.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # A CUDA Kokkos sends the targets that link it, and no others, through nvcc.
 find_package(Kokkos QUIET)
+if(SKBUILD AND NOT Kokkos_FOUND)
+  # pip gives the user no moment to run the set-up script in.
+  execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/build --dependencies OUTPUT_VARIABLE Kokkos_ROOT
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  find_package(Kokkos QUIET)
+endif()
 if(NOT Kokkos_FOUND OR Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "Kokkos 3.4 or later was not found. Set Kokkos_ROOT, or let scripts/build build it.")
 endif()
@@ -35,6 +43,10 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 include(cmake/CompilerOptions.cmake)
 add_subdirectory(src)
+if(TONEWISE_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/Install.cmake)
 if(TONEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -30,6 +30,9 @@ if(TONEWISE_SANITIZE)
   add_link_options(-fsanitize=${TONEWISE_SANITIZE})
 endif()
 
+# Another copy of Kokkos in the same process must not bind to ours.
+set(TONEWISE_HIDE_STATIC_LIBRARIES $<$<PLATFORM_ID:Linux>:-Wl,--exclude-libs=ALL>)
+
 # Plain C++ that never meets Kokkos or nvcc. Without contraction it rounds alike on every processor.
 function(tonewise_host_objects name)
   add_library(${name} OBJECT ${ARGN})

@@ -3,11 +3,19 @@ tonewise_host_objects(tonewise_solver ${solver_sources} exec/batch_tuner.cpp exe
 tonewise_kernel_objects(tonewise_kernels exec/runtime.cpp tone/bounded.cpp tone/buffers.cpp tone/engine.cpp
                         tone/exhaustive.cpp tone/list_kernels.cpp tone/spectra.cpp tone/bit_adding.cpp)
 
-add_library(tonewise STATIC $<TARGET_OBJECTS:tonewise_solver> $<TARGET_OBJECTS:tonewise_kernels>)
+tonewise_host_objects(tonewise_cpu_check exec/cpu_check.cpp)
+set(library_objects $<TARGET_OBJECTS:tonewise_solver> $<TARGET_OBJECTS:tonewise_kernels>)
+add_library(tonewise_core STATIC ${library_objects})
+target_link_libraries(tonewise_core PRIVATE Kokkos::kokkoskernels fmt::fmt)
+
+# The public library is shared and holds a static Kokkos within it, so that its users need none.
+add_library(tonewise SHARED ${library_objects} $<TARGET_OBJECTS:tonewise_cpu_check>)
 add_library(tonewise::tonewise ALIAS tonewise)
+set_target_properties(tonewise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(tonewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(tonewise PUBLIC cxx_std_17)
 target_link_libraries(tonewise PRIVATE Kokkos::kokkoskernels fmt::fmt)
+target_link_options(tonewise PRIVATE ${TONEWISE_HIDE_STATIC_LIBRARIES})
 
 # Scenarios and results, for the command, the tests and the benchmarks.
 file(GLOB io_sources CONFIGURE_DEPENDS plant/*.cpp io/*.cpp)
@@ -16,12 +24,12 @@ set(io_libraries $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yam
                  PkgConfig::ARRAY_FILES)
 target_link_libraries(tonewise_io_objects PRIVATE ${io_libraries} nlohmann_json::nlohmann_json)
 add_library(tonewise_io STATIC $<TARGET_OBJECTS:tonewise_io_objects>)
-target_link_libraries(tonewise_io PUBLIC tonewise PRIVATE ${io_libraries})
+target_link_libraries(tonewise_io PUBLIC tonewise_core PRIVATE ${io_libraries})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 tonewise_host_objects(tonewise_cli_objects ${cli_sources})
 target_link_libraries(tonewise_cli_objects PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
-add_executable(tonewise_command $<TARGET_OBJECTS:tonewise_cli_objects>)
+add_executable(tonewise_command $<TARGET_OBJECTS:tonewise_cli_objects> $<TARGET_OBJECTS:tonewise_cpu_check>)
 set_target_properties(tonewise_command PROPERTIES OUTPUT_NAME tonewise)
 target_link_libraries(tonewise_command PRIVATE tonewise_io)

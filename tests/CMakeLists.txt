@@ -22,6 +22,9 @@ gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${
 # The command's tests are in Python, which shares no code with what it checks. Debian's packages serve its own Python.
 set(TONEWISE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with the packages that scripts/test installs")
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+if(NOT TONEWISE_PYTHON)
+  list(FILTER command_tests EXCLUDE REGEX "test_(python|docs)")
+endif()
 foreach(file ${command_tests})
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME cli.${name} COMMAND ${TONEWISE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})

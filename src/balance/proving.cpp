@@ -71,7 +71,7 @@ bool tighten_proof(tone::Engine& engine, Goal const& goal, std::vector<double> c
     if (best) run.bound = goal.objective_of(best->score);
   };
   tone::Watch const watch = [&](double done) {
-    if (plan.kind == ProofPlan::Kind::bounded && run.options().on_progress && done < 1) record();
+    if (plan.kind == ProofPlan::Kind::bounded) record();
     return run.proceed("proving the bound", done) || done >= 1;
   };
   // The root bounds are what any proof falls back on, so they may take a moment longer than the run is allowed.

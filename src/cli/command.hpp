@@ -20,6 +20,8 @@ struct Arguments {
   std::string x, y;                     ///< For region.
   std::vector<std::string> algorithms;  ///< For region and compare.
   int points = 20;
+  int breakpoints = 0;  ///< For export; 0 for the direction's usual number.
+  bool per_group = false;
   bool json = false;
   bool quiet = false;
 };
@@ -28,6 +30,7 @@ ExitStatus solve_command(Arguments const& arguments);
 ExitStatus evaluate_command(Arguments const& arguments);
 ExitStatus compare_command(Arguments const& arguments);
 ExitStatus region_command(Arguments const& arguments);
+ExitStatus export_command(Arguments const& arguments);
 ExitStatus check_command(Arguments const& arguments);
 ExitStatus channel_command(Arguments const& arguments);
 

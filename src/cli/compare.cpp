@@ -4,8 +4,8 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "io/comparison.hpp"
 #include "io/names.hpp"
+#include "io/report.hpp"
 
 namespace tonewise::cli {
 
@@ -33,7 +33,8 @@ ExitStatus compare_command(Arguments const& arguments) {
   display.clear();
   deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(comparison.rows()), comparison.conclusion()),
                       [&] { return comparison.document(); },
-                      {{"compare.csv", [&] { return comparison.csv(); }}}});
+                      {{"compare.csv", [&] { return comparison.csv(); }},
+                       {"report.html", [&] { return report_html(comparison); }}}});
   return interrupt_requested() ? interrupted : exit_status(comparison.proof);
 }
 

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "cli/command.hpp"
 #include "exec/runtime.hpp"
 #include "io/json.hpp"
+#include "io/names.hpp"
 #include "io/results.hpp"
 #include "io/spectra_file.hpp"
 #include "io/summary.hpp"
@@ -74,7 +74,7 @@ io::Node evaluation_document(io::Scenario const& scenario, Evaluation const& eva
   Node violations = Node::of_list({});
   for (auto const& [kind, line, tone, amount] : evaluation.violations) {
     violations.children.push_back(Node::of_map({
-        {"kind", Node::of_text(std::array{"mask", "budget", "target", "bits"}.at(static_cast<std::size_t>(kind)))},
+        {"kind", Node::of_text(name_of(io::violation_kinds, kind))},
         {"line", Node::of_text(scenario.problem.lines[line].name)},
         {"tone", tone < 0 ? Node() : io::count(scenario.grid.indices[tone])},
         {in_decibels(kind) ? "excess_db" : "missing_bits",

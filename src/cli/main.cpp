@@ -40,6 +40,11 @@ class CommandLine {
     region->add_option("--y", arguments_.y, "Another")->type_name("NAME");
     region->add_option("--points", arguments_.points, "For each algorithm; by default 20")->check(CLI::Range(2, 1000));
     with_algorithms(region, "osb,iwf,static");
+    CLI::App* const exporter =
+        with_results(add("export", "PSD breakpoints for a DSLAM, with the rates that they give", export_command));
+    exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default 32 down and 16 up")
+        ->check(CLI::Range(2, 256));
+    exporter->add_flag("--per-group", arguments_.per_group, "One profile for all the lines of a group");
   }
 
   int run(std::vector<std::string> words) {

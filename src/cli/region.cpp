@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "io/names.hpp"
-#include "io/regions.hpp"
+#include "io/report.hpp"
 #include "io/words.hpp"
 
 namespace tonewise::cli {
@@ -70,10 +70,11 @@ ExitStatus region_command(Arguments const& arguments) {
     regions.bounds.insert(regions.bounds.end(), region.bounds.begin(), region.bounds.end());
   }
   display.clear();
-  deliver(arguments,
-          {fmt::format("{}\n{}\n", io::aligned(regions.rows()), regions.conclusion()),
-           [&] { return regions.document(); },
-           {{"region.csv", [&] { return regions.points_csv(); }}, {"bound.csv", [&] { return regions.bound_csv(); }}}});
+  deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(regions.rows()), regions.conclusion()),
+                      [&] { return regions.document(); },
+                      {{"region.csv", [&] { return regions.points_csv(); }},
+                       {"bound.csv", [&] { return regions.bound_csv(); }},
+                       {"report.html", [&] { return report_html(regions); }}}});
   if (interrupt_requested()) return interrupted;
   bool const any = std::any_of(regions.regions.begin(), regions.regions.end(),
                                [](auto const& region) { return !region.points.empty(); });

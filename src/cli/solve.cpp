@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
+#include "io/report.hpp"
 #include "io/results.hpp"
 #include "io/summary.hpp"
 #include "tonewise/tonewise.hpp"
@@ -12,13 +13,21 @@ ExitStatus solve_command(Arguments const& arguments) {
   io::Scenario const scenario = prepare_run(arguments);
   warn_of_ignored(scenario.problem, scenario.options.algorithm);
   ProgressDisplay display(arguments.quiet);
-  Solution const solution = solve(scenario.problem, display.attach(scenario.options));
+  Options options = display.attach(scenario.options);
+  std::vector<Progress> history;
+  options.on_progress = [&history, show = options.on_progress](Progress const& now) {
+    if (history.empty() || now.objective != history.back().objective || now.bound != history.back().bound)
+      history.push_back(now);
+    if (show) show(now);
+  };
+  Solution const solution = solve(scenario.problem, options);
   display.clear();
 
   deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(io::line_rows(scenario, solution)),
                                   fmt::join(io::verdict(scenario, solution), "\n")),
                       [&] { return io::result_document(scenario, solution); },
-                      {{"tones.csv", [&] { return io::tones_csv(scenario, solution.bits, solution.power_w); }}}});
+                      {{"tones.csv", [&] { return io::tones_csv(scenario, solution.bits, solution.power_w); }},
+                       {"report.html", [&] { return io::report_html(scenario, solution, history); }}}});
   return exit_status(solution);
 }
 

@@ -13,10 +13,11 @@
 #endif
 
 #ifdef __CUDACC__
-#define TONEWISE_SIMD
 #ifdef __CUDA_ARCH__
+#define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
 #define TONEWISE_UNROLL _Pragma("unroll")
 #else
+#define TONEWISE_SIMD
 #define TONEWISE_UNROLL
 #endif
 #define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION

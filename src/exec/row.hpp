@@ -73,6 +73,9 @@ struct RowShape {
     // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on a dependent alias.
     typedef double Part __attribute__((vector_size(Width == 4 && vector_bytes > 32 ? 32 : vector_bytes), aligned(8)));
 #endif
+#ifdef __CUDACC__
+    TONEWISE_SIMD
+#endif
     for (int start = 0; start < width(); start += sizeof(Part) / sizeof(double)) {
       auto const term = [&](int j) {
         return weights[j] * *reinterpret_cast<Part const*>(matrix + j * width() + start);

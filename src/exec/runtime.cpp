@@ -19,11 +19,11 @@ void require_device() {
 #endif
 }
 
+}  // namespace
+
 void stop() {
   if (Kokkos::is_initialized()) Kokkos::finalize();
 }
-
-}  // namespace
 
 void start(std::vector<std::string> const& arguments) {
   if (Kokkos::is_initialized()) return;

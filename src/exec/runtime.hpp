@@ -8,6 +8,9 @@ namespace tonewise::exec {
 /// Starts Kokkos with the given --kokkos-* arguments, unless it runs already, and stops it when the program ends.
 void start(std::vector<std::string> const& arguments = {});
 
+/// Stops Kokkos now, for a program whose Kokkos thread ends before it does. It cannot start again.
+void stop();
+
 // These three need no running Kokkos, and so no device.
 std::string backend_name();
 std::string kokkos_version();

@@ -12,9 +12,6 @@
 namespace tonewise::io {
 namespace {
 
-constexpr double least_dbm_hz = -300;
-constexpr double most_dbm_hz = 100;
-constexpr double most_hz = 1e12;
 constexpr int most_tone_index = 100'000'000;
 
 std::vector<int> read_ranges(Field const& field, int least_index) {
@@ -60,14 +57,7 @@ std::optional<double> spacing_of(std::vector<double> const& frequencies_hz, Fiel
 }
 
 plant::Breakpoints read_breakpoints(Field const& field, plant::ToneGrid const& grid, Reading& reading) {
-  plant::Breakpoints result;
-  for (Field const& point : field.items("[[138000, -36.5], [1104000, -40]]")) {
-    std::vector<Field> const pair = point.items("[Hz, dBm/Hz]", 2, 2);
-    double const hz = pair[0].number(0, most_hz);
-    if (!result.points.empty() && hz < result.points.back().first)
-      pair[0].fail("must not be below the frequency before it");
-    result.points.emplace_back(hz, pair[1].number(least_dbm_hz, most_dbm_hz));
-  }
+  plant::Breakpoints result = read_breakpoint_list(field);
   if (result.points.size() > 1 && result.points.back().first < grid.frequencies_hz.front()) {
     reading.warnings.push_back(field.describe(
         fmt::format("ends below the first tone ({} Hz), so only its last level applies. Its frequencies must be in Hz",
@@ -110,13 +100,14 @@ plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones,
   return grid;
 }
 
-Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading) {
+Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading)
+    : grid_(grid) {
   plant::Breakpoints breakpoints;
   if (field.is_map()) {
     Section const keys(field, {"file", "breakpoints", "interpolation"});
     if (keys.has("file")) {
       if (field.node().children.size() > 1) field.fail("takes a file or breakpoints, and not both");
-      read_file(keys.need("file"), grid, lines, reading);
+      read_file(keys.need("file"), lines, reading);
       return;
     }
     breakpoints = read_breakpoints(keys.need("breakpoints"), grid, reading);
@@ -130,30 +121,44 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool 
   } else {
     breakpoints.points = {{0, field.number(least_dbm_hz, most_dbm_hz)}};
   }
-  for (double const hz : grid.frequencies_hz) watts_.push_back(grid.watts(breakpoints.at(hz)));
+  watts_ = grid.watts(breakpoints);
 }
 
-void Levels::read_file(Field const& file, plant::ToneGrid const& grid, int lines, Reading& reading) {
-  ToneTable const table = read_tone_table(reading.locate(file), {grid.indices.size()}, lines, true);
+std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) const {
+  if (named_) return grid_.watts(named_->of(name, group));
+  std::vector<double> watts;
+  for (std::size_t i = columns_ > 1 ? line : 0; i < watts_.size(); i += columns_) watts.push_back(watts_[i]);
+  return watts;
+}
+
+void Levels::read_file(Field const& file, int lines, Reading& reading) {
+  fs::path const path = reading.locate(file);
+  named_ = BreakpointFile::read(path);
+  if (named_) return;
+  ToneTable const table = read_tone_table(path, {grid_.indices.size()}, lines, true);
   columns_ = table.columns;
   for (std::size_t i = 0; i < table.values.size(); ++i) {
     double const level = table.values[i];
     // Watts, saved by mistake, would be read as about 0 dBm/Hz.
     if (!(level >= least_dbm_hz && level < 0)) {
-      file.fail(fmt::format("has {} for tone {}, and needs dBm/Hz between {} and 0", level, grid.indices[i / columns_],
+      file.fail(fmt::format("has {} for tone {}, and needs dBm/Hz between {} and 0", level, grid_.indices[i / columns_],
                             least_dbm_hz));
     }
-    watts_.push_back(grid.watts(level));
+    watts_.push_back(grid_.watts(level));
   }
+}
+
+Node list_of(plant::Breakpoints const& breakpoints) {
+  Node list = Node::of_list({});
+  for (auto const& [hz, db] : breakpoints.points)
+    list.children.push_back(Node::of_list({Node::of_number(hz), Node::of_number(db)}));
+  return list;
 }
 
 Node node_of(plant::Breakpoints const& breakpoints) {
   if (breakpoints.points.size() == 1) return Node::of_number(breakpoints.points[0].second);
-  Node list = Node::of_list({});
-  for (auto const& [hz, db] : breakpoints.points)
-    list.children.push_back(Node::of_list({Node::of_number(hz), Node::of_number(db)}));
-  if (!breakpoints.log_frequency) return list;
-  return Node::of_map({{"breakpoints", list}, {"interpolation", Node::of_text("log")}});
+  if (!breakpoints.log_frequency) return list_of(breakpoints);
+  return Node::of_map({{"breakpoints", list_of(breakpoints)}, {"interpolation", Node::of_text("log")}});
 }
 
 }  // namespace tonewise::io

@@ -3,10 +3,14 @@
 #include <optional>
 #include <vector>
 
-#include "io/files.hpp"
+#include "io/breakpoint_file.hpp"
 #include "plant/spectrum.hpp"
 
 namespace tonewise::io {
+
+inline constexpr double least_dbm_hz = -300;
+inline constexpr double most_dbm_hz = 100;
+inline constexpr double most_hz = 1e12;
 
 /// A scenario's `tones`. With a channel file, `channel_tones` is its number of tones, and it may have frequencies.
 plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones, std::vector<double> const& channel_hz);
@@ -17,16 +21,20 @@ class Levels {
   /// From a number, breakpoints or a file, all in dBm/Hz; or from `none`, which is infinity, if `may_be_none`.
   Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading);
 
-  double watts(int tone, int line) const { return watts_[tone * columns_ + (columns_ > 1 ? line : 0)]; }
+  /// Watts on each tone for the line at this position, with this name and group.
+  std::vector<double> of_line(int line, std::string const& name, std::string const& group) const;
 
  private:
-  void read_file(Field const& file, plant::ToneGrid const& grid, int lines, Reading& reading);
+  void read_file(Field const& file, int lines, Reading& reading);
 
+  plant::ToneGrid const& grid_;
+  std::optional<BreakpointFile> named_;
   std::size_t columns_ = 1;
   std::vector<double> watts_;
 };
 
-/// How a scenario would write these.
+/// As a list of [Hz, dBm/Hz], and in the shortest form that a scenario reads.
+Node list_of(plant::Breakpoints const& breakpoints);
 Node node_of(plant::Breakpoints const& breakpoints);
 
 }  // namespace tonewise::io

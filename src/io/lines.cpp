@@ -77,10 +77,9 @@ class LineReader {
         name.fail(fmt::format("gives a second line the name {}", shown(entry.line.name)));
       int const n = static_cast<int>(entries.size());
       LineEntry& added = entries.emplace_back(entry);
-      for (int k = 0; k < grid_.size(); ++k) {
-        added.noise_w.push_back((noise ? *noise : shared_.noise).watts(k, n));
-        added.mask_w.push_back((mask ? *mask : shared_.mask).watts(k, n));
-      }
+      if (!entry.layout.fixed)
+        added.noise_w = (noise ? *noise : shared_.noise).of_line(n, entry.line.name, entry.layout.group);
+      added.mask_w = (mask ? *mask : shared_.mask).of_line(n, entry.line.name, entry.layout.group);
       if (top_.has("notches") && !entry.layout.fixed) apply_notches(top_.need("notches"), grid_, added.mask_w);
       if (keys.has("notches")) apply_notches(keys.need("notches"), grid_, added.mask_w);
     }

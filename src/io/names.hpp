@@ -38,6 +38,11 @@ inline constexpr std::array<Named<Stop>, 4> stops{{{"converged", Stop::converged
                                                    {"time-limit", Stop::time_limit},
                                                    {"interrupted", Stop::cancelled}}};
 
+inline constexpr std::array<Named<Violation::Kind>, 4> violation_kinds{{{"mask", Violation::Kind::mask},
+                                                                        {"budget", Violation::Kind::budget},
+                                                                        {"target", Violation::Kind::target},
+                                                                        {"bits", Violation::Kind::bits}}};
+
 template <class T, std::size_t Count>
 std::string_view name_of(std::array<Named<T>, Count> const& table, T value) {
   for (auto const& entry : table) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "balance/profiles.hpp"
 #include "io/array_files.hpp"
 #include "io/table.hpp"
 #include "io/tone_table.hpp"
@@ -84,7 +85,22 @@ Values read_values(fs::path const& path, Scenario const& scenario, std::vector<s
 
 }  // namespace
 
+std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario) {
+  std::vector<LineLayout> const lines = scenario.own_lines();
+  balance::ProfileGrid const equipment{{}, scenario.grid.watts(0)};
+  std::vector<double> powers(scenario.problem.mask_w.size());
+  for (std::size_t n = 0; n < lines.size(); ++n) {
+    std::vector<double> const sent = scenario.grid.watts(file.of(lines[n].name, lines[n].group));
+    for (std::size_t k = 0; k < sent.size(); ++k) {
+      std::size_t const i = k * lines.size() + n;
+      powers[i] = equipment.notched(scenario.problem.mask_w[i]) ? 0 : sent[k];
+    }
+  }
+  return powers;
+}
+
 std::vector<double> read_powers(fs::path const& path, Scenario const& scenario) {
+  if (auto const breakpoints = BreakpointFile::read(path)) return powers_of(*breakpoints, scenario);
   auto [values, heading] = read_values(path, scenario, {"power_w", "psd_dbm_hz", "psd"});
   // Watts are never negative, and no line sends 0 dBm/Hz.
   bool const in_db = heading.empty() ? values.front() < 0 : heading != "power_w";

@@ -2,13 +2,17 @@
 
 #include <vector>
 
+#include "io/breakpoint_file.hpp"
 #include "io/scenario.hpp"
 
 namespace tonewise::io {
 
 /// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
-/// tones.csv does, or a row per tone and a column per line.
+/// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints.
 std::vector<double> read_powers(fs::path const& path, Scenario const& scenario);
 std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
+
+/// What equipment sends with these breakpoints: it leaves off the tones whose mask is under its lowest level.
+std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario);
 
 }  // namespace tonewise::io

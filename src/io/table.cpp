@@ -136,7 +136,7 @@ void Table::choose_delimiter() {
 }
 
 /// A row with a slip in it must never pass for a title: any row that has a number and the data's width is data,
-/// unless it is a label followed by whole numbers, as in "tone,00,01,10,11".
+/// unless it is nearly all words, or a label followed by whole numbers, as in "tone,00,01,10,11".
 void Table::skip_headings() {
   std::deque<Line> copies = ahead_;
   std::vector<Cells> rows(copies.size());
@@ -157,7 +157,8 @@ void Table::skip_headings() {
     auto const rest = static_cast<std::ptrdiff_t>(left + 1);
     bool const labels = row.size() > 4 && !parse_cell(row[left]) && parse_cell(model[left]) &&
                         std::all_of(row.begin() + rest, row.end(), all_digits);
-    return !labels;
+    bool const prose = count_numbers(model) == model.size() && 4 * numbers < row.size();
+    return !labels && !prose;
   };
   auto const first = std::find_if(rows.begin(), rows.end(), is_data);
   empty_columns_ = left;

@@ -4,6 +4,12 @@
 
 namespace tonewise::plant {
 
+std::vector<double> ToneGrid::watts(Breakpoints const& dbm_hz) const {
+  std::vector<double> result = frequencies_hz;
+  for (double& entry : result) entry = watts(dbm_hz.at(entry));
+  return result;
+}
+
 double Breakpoints::at(double frequency_hz) const {
   auto const above =
       std::partition_point(points.begin(), points.end(), [&](auto const& point) { return point.first < frequency_hz; });

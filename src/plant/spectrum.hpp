@@ -11,6 +11,8 @@ inline double watts_of_dbm(double dbm) { return 1e-3 * ratio_of_db(dbm); }
 inline double db_of_ratio(double ratio) { return 10 * std::log10(ratio); }
 inline double dbm_of_watts(double watts) { return db_of_ratio(watts) + 30; }
 
+struct Breakpoints;
+
 struct ToneGrid {
   std::vector<int> indices;  ///< Rising.
   double spacing_hz = 4312.5;
@@ -19,6 +21,7 @@ struct ToneGrid {
 
   int size() const { return static_cast<int>(indices.size()); }
   double watts(double dbm_hz) const { return watts_of_dbm(dbm_hz) * spacing_hz; }
+  std::vector<double> watts(Breakpoints const& dbm_hz) const;  ///< On each tone.
   double dbm_hz(double watts) const { return dbm_of_watts(watts / spacing_hz); }
   template <class Number>
   double mbps(Number bits_per_symbol) const {

@@ -64,7 +64,7 @@ bool parse_as_scenario(std::string const& bytes) {
     if (bytes.find("count") != std::string::npos || bytes.find("profile") != std::string::npos) {
       io::apply_setting(document, "tones.ranges=[[300, 303]]");
     }
-    if (bytes.rfind("#", 0) == 0) io::apply_setting(document, bytes.substr(1, bytes.find('\n') - 1));
+    if (bytes.rfind("#!", 0) == 0) io::apply_setting(document, bytes.substr(2, bytes.find('\n') - 2));
     io::to_yaml(io::read_scenario(document, "no/such/s.yaml").document);
   });
 }

@@ -77,8 +77,8 @@ TEST(Readers, AChannelReadsTheSameHoweverItWasSaved) {
     }
     std::istringstream stream(saver.bytes());
     std::vector<std::string> warnings;
-    ASSERT_EQ(io::read_text_channel(stream, fmt::format("seed {}", seed), {io::GainUnits(io::GainUnits::Kind::unstated)},
-                                warnings)
+    ASSERT_EQ(io::read_text_channel(stream, fmt::format("seed {}", seed),
+                                    {io::GainUnits(io::GainUnits::Kind::unstated)}, warnings)
                   .gains,
               gains)
         << seed;

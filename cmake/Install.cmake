@@ -1,0 +1,29 @@
+# The command, the shared library with its headers and CMake package, the examples and the manual.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tonewise)
+install(TARGETS tonewise_command)
+install(TARGETS tonewise EXPORT tonewise INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT tonewise NAMESPACE tonewise:: FILE tonewiseConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(tonewiseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/tonewiseConfigVersion.cmake DESTINATION ${package_folder})
+install(DIRECTORY include/tonewise TYPE INCLUDE)
+install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/tonewise)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+# A package is for other machines, so only a portable build makes one.
+if(TONEWISE_PORTABLE)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The tonewise maintainers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+else()
+  file(WRITE ${PROJECT_BINARY_DIR}/CPackConfig.cmake
+       "message(FATAL_ERROR \"This build is tuned for one processor. Configure with -DTONEWISE_PORTABLE=ON, or run scripts/package.\")\n")
+endif()

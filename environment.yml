@@ -1,0 +1,19 @@
+# Every library but Kokkos, for people without root. See docs/building.md.
+name: tonewise
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gxx=12 # Kokkos 3.4 predates later compilers.
+  - cmake<4
+  - ninja
+  - pkg-config
+  - yaml-cpp
+  - fmt<11
+  - cli11
+  - nlohmann_json
+  - openssl
+  - libmatio
+  - hdf5
+  - zlib
+  - gtest
+  - gmock
+  - benchmark

@@ -1,0 +1,157 @@
+// The compiled half of the Python package. Its users call tonewise/__init__.py, and never this.
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "io/names.hpp"
+#include "io/scenario.hpp"
+#include "owner_thread.hpp"
+#include "version.hpp"
+
+namespace py = pybind11;
+
+namespace tonewise::python {
+namespace {
+
+template <class T>
+using Input = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+OwnerThread& owner() {
+  static auto* const thread = new OwnerThread;  // Never destroyed: a forked child has no thread to join.
+  return *thread;
+}
+
+/// Runs `job(cancelled)` on the owner thread, without the GIL. On Ctrl-C it cancels the job and waits for its end.
+template <class Job>
+void hand_over(Job const& job) {
+  enum State { waiting, running, cancelled };
+  auto const state = std::make_shared<std::atomic<State>>(waiting);
+  std::future<void> done = owner().submit([state, &job] {
+    State expected = waiting;
+    if (state->compare_exchange_strong(expected, running)) job([&] { return *state == cancelled || owner().closed(); });
+  });
+  for (;;) {
+    {
+      py::gil_scoped_release const released;
+      if (done.wait_for(std::chrono::milliseconds(30)) == std::future_status::ready) break;
+    }
+    if (PyErr_CheckSignals() == 0) continue;
+    if (state->exchange(cancelled) == running) {
+      py::gil_scoped_release const released;
+      done.wait();
+    }
+    throw py::error_already_set();
+  }
+  done.get();
+}
+
+template <class T>
+std::vector<T> to_vector(Input<T> const& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+template <class T>
+py::array_t<T> by_tone(std::vector<T> const& values, Problem const& problem) {
+  return py::array_t<T>({static_cast<std::size_t>(problem.tones), problem.lines.size()}, values.data());
+}
+
+template <class Table>
+auto named(Table const& table, char const* argument, std::string const& name) {
+  io::Node node = io::Node::of_text(name);
+  node.adopt({std::make_shared<std::string>("tonewise")});
+  return io::Field(node, argument).named(table).value;
+}
+
+io::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
+                         std::vector<std::tuple<double, double, double, std::int64_t, int>> const& lines) {
+  io::Scenario scenario;
+  scenario.problem = {static_cast<int>(gains.shape(0)), {}, to_vector(gains), to_vector(noise), to_vector(mask)};
+  for (auto const& [budget, gap, weight, target, max_bits] : lines) {
+    scenario.problem.lines.push_back(
+        {"line" + std::to_string(scenario.problem.lines.size() + 1), budget, gap, weight, target, max_bits});
+  }
+  return scenario;
+}
+
+io::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
+  io::Scenario scenario;
+  hand_over(
+      [&](auto const& /*cancelled*/) { scenario = io::read_scenario(path, settings); });  // HDF5 needs one thread too.
+  return scenario;
+}
+
+using Word = std::optional<std::string>;
+
+void configure(io::Scenario& scenario, Word const& objective, Word const& algorithm, Word const& search,
+               std::optional<double> tolerance, std::optional<double> time_limit_s) {
+  if (objective) scenario.problem.objective = named(io::objectives, "objective", *objective);
+  if (algorithm) scenario.options.algorithm = named(io::algorithms, "algorithm", *algorithm);
+  if (search) scenario.options.search = named(io::searches, "search", *search);
+  scenario.options.tolerance = tolerance.value_or(scenario.options.tolerance);
+  scenario.options.time_limit_s = time_limit_s.value_or(scenario.options.time_limit_s);
+}
+
+py::dict solve_scenario(io::Scenario const& scenario) {
+  using namespace py::literals;
+  Solution s;
+  hand_over([&](auto const& cancelled) {
+    Options options = scenario.options;
+    options.cancelled = cancelled;
+    s = solve(scenario.problem, options);
+  });
+  std::vector<double> power_prices;
+  std::vector<double> rate_prices;
+  for (LineResult const& line : s.lines) {
+    power_prices.push_back(line.power_price);
+    rate_prices.push_back(line.rate_price);
+  }
+  return py::dict("algorithm"_a = name_of(io::algorithms, s.algorithm), "status"_a = name_of(io::statuses, s.status),
+                  "stopped"_a = name_of(io::stops, s.stop), "objective"_a = s.objective, "bound"_a = s.bound,
+                  "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
+                  "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
+                  "power_price"_a = py::array(py::cast(power_prices)),
+                  "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s);
+}
+
+py::tuple evaluate_scenario(io::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
+  std::vector<double> const powers = to_vector(power);
+  std::vector<int> const loading = to_vector(bits);
+  Evaluation e;
+  hand_over([&](auto const& /*cancelled*/) {
+    e = powers.empty() ? evaluate_bits(scenario.problem, loading) : evaluate(scenario.problem, powers, loading);
+  });
+  std::vector<double> margins;
+  for (LineEvaluation const& line : e.lines) margins.push_back(line.margin.value_or(NAN));
+  py::list violations;
+  for (auto const& [kind, line, tone, amount] : e.violations) {
+    violations.append(py::make_tuple(name_of(io::violation_kinds, kind), line,
+                                     tone < 0 ? std::nullopt : std::optional(tone), amount));
+  }
+  return py::make_tuple(e.objective, by_tone(e.bits, scenario.problem), by_tone(e.power_w, scenario.problem), margins,
+                        violations);
+}
+
+}  // namespace
+}  // namespace tonewise::python
+
+// NOLINTNEXTLINE: the macro's own names.
+PYBIND11_MODULE(_core, module) {
+  using namespace tonewise::python;
+  using tonewise::io::Scenario;
+  module.attr("version") = TONEWISE_VERSION;
+  py::class_<Scenario>(module, "Scenario")
+      .def_static("from_arrays", from_arrays)
+      .def_static("from_file", from_file)
+      .def("configure", configure)
+      .def("solve", solve_scenario)
+      .def("evaluate", evaluate_scenario)
+      .def("tones", [](Scenario const& scenario) { return scenario.problem.tones; })
+      .def("warnings", [](Scenario const& scenario) { return scenario.reading.warnings; })
+      .def("names", [](Scenario const& scenario) {
+        std::vector<std::string> names;
+        for (auto const& line : scenario.problem.lines) names.push_back(line.name);
+        return names;
+      });
+  module.def("close", [] { owner().close(); });
+}

@@ -1,0 +1,122 @@
+"""Optimal spectrum balancing and multi-carrier power control, with a proof.
+
+Both functions release the GIL and may be called from any thread; calls take turns, since each uses every core.
+"""
+
+import atexit
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core, _problem
+from ._results import Evaluation, Solution, Violation
+
+__all__ = ["Evaluation", "Solution", "Violation", "evaluate", "solve"]
+__version__ = _core.version
+
+atexit.register(_core.close)
+
+
+def solve(
+    gains: _problem.Source,
+    noise: ArrayLike | None = None,
+    budget: ArrayLike | None = None,
+    *,
+    mask: ArrayLike | None = None,
+    gap: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    targets: ArrayLike | None = None,
+    max_bits: ArrayLike | None = None,
+    objective: str | None = None,
+    algorithm: str | None = None,
+    search: str | None = None,
+    tolerance: float | None = None,
+    time_limit_s: float | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> Solution:
+    """Chooses every line's bits and power on every tone.
+
+    Powers are linear, in any one unit. Arrays broadcast, so one number serves all lines and tones.
+
+    Args:
+        gains: Power gains as (tone, receiver, transmitter), with complex values taken as amplitudes; or the path of a
+            scenario file, which then supplies everything from `noise` to `max_bits`.
+        noise: Per (tone, line).
+        budget: Each line's total power.
+        mask: The most power per (tone, line). By default none.
+        gap: Per line, as a ratio: b bits need an SINR of gap * (2**b - 1). By default 1.
+        weights: Per line. By default 1.
+        targets: Each line's least bits per symbol. By default 0.
+        max_bits: Per line, on one tone. By default 15.
+        objective: weighted-sum (the default), max-min or min-power.
+        algorithm: auto (the default), osb, isb, iwf, mipb, dsb, scale or static.
+        search: For osb: auto (the default), exhaustive or bounded.
+        tolerance: The relative gap that counts as certified. By default 0.001.
+        time_limit_s: By default 600.
+        settings: For a scenario file, keys to override, such as {"lines[0].weight": 2}.
+
+    Raises:
+        ValueError: For input that cannot be used. Impossible targets are no error: see the solution's status.
+    """
+    scenario = _problem.load(
+        gains,
+        settings,
+        noise=noise,
+        budget=budget,
+        mask=mask,
+        gap=gap,
+        weights=weights,
+        targets=targets,
+        max_bits=max_bits,
+    )
+    scenario.configure(objective, algorithm, search, tolerance, time_limit_s)
+    return Solution(names=tuple(scenario.names()), **scenario.solve())
+
+
+def evaluate(
+    gains: _problem.Source,
+    noise: ArrayLike | None = None,
+    budget: ArrayLike | None = None,
+    *,
+    power: ArrayLike | None = None,
+    bits: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    gap: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    targets: ArrayLike | None = None,
+    max_bits: ArrayLike | None = None,
+    objective: str | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> Evaluation:
+    """Finds the rates, margins and violations of given spectra.
+
+    Args:
+        power: Per (tone, line). Without it, the least powers that carry `bits` are used.
+        bits: Per (tone, line). Without it, each tone carries as many as it can.
+
+    The other arguments and the errors are those of solve().
+    """
+    if power is None and bits is None:
+        raise ValueError("evaluate needs power, bits or both")
+    scenario = _problem.load(
+        gains,
+        settings,
+        noise=noise,
+        budget=budget,
+        mask=mask,
+        gap=gap,
+        weights=weights,
+        targets=targets,
+        max_bits=max_bits,
+    )
+    scenario.configure(objective, None, None, None, None)
+    names = tuple(scenario.names())
+    shape = (scenario.tones(), len(names))
+    value, carried, powers, margins, violations = scenario.evaluate(
+        np.empty(0) if power is None else _problem.numbers("power", power, shape),
+        np.empty(0, np.int64) if bits is None else _problem.whole_numbers("bits", bits, shape),
+    )
+    with np.errstate(divide="ignore"):
+        margin_db = 10 * np.log10(margins)
+    return Evaluation(names, value, carried, powers, margin_db, tuple(Violation(*entry) for entry in violations))

@@ -1,0 +1,36 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+version: str
+
+class Scenario:
+    @staticmethod
+    def from_arrays(
+        gains: NDArray[np.float64],
+        noise: NDArray[np.float64],
+        mask: NDArray[np.float64],
+        lines: list[tuple[float, float, float, int, int]],
+    ) -> Scenario: ...
+    @staticmethod
+    def from_file(path: bytes, settings: list[str]) -> Scenario: ...
+    def configure(
+        self,
+        objective: str | None,
+        algorithm: str | None,
+        search: str | None,
+        tolerance: float | None,
+        time_limit_s: float | None,
+    ) -> None: ...
+    def solve(self) -> dict[str, Any]: ...
+    def evaluate(
+        self, power: NDArray[np.float64], bits: NDArray[np.int64]
+    ) -> tuple[
+        float, NDArray[np.int32], NDArray[np.float64], list[float], list[tuple[str, int, int | None, float]]
+    ]: ...
+    def tones(self) -> int: ...
+    def warnings(self) -> list[str]: ...
+    def names(self) -> list[str]: ...
+
+def close() -> None: ...

@@ -1,0 +1,67 @@
+"""Turns the arguments of solve() and evaluate() into a compiled scenario."""
+
+import json
+import os
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+
+Source = ArrayLike | str | os.PathLike[str]
+
+
+def numbers(name: str, values: object, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu":
+        raise ValueError(f"{name} must hold real numbers")
+    try:
+        return np.broadcast_to(array.astype(np.float64), shape)
+    except ValueError:
+        raise ValueError(f"{name} has shape {array.shape}, which does not fit {shape}") from None
+
+
+def whole_numbers(name: str, values: object, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    array = numbers(name, values, shape)
+    if not np.all((array == np.floor(array)) & (np.abs(array) < 2**31)):
+        raise ValueError(f"{name} must hold whole numbers under 2^31")
+    return array.astype(np.int64)
+
+
+def _from_arrays(source: object, given: Mapping[str, object]) -> _core.Scenario:
+    gains = np.asarray(source)
+    if gains.ndim != 3 or gains.shape[1] != gains.shape[2]:
+        raise ValueError(f"gains has shape {gains.shape}, and must be (tones, receivers, transmitters)")
+    if "noise" not in given or "budget" not in given:
+        raise ValueError("an array of gains needs noise and budget")
+    if gains.dtype.kind == "c":
+        gains = gains.real.astype(np.float64) ** 2 + gains.imag.astype(np.float64) ** 2
+    values = {"mask": np.inf, "gap": 1, "weights": 1, "targets": 0, "max_bits": 15, **given}
+    budget, gap, weights = (numbers(key, values[key], gains.shape[2:]).tolist() for key in ("budget", "gap", "weights"))
+    targets, max_bits = (whole_numbers(key, values[key], gains.shape[2:]).tolist() for key in ("targets", "max_bits"))
+    noise, mask = (numbers(key, values[key], gains.shape[:2]) for key in ("noise", "mask"))
+    lines = list(zip(budget, gap, weights, targets, max_bits, strict=True))
+    return _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines)
+
+
+def _plain(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else np.asarray(value).tolist()
+
+
+def load(source: Source, settings: Mapping[str, object] | None, **arrays: object) -> _core.Scenario:
+    given = {key: value for key, value in arrays.items() if value is not None}
+    if not isinstance(source, str | os.PathLike):
+        if settings:
+            raise ValueError("settings apply only to a scenario file")
+        return _from_arrays(source, given)
+    if given:
+        raise ValueError(f"with a scenario file, change its keys through settings, and do not give {', '.join(given)}")
+    pairs = [
+        f"{key}={json.dumps(value, default=_plain, ensure_ascii=False)}" for key, value in (settings or {}).items()
+    ]
+    scenario = _core.Scenario.from_file(os.fsencode(source), pairs)
+    for warning in scenario.warnings():
+        warnings.warn(warning, stacklevel=3)
+    return scenario

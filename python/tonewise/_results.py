@@ -1,0 +1,60 @@
+"""What solve() and evaluate() return."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class _Spectra:
+    names: tuple[str, ...]
+    """Of the lines."""
+    objective: float
+    bits: NDArray[np.int32]
+    """(tone, line)"""
+    power: NDArray[np.float64]
+    """(tone, line), in the unit of the budgets: watts for a scenario file."""
+
+    @property
+    def bits_per_symbol(self) -> NDArray[np.int64]:
+        """Each line's rate."""
+        return np.asarray(self.bits.sum(axis=0), dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution(_Spectra):
+    """An answer, which keeps every budget and mask, and its certificate."""
+
+    algorithm: str
+    status: str
+    """certified, feasible, infeasible or not-found."""
+    stopped: str
+    """converged, iteration-limit or time-limit."""
+    bound: float | None
+    """Proved at the prices below: from below for min-power, else from above."""
+    gap: float | None
+    power_price: NDArray[np.float64]
+    rate_price: NDArray[np.float64]
+    target_share_bound: float | None
+    """When infeasible: the lines with a rate price cannot all reach more than this share of their targets."""
+    solve_s: float
+
+
+class Violation(NamedTuple):
+    """A limit that is broken. `amount` is a power ratio for a mask or budget, and missing bits for a target or bits."""
+
+    kind: str
+    line: int
+    tone: int | None
+    amount: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(_Spectra):
+    """What given spectra carry."""
+
+    margin_db: NDArray[np.float64]
+    """Per line, the least SNR margin on top of the gap; NaN for a line with no bits."""
+    violations: tuple[Violation, ...]

@@ -1,0 +1,94 @@
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import COMMAND, ROOT, rows_of
+
+PACKAGES = str(Path(COMMAND).parent / "python")
+sys.path.insert(0, PACKAGES)
+import tonewise as module  # noqa: E402
+
+SCENARIO = ROOT / "inputs/adsl-near-far.yaml"
+GAINS = np.tile([[1, 0.1], [0.1, 1]], (4, 1, 1))
+
+
+@pytest.fixture(autouse=True)
+def needs_a_device(tonewise):
+    tonewise.run("check", SCENARIO)
+
+
+def test_files_arrays_and_the_command_give_identical_bits(tonewise):
+    result = tonewise.json("solve", SCENARIO, "-o", "out", "--set", "lines[0].weight=2")
+    bits = np.array([int(row["bits"]) for row in rows_of(tonewise.folder / "out/tones.csv")]).reshape(-1, 6)
+    solution = module.solve(SCENARIO, settings={"lines[0].weight": np.float64(2)})
+    assert np.array_equal(solution.bits, bits) and solution.bound == result["upper_bound"]
+    assert list(solution.power_price) == [line["power_price"] for line in result["lines"]]
+
+    tonewise.run("channel", SCENARIO, "-o", "g.npy")
+    noise, budget, mask = (1e-3 * 10 ** (dbm / 10) for dbm in (-140, 20.4, -36.5))
+    gains = np.asfortranarray(np.load(tonewise.folder / "g.npy"))
+    raw = module.solve(
+        gains, noise * 4312.5, budget, mask=mask * 4312.5, gap=10 ** (12.95 / 10), weights=[2, 2, 2, 1, 1, 1]
+    )
+    assert np.array_equal(raw.bits, bits) and raw.status == "certified"
+
+
+def test_evaluate_matches_closed_forms():
+    least = module.evaluate(GAINS, 1, 100, bits=[3, 2])
+    assert np.allclose(least.power, [7 * 1.3 / 0.79, 3 * 1.7 / 0.79]) and least.violations == ()
+    loud = module.evaluate(GAINS * 1j, 1, 100, power=[30, 0])
+    assert list(loud.bits_per_symbol) == [16, 0] and loud.margin_db[0] == pytest.approx(10 * np.log10(2))
+    assert loud.violations == (("budget", 0, None, 1.2),)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords", "saying"),
+    [
+        ((GAINS[0], 1, 1), {}, "shape"),
+        ((GAINS[:0], 1, 1), {}, "at least one"),
+        ((GAINS * np.nan, 1, 1), {}, r"gains\[0, 0, 0\]"),
+        ((GAINS, 0, 1), {}, "noise"),
+        ((GAINS, 1, [1, 2, 3]), {}, "budget"),
+        ((GAINS, 1), {}, "budget"),
+        ((GAINS, 1, 1), {"algorithm": "osd"}, "'osb'"),
+        ((GAINS, 1, 1), {"max_bits": 2.5}, "whole"),
+        ((SCENARIO, 1), {}, "settings"),
+        (("absent.yaml",), {}, "absent.yaml"),
+    ],
+)
+def test_bad_input_raises_value_error(arguments, keywords, saying):
+    with pytest.raises(ValueError, match=saying):
+        module.solve(*arguments, **keywords)
+
+
+def test_any_thread_may_call():
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(
+            pool.map(lambda budget: module.solve(np.ones((2, 1, 1)), 1, budget).objective, [2, 6, 14, 30] * 3)
+        )
+    assert answers == [2, 4, 6, 8] * 3
+
+
+def test_other_threads_run_during_a_solve_and_ctrl_c_ends_it():
+    script = f"""
+import threading, tonewise
+lines = [dict(from_m=1000 * (n % 3), to_m=3500 + 37 * n) for n in range(40)]
+threading.Timer(1, print, ["solving"], dict(flush=True)).start()
+try:
+    tonewise.solve({str(SCENARIO)!r}, algorithm="osb", settings=dict(lines=lines))
+except KeyboardInterrupt:
+    print(tonewise.solve([[[1]]], 1, 7).objective)
+"""
+    environment = {**os.environ, "PYTHONPATH": PACKAGES}
+    restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(
+        [sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE, text=True, **restore
+    ) as run:
+        assert run.stdout.readline() == "solving\n"
+        run.send_signal(signal.SIGINT)
+        assert run.communicate(timeout=60)[0] == "3.0\n" and run.returncode == 0
