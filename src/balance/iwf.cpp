@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <queue>
+#include <utility>
 
 #include "balance/exchange.hpp"
 #include "balance/heuristics.hpp"
@@ -15,26 +15,43 @@ constexpr int most_rounds = 200;
 std::vector<double> load_greedily(Goal const& goal, int line, std::vector<double> const& heard, double budget_w,
                                   tone::Loadings& loadings) {
   tone::Model const& model = goal.model;
-  std::vector<double> power(model.tones);
-  std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>> next;
-  auto const offer = [&](int k) {
-    std::size_t const i = model.at(k, line);
-    double const cost = std::ldexp(heard[k], loadings.bits[i]);
-    if (loadings.bits[i] < model.top_bits[i] && power[k] + cost <= model.cap_w[i] * (1 + limit_slack))
-      next.emplace(cost, k);
-  };
+  std::vector<int> most(model.tones);
+  std::vector<int> first_octave(model.tones);
   for (int k = 0; k < model.tones; ++k) {
-    loadings.bits[model.at(k, line)] = 0;
-    offer(k);
+    std::size_t const i = model.at(k, line);
+    most[k] = std::min<int>(model.top_bits[i], std::ilogb(1 + model.cap_w[i] * (1 + limit_slack) / heard[k]));
+    first_octave[k] = std::ilogb(heard[k]);
   }
-  std::int64_t wanted = goal.target[line] > 0 ? goal.target[line] : INT64_MAX;
-  for (double left = budget_w * (1 + limit_slack); wanted > 0 && !next.empty() && next.top().first <= left; --wanted) {
-    auto const [cost, k] = next.top();
-    next.pop();
-    left -= cost;
+  std::vector<double> power(model.tones);
+  double left_w = 0;
+  std::int64_t wanted = 0;
+  // Each bit costs twice the one before, so the bits that cost under 2^octave can be counted without sorting them.
+  auto const load_under = [&](int octave) {
+    left_w = budget_w * (1 + limit_slack);
+    wanted = goal.target[line] > 0 ? goal.target[line] : INT64_MAX;
+    for (int k = 0; k < model.tones; ++k) {
+      int const bits = std::clamp(octave - first_octave[k], 0, most[k]);
+      loadings.bits[model.at(k, line)] = static_cast<tone::Bits>(bits);
+      left_w -= power[k] = heard[k] * static_cast<double>((1U << static_cast<unsigned>(bits)) - 1);
+      wanted -= bits;
+    }
+    return left_w >= 0 && wanted >= 0;
+  };
+  int fits = *std::min_element(first_octave.begin(), first_octave.end());
+  for (int too_high = std::ilogb(budget_w) + 3; too_high - fits > 1;) {
+    int const middle = fits + (too_high - fits) / 2;
+    (load_under(middle) ? fits : too_high) = middle;
+  }
+  load_under(fits);
+  std::vector<std::pair<double, int>> next;
+  for (int k = 0; k < model.tones; ++k) {
+    if (loadings.bits[model.at(k, line)] < most[k]) next.emplace_back(power[k] + heard[k], k);
+  }
+  std::sort(next.begin(), next.end());
+  for (auto const& [cost, k] : next) {
+    if (wanted-- == 0 || (left_w -= cost) < 0) break;
     power[k] += cost;
     ++loadings.bits[model.at(k, line)];
-    offer(k);
   }
   return power;
 }

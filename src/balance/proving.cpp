@@ -81,6 +81,7 @@ bool tighten_proof(tone::Engine& engine, Goal const& goal, std::vector<double> c
   };
 
   bool exact = false;
+  record();
   if (!run.proceed("proving the bound")) {
     bound_roots();
   } else if (plan.kind == ProofPlan::Kind::exhaustive) {

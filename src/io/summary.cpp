@@ -18,18 +18,17 @@ std::size_t characters(std::string const& text) {
 }
 
 std::string describe_conflict(Scenario const& scenario, Solution const& solution, double share) {
-  std::vector<std::string> lines;
+  std::vector<std::string> names;
   for (std::size_t n = 0; n < solution.lines.size(); ++n) {
-    Line const& line = scenario.problem.lines[n];
-    if (solution.lines[n].rate_price == 0) continue;
-    double const target = scenario.grid.mbps(line.min_bits_per_symbol);
-    lines.push_back(
-        fmt::format("{} ({:.3f} of {:.3f} Mbit/s)", line.name, std::ceil(1e3 * share * target) / 1e3, target));
+    if (solution.lines[n].rate_price > 0) names.push_back(scenario.problem.lines[n].name);
   }
-  return fmt::format(
-      "Infeasible: no spectra give {} more than {:.1f} % of {}. The table shows the closest answer found.",
-      fmt::format("{}{}", lines.size() > 1 ? "all of " : "", fmt::join(lines, ", ")), std::ceil(1000 * share) / 10,
-      lines.size() > 1 ? "their targets at once" : "its target");
+  double const percent = std::ceil(1e4 * share) / 100;
+  std::string const cause =
+      names.size() == 1
+          ? fmt::format("no spectra give {} more than {:.2f} % of its target", names[0], percent)
+          : fmt::format("the targets of {} conflict.\nNo spectra give each of them more than {:.2f} % of its target",
+                        fmt::join(names, ", "), percent);
+  return fmt::format("Infeasible: {}. The table shows the closest answer found.", cause);
 }
 
 }  // namespace
@@ -51,7 +50,9 @@ std::string aligned(Rows const& rows) {
   return text;
 }
 
-std::string describe_percent(double share) { return fmt::format("{:.3g} %", 100 * share); }
+std::string describe_percent(double share) {
+  return std::abs(share) < 1e-5 && share != 0 ? "under 0.001 %" : fmt::format("{:.3g} %", 100 * share);
+}
 
 std::string describe_dbm(double watts) { return watts > 0 ? fmt::format("{:.2f}", plant::dbm_of_watts(watts)) : "off"; }
 

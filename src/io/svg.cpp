@@ -20,8 +20,8 @@ constexpr std::array markers{"m-3.5,0a3.5,3.5 0 1 0 7,0a3.5,3.5 0 1 0 -7,0",
                              "m0,4l4,-7h-8z",
                              "m-4,-1.5h8v3h-8z",
                              "m-1.5,-4h3v8h-3z",
-                             "m0,0"};
-constexpr double letter_px = 6.6;
+                             "m-4,-1.5h8v3h-8z"};
+constexpr double letter_px = 7;
 
 /// A range of values with round ends, laid between two pixel positions.
 struct Scale {
@@ -127,6 +127,8 @@ std::string draw_series(Series const& series, std::vector<std::pair<double, doub
     if (!finite && down && area) path += fmt::format("V{:.1f}", floor_px);
     if (finite && series.shape == Series::Shape::marked_line)
       marks += fmt::format("M{:.1f},{:.1f}{}", x, y, markers.at(series.style));
+    if (finite && series.shape == Series::Shape::steps)
+      marks = fmt::format("M{:.1f},{:.1f}{}", x, y, markers.at(series.style));
     down = finite;
   }
   char const* const colour = colours.at(series.style);
@@ -172,7 +174,7 @@ std::string to_svg(Chart const& chart) {
   Scale const y(ys, bottom, legend.bottom(), 26);
   std::size_t digits = 2;
   for (double const tick : y.ticks()) digits = std::max(digits, fmt::formatted_size("{:.8g}", tick));
-  Scale const x(xs, 24 + letter_px * static_cast<double>(digits), chart.width - 18, 44);
+  Scale const x(xs, 27 + letter_px * static_cast<double>(digits), chart.width - 18, 44);
   std::string body = legend.svg + x_axis(x, y.last_px, bottom, chart.x_label);
   for (double const tick : y.ticks()) {
     body += fmt::format(R"(<path d="M{:.1f},{:.1f}H{}" stroke="#ddd"/>)", x.first_px, y(tick), x.last_px);

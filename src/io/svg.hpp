@@ -13,7 +13,7 @@ std::string escaped(std::string_view text);
 /// Every style differs from the others in its dashes or marker as well as in colour, which is safe for the
 /// colour-blind.
 struct Series {
-  enum class Shape { line, steps, marked_line, area };
+  enum class Shape { line, steps, marked_line, area };  ///< Steps have a marker at their end.
 
   std::string label;
   std::vector<std::pair<double, double>> points;  ///< One that is not finite breaks the line.

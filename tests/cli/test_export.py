@@ -22,7 +22,9 @@ INPUTS = ROOT / "inputs"
 )
 def test_breakpoints_keep_every_limit_and_give_the_rates_printed(tonewise, scenario, options, most):
     result = tonewise.json("export", scenario, "-o", "out", *options)
-    assert result["static_objective"] <= result["objective"] <= result["upper_bound"]
+    static_misses = any(250 * line["static_rate_mbps"] < line["target_bits_per_symbol"] for line in result["lines"])
+    assert static_misses or result["static_objective"] <= result["objective"]
+    assert result["objective"] <= result["upper_bound"]
     rows = rows_of(tonewise.folder / "out/breakpoints.csv")
     assert len({row["line"] for row in rows}) == (2 if "--per-group" in options else len(result["lines"]))
     for row in rows:

@@ -90,8 +90,8 @@ def test_impossible_targets_are_proved_so_and_named(tonewise):
     assert result["status"] == "infeasible"
     share = min(line["bits_per_symbol"] / line["target_bits_per_symbol"] for line in result["lines"])
     assert share <= result["target_share_bound"] < min(1, share + 0.005)
-    verdict = tonewise.run("solve", scenario, *targets, status=3).stdout.splitlines()[-1]
-    assert "far (" in verdict and "near (" in verdict and "apart" not in verdict
+    verdict = tonewise.run("solve", scenario, *targets, status=3).stdout.split("Infeasible")[1]
+    assert "the targets of far, near conflict" in verdict
 
 
 def test_the_time_limit_leaves_an_answer_and_a_bound(tonewise):
