@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tonewise)
 install(TARGETS tonewise_command)
-install(TARGETS tonewise EXPORT tonewise INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS tonewise_library EXPORT tonewise INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT tonewise NAMESPACE tonewise:: FILE tonewiseConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(tonewiseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tonewiseConfigVersion.cmake DESTINATION ${package_folder})

@@ -9,13 +9,14 @@ add_library(tonewise_core STATIC ${library_objects})
 target_link_libraries(tonewise_core PRIVATE Kokkos::kokkoskernels fmt::fmt)
 
 # The public library is shared and holds a static Kokkos within it, so that its users need none.
-add_library(tonewise SHARED ${library_objects} $<TARGET_OBJECTS:tonewise_cpu_check>)
-add_library(tonewise::tonewise ALIAS tonewise)
-set_target_properties(tonewise PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_include_directories(tonewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(tonewise PUBLIC cxx_std_17)
-target_link_libraries(tonewise PRIVATE Kokkos::kokkoskernels fmt::fmt)
-target_link_options(tonewise PRIVATE ${TONEWISE_HIDE_STATIC_LIBRARIES})
+add_library(tonewise_library SHARED ${library_objects} $<TARGET_OBJECTS:tonewise_cpu_check>)
+add_library(tonewise::tonewise ALIAS tonewise_library)
+set_target_properties(tonewise_library PROPERTIES OUTPUT_NAME tonewise EXPORT_NAME tonewise VERSION ${PROJECT_VERSION}
+                                                  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(tonewise_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(tonewise_library PUBLIC cxx_std_17)
+target_link_libraries(tonewise_library PRIVATE Kokkos::kokkoskernels fmt::fmt)
+target_link_options(tonewise_library PRIVATE ${TONEWISE_HIDE_STATIC_LIBRARIES})
 
 # Scenarios and results, for the command, the tests and the benchmarks.
 file(GLOB io_sources CONFIGURE_DEPENDS plant/*.cpp io/*.cpp)

@@ -118,5 +118,5 @@ def evaluate(
         np.empty(0, np.int64) if bits is None else _problem.whole_numbers("bits", bits, shape),
     )
     with np.errstate(divide="ignore"):
-        margin_db = 10 * np.log10(margins)
+        margin_db = np.asarray(10 * np.log10(margins), dtype=np.float64)
     return Evaluation(names, value, carried, powers, margin_db, tuple(Violation(*entry) for entry in violations))

@@ -1,12 +1,11 @@
 """Runs clang-tidy on every C++ file that a build folder compiles.
 
-Most of clang-tidy's time goes on third-party headers, once per file. So the files of a target are checked in a few
-groups, each as one translation unit; their anonymous namespaces are why a name may not be used twice in a target.
+Most of clang-tidy's time goes on third-party headers, once per file. So each target is checked as one translation unit,
+and a name in an anonymous namespace may not be used twice in a target.
 """
 
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -15,17 +14,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-GCC_ONLY = ("-march=", "-mprefer-vector-width", "-Werror")
+LEFT_OUT = ("-march=", "-mprefer-vector-width", "-Werror", "-O")
 
 
-def groups(build: Path) -> dict[tuple[str, ...], list[str]]:
-    """The source files, by the flags that compile them."""
-    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
+def groups(build: Path) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+    """The source files, by their target and the flags that compile them."""
+    found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags = [word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY)]
-        if Path(entry["file"]).is_relative_to(ROOT) and not Path(entry["file"]).is_relative_to(build):
-            found[tuple(flag for flag in flags if not re.fullmatch(r"-O\d", flag))].append(entry["file"])
+        output = words.index("-o")
+        flags = tuple(word for word in words[1:output] if not word.startswith(LEFT_OUT))
+        found[words[output + 1].partition(".dir/")[0], flags].append(entry["file"])
     return found
 
 
@@ -44,7 +43,7 @@ def main() -> int:
     for unit, files in zip(units, by_flags.values(), strict=True):
         unit.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(check, units, by_flags))) else 1
+        return 0 if all(list(pool.map(check, units, (flags for _, flags in by_flags)))) else 1
 
 
 if __name__ == "__main__":

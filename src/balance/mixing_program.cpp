@@ -22,9 +22,9 @@ void add_scaled(Vector& to, double factor, Vector const& from) {
 /// it at unit rate and keeps the others; f's slope that way is the tied column's share in the mix.
 class EdgeDescent {
  public:
-  EdgeDescent(MixingProgram const& program, Vector const& start)
+  EdgeDescent(MixingProgram const& program, Vector start)
       : program_(program),
-        y_(start),
+        y_(std::move(start)),
         gradient_(program.limit),
         value_(program.reward),
         slope_(value_.size()),

@@ -11,7 +11,7 @@ namespace {
 
 /// Rounds go from smooth rates, which show the way across the steps, to whole bits, which are what counts.
 constexpr int soft_rounds = 10;
-constexpr int most_rounds = 60;
+constexpr int steered_rounds = 60;
 
 struct KnotMove {
   std::size_t knot;
@@ -36,10 +36,10 @@ class ProfileSearch {
     was_short_.assign(goal_.model.lines, 0);
     note_if_best(set);
     bool const steered = goal_.has_targets() || goal_.objective == Objective::max_min;
-    for (int round = 0; round < (steered ? most_rounds : 2 * soft_rounds); ++round) {
+    for (int round = 0; round < (steered ? steered_rounds : 2 * soft_rounds); ++round) {
       double const softness = round < soft_rounds ? 1 : std::max(0.6 - 0.1 * (round - soft_rounds), 1e-3);
       for (std::size_t p = 0; p < set.profiles().size(); ++p) {
-        if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / most_rounds)) return;
+        if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / steered_rounds)) return;
         improve(set, p, softness);
       }
       steer_prices(set.totals());

@@ -106,7 +106,7 @@ Node Node::of_list(std::vector<Node> values) {
 
 Node Node::of_map(std::vector<std::pair<std::string_view, Node>> values) {
   Node node = scalar(Kind::map, "");
-  for (auto& [name, value] : values) node.put(name, std::move(value));
+  for (auto& entry : values) node.put(entry.first, std::move(entry.second));
   return node;
 }
 

@@ -48,7 +48,7 @@ ListBuffers::ListBuffers(exec::WorkspacePlan& plan, int tones, int lines)
 }
 
 BoundedBuffers::BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted)
-    : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows), depth(2) {
+    : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
   std::size_t const width = exec::row_width(static_cast<int>(lines.size()));

@@ -56,7 +56,9 @@ struct TwinOrder {
 struct BoundedBuffers {
   BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted);
 
-  int scratch_rows, depth, worker_count;
+  int scratch_rows;
+  int depth = 2;
+  int worker_count;
   exec::Buffer<Worker> workers;
   exec::Buffer<int> busy;
   exec::Buffer<TwinOrder> twins;

@@ -66,11 +66,13 @@ def test_a_fixed_line_is_the_same_as_its_noise(tonewise):
 def test_cables_by_parameters_equal_the_named_ones(tonewise):
     tonewise.write(
         "cable.yaml",
-        "{model: rlcg, r0_ohm_per_km: 286.17578, a: 0.14769620, l0_h_per_km: 675.36888e-6, l_inf_h_per_km: 488.95186e-6,"
-        " fm_hz: 806338.63, b: 0.92930728, c_inf_f_per_km: 49e-9, g0_s_per_km: 43e-9, ge: 0.7}",
+        "{model: rlcg, r0_ohm_per_km: 286.17578, a: 0.14769620, l0_h_per_km: 675.36888e-6,"
+        " l_inf_h_per_km: 488.95186e-6, fm_hz: 806338.63, b: 0.92930728, "
+        "c_inf_f_per_km: 49e-9, g0_s_per_km: 43e-9, ge: 0.7}",
     )
     assert np.array_equal(gains_of(tonewise, "cable=cable.yaml"), gains_of(tonewise, "cable=AWG26"))
-    b05a = "{model: tno, z_inf_ohm: 105.0694, eta: 0.6976, rs_ohm_per_m: 0.1871, ql: 1.5315, qh: 0.7415, qc: 1.0016, phi: -0.2356}"
+    b05a = "{model: tno, z_inf_ohm: 105.0694, eta: 0.6976, rs_ohm_per_m: 0.1871, ql: 1.5315, qh: 0.7415,"
+    b05a += " qc: 1.0016, phi: -0.2356}"
     assert np.array_equal(gains_of(tonewise, f"cable={b05a}"), gains_of(tonewise, "cable=b05a"))
     # A distortionless 100-ohm line loses R / 100 nepers a kilometre at every frequency.
     constant = "cable={r_ohm_per_km: 100, l_h_per_km: 0.5e-3, c_f_per_km: 50e-9, g_s_per_km: 0.01}"
