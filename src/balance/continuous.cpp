@@ -70,7 +70,8 @@ class ContinuousSearch {
       refilled = floor;
       engine_.improve(goal_.prices(duals), tone::Effort::raise, refilled);
     }
-    round_to_limits(engine_, Pool(goal_.model), goal_, duals, refilled, goal_.model.lines > 32 ? 0 : 1, HUGE_VAL, best);
+    round_to_limits(engine_, Pool(goal_.model), goal_, duals, refilled, goal_.model.lines > 32 ? 0 : 1, HUGE_VAL, run_,
+                    best);
   }
 
   /// Whole bits carry less than fractional ones, so lines that fell short aim higher.

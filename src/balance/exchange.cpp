@@ -175,7 +175,12 @@ void search_exchanges(Goal const& goal, std::vector<double> const& duals, tone::
                       ExchangeRules const& rules, Allocation& current, std::optional<Answer>& best) {
   ExchangeSearch search(goal, duals, options, rules, current, best);
   auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= rules.enough; };
-  for (std::int64_t step = 0; step < rules.steps && !done(); ++step) search.step();
+  std::int64_t const steps_per_look = 1 + 200'000'000 / (options.power_w.size() + 1);
+  for (std::int64_t step = 1; step <= rules.steps && !done(); ++step) {
+    search.step();
+    if (step % steps_per_look == 0 && !rules.watch(static_cast<double>(step) / static_cast<double>(rules.steps)))
+      return;
+  }
 }
 
 }  // namespace tonewise::balance

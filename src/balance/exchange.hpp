@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 #include "balance/goal.hpp"
@@ -18,7 +17,8 @@ struct ExchangeRules {
   std::int64_t steps;
   std::uint32_t seed;
   bool keep_twins_even;
-  double enough;  ///< A score at which to stop.
+  tone::Watch const& watch;  ///< Asked now and then on large binders.
+  double enough;             ///< A score at which to stop.
 };
 
 /// Tabu search over which loading each tone takes, from `current` and among `options`, which are solved, within the

@@ -101,7 +101,7 @@ class PricedSearch {
   }
 
   void round(int effort) {
-    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, good_enough(), answer);
+    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, good_enough(), run_, answer);
     if (meets_targets() && !decisive_) run_.objective = goal_.objective_of(answer->merit.score);
   }
 

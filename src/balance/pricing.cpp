@@ -142,9 +142,17 @@ void Pricing::keep(tone::Loadings const& found) {
   pool_.add(better);
 }
 
-void Pricing::improve(tone::Effort effort, tone::Loadings starts) {
-  engine_.improve(prices(), effort, starts);
-  keep(starts);
+/// In pieces of about a second at most, between which the run may stop.
+void Pricing::improve(tone::Effort effort, tone::Loadings const& starts) {
+  double const cost = std::pow(starts.lines, 3) * (effort == tone::Effort::kick ? 100 : 10);
+  int const step = static_cast<int>(std::clamp(1e10 / cost, 16.0, 1e6));
+  for (int first = 0; first < starts.size() && (first == 0 || proceed()); first += step) {
+    tone::Loadings piece(starts.lines);
+    for (int item = first; item < std::min(first + step, starts.size()); ++item)
+      piece.add(starts.tone[item], starts.bits_of(item));
+    engine_.improve(prices(), effort, piece);
+    keep(piece);
+  }
 }
 
 /// On a sample of the tones, a different one each time, climbs from silence and from each line alone.
@@ -167,8 +175,8 @@ void Pricing::start_afresh() {
           static_cast<tone::Bits>(std::min<double>(worthwhile, goal_.model.top_bits[i]));
     }
   }
-  improve(tone::Effort::grow, std::move(silent));
-  improve(tone::Effort::descend, std::move(alone));
+  improve(tone::Effort::grow, silent);
+  improve(tone::Effort::descend, alone);
 }
 
 /// Nearby tones have nearly the same gains, so a pattern that one has found often suits the others. After the first
@@ -191,7 +199,7 @@ void Pricing::borrow_from_neighbours(double negligible) {
     }
     before = best_value_;
     value_before = value_;
-    improve(tone::Effort::descend, std::move(starts));
+    improve(tone::Effort::descend, starts);
   }
 }
 

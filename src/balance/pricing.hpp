@@ -33,7 +33,7 @@ class Pricing {
   std::vector<int> add_pools(MixingProgram& program) const;
   double mix();
   void keep(tone::Loadings const& found);
-  void improve(tone::Effort effort, tone::Loadings starts);
+  void improve(tone::Effort effort, tone::Loadings const& starts);
   void start_afresh();
   void borrow_from_neighbours(double negligible);
   bool proceed();

@@ -145,7 +145,7 @@ class Tracer {
     Allocation allocation(std::move(loadings));
     Goal const goal = goal_at(setting);
     shed_bits(solver_->engine(), goal.prices(goal.first_duals), allocation);
-    fill_bits(solver_->engine(), goal, goal.prices(goal.first_duals), allocation);
+    fill_bits(solver_->engine(), goal, goal.prices(goal.first_duals), allocation, clock_);
     return sample_of(final_check(solver_->engine(), goal, {std::move(allocation.tones)}, options_.algorithm, clock_),
                      setting);
   }

@@ -149,13 +149,14 @@ bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
 }  // namespace
 
 void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
-                     tone::Loadings const& start, int effort, double enough, std::optional<Answer>& best) {
+                     tone::Loadings const& start, int effort, double enough, Run& run, std::optional<Answer>& best) {
   tone::Prices const prices = goal.prices(duals);
   std::size_t const lines = goal.model.lines;
   Allocation current(start);
   share_among_twins(goal, current);
   if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current);
 
+  tone::Watch const watch = [&](double share) { return run.proceed("rounding", share); };
   std::mt19937 random(effort);
   auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= enough; };
   for (int pass = 0; pass <= effort && !done(); ++pass) {
@@ -169,12 +170,12 @@ void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, s
     double const affordable = 2e9 / (static_cast<double>(lines) * (options.size() + 1));
     double const wanted = 40 * static_cast<double>(lines + 2) * std::pow(1.5, effort);
     auto const steps = static_cast<std::int64_t>(std::min(wanted, affordable));
-    ExchangeRules const rules{steps, static_cast<std::uint32_t>(random()), effort < 4, enough};
+    ExchangeRules const rules{steps, static_cast<std::uint32_t>(random()), effort < 4, watch, enough};
     search_exchanges(goal, duals, options, rules, current, best);
   }
   if (!done()) {
     shed_bits(engine, prices, current);
-    fill_bits(engine, goal, prices, current);
+    fill_bits(engine, goal, prices, current, run);
     Merit const merit = goal.merit(current.totals);
     if (!best || merit.beats(best->merit)) best = Answer{std::move(current), merit};
   }

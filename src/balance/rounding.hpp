@@ -4,6 +4,7 @@
 
 #include "balance/exchange.hpp"
 #include "balance/pool.hpp"
+#include "balance/run.hpp"
 
 namespace tonewise::balance {
 
@@ -11,6 +12,6 @@ namespace tonewise::balance {
 /// budget, and leaves them in `best` if they beat it. Each step up in `effort` looks further and takes about three
 /// times as long. It stops once it scores `enough`.
 void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
-                     tone::Loadings const& start, int effort, double enough, std::optional<Answer>& best);
+                     tone::Loadings const& start, int effort, double enough, Run& run, std::optional<Answer>& best);
 
 }  // namespace tonewise::balance

@@ -74,13 +74,13 @@ void shed_bits(tone::Engine& engine, tone::Prices const& prices, Allocation& all
   }
 }
 
-void fill_bits(tone::Engine& engine, Goal const& goal, tone::Prices const& prices, Allocation& allocation) {
+void fill_bits(tone::Engine& engine, Goal const& goal, tone::Prices const& prices, Allocation& allocation, Run& run) {
   tone::Model const& model = engine.model();
   Totals const& totals = allocation.totals;
   auto const fits = [&](int n, double more) { return within_budget(model.problem.lines[n], totals.power_w[n] + more); };
   std::vector<char> refused(model.noise_w.size());  // For good: more bits elsewhere only make a bit dearer.
   std::vector<double> gains = engine.bit_gains(prices, allocation.tones);
-  for (;;) {
+  while (model.lines <= 32 || run.proceed("rounding")) {
     double level = goal.merit(totals).score;
     std::vector<Offer> offers;
     for (int k = 0; k < model.tones; ++k) {

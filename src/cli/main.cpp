@@ -119,7 +119,7 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A write past the file size limit then fails like any other.
   try {
     return CommandLine().run({argv + 1, argv + argc});
-  } catch (tonewise::InputError const& error) {
+  } catch (std::invalid_argument const& error) {
     return report(error.what(), bad_input);
   } catch (std::bad_alloc const&) {
     return report("out of memory; 'tonewise check' tells how much a scenario needs", failed);

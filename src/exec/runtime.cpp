@@ -37,7 +37,12 @@ void start(std::vector<std::string> const& arguments) {
   for (auto& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   int count = static_cast<int>(words.size());
-  Kokkos::initialize(count, pointers.data());
+  try {
+    Kokkos::initialize(count, pointers.data());
+  } catch (std::exception const& error) {
+    if (arguments.empty()) throw;
+    throw std::invalid_argument(std::string("Kokkos refuses a --kokkos- option: ") + error.what());
+  }
   // Kokkos makes some of its statics on first use. They must exist by now, or they would die before stop() runs.
   Kokkos::deep_copy(Kokkos::View<int*, Memory>("tonewise::start", 1), 1);
   if (std::atexit(stop) != 0) throw std::runtime_error("cannot arrange for Kokkos to stop");

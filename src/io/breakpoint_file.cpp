@@ -45,7 +45,8 @@ std::optional<BreakpointFile> BreakpointFile::read(fs::path const& path) {
   if (is_array_file(path)) return {};
   std::ifstream stream = open_input(path);
   Table table(stream, file.name_);
-  if (!table.column({"breakpoint"})) return {};
+  auto const number = table.column({"breakpoint"});
+  if (!number) return {};
   auto const line = table.column({"line"});
   auto const frequency = table.column({"frequency_hz"});
   auto const level = table.column({"psd_dbm_hz"});
@@ -56,6 +57,10 @@ std::optional<BreakpointFile> BreakpointFile::read(fs::path const& path) {
                               [&](auto const& known) { return known.first == name; });
     if (entry == file.entries_.end()) entry = file.entries_.insert(entry, {name, {}});
     auto& points = entry->second.points;
+    if (table.number(*number) != static_cast<double>(points.size() + 1)) {
+      table.fail(fmt::format("this is row {} for the line {}, and its breakpoint number must say so", points.size() + 1,
+                             shown(name)));
+    }
     double const hz = table.number(*frequency);
     double const db = table.number(*level);
     if (!(hz >= (points.empty() ? 0 : points.back().first) && hz <= most_hz))

@@ -51,6 +51,10 @@ std::size_t label_columns(Table const& table) {
     table.fail(
         fmt::format("besides the tone, the row has {} values, which is not N x N gains for any N", table.size() - 1));
   }
+  for (char const* const heading : {"tone", "frequency", "frequency_hz"}) {
+    if (table.column({heading}).value_or(0) >= std::max<std::size_t>(labels, 1))
+      table.fail(fmt::format("the {} column must come before the gains", heading));
+  }
   return labels;
 }
 

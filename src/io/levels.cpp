@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "balance/limits.hpp"
-#include "io/tone_table.hpp"
 
 namespace tonewise::io {
 namespace {
@@ -124,27 +123,26 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool 
   watts_ = grid.watts(breakpoints);
 }
 
-std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) const {
+std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) {
   if (named_) return grid_.watts(named_->of(name, group));
-  std::vector<double> watts;
-  for (std::size_t i = columns_ > 1 ? line : 0; i < watts_.size(); i += columns_) watts.push_back(watts_[i]);
-  return watts;
+  if (!table_) return watts_;
+  std::vector<double> levels = table_->of_line(line, name);
+  for (double& level : levels) level = grid_.watts(level);
+  return levels;
 }
 
 void Levels::read_file(Field const& file, int lines, Reading& reading) {
   fs::path const path = reading.locate(file);
   named_ = BreakpointFile::read(path);
   if (named_) return;
-  ToneTable const table = read_tone_table(path, {grid_.indices.size()}, lines, true);
-  columns_ = table.columns;
-  for (std::size_t i = 0; i < table.values.size(); ++i) {
-    double const level = table.values[i];
+  std::vector<double> const& levels =
+      table_.emplace(read_tone_table(path, {grid_.indices.size()}, lines, true)).values();
+  for (std::size_t i = 0; i < levels.size(); ++i) {
     // Watts, saved by mistake, would be read as about 0 dBm/Hz.
-    if (!(level >= least_dbm_hz && level < 0)) {
-      file.fail(fmt::format("has {} for tone {}, and needs dBm/Hz between {} and 0", level, grid_.indices[i / columns_],
-                            least_dbm_hz));
+    if (!(levels[i] >= least_dbm_hz && levels[i] < 0)) {
+      file.fail(fmt::format("has {} for tone {}, and needs dBm/Hz between {} and 0", levels[i],
+                            grid_.indices[i * grid_.size() / levels.size()], least_dbm_hz));
     }
-    watts_.push_back(grid_.watts(level));
   }
 }
 

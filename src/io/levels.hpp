@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/breakpoint_file.hpp"
+#include "io/tone_table.hpp"
 #include "plant/spectrum.hpp"
 
 namespace tonewise::io {
@@ -22,14 +23,14 @@ class Levels {
   Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading);
 
   /// Watts on each tone for the line at this position, with this name and group.
-  std::vector<double> of_line(int line, std::string const& name, std::string const& group) const;
+  std::vector<double> of_line(int line, std::string const& name, std::string const& group);
 
  private:
   void read_file(Field const& file, int lines, Reading& reading);
 
   plant::ToneGrid const& grid_;
   std::optional<BreakpointFile> named_;
-  std::size_t columns_ = 1;
+  std::optional<ToneTable> table_;
   std::vector<double> watts_;
 };
 

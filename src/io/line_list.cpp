@@ -95,6 +95,9 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
       table.fail(fmt::format("there are more lines than the limit of {}", balance::most_lines));
     auto const filled = [&](std::optional<std::size_t> column) { return column && !table.text(*column).empty(); };
     Node& line = lines.children.emplace_back(Node::of_map({}));
+    std::string const label = filled(columns.name) ? lower_case(table.text(*columns.name)) : "";
+    if (label == "total" || label == "sum")
+      table.fail("this looks like a total and not a line: remove the row, or rename the line");
     if (filled(columns.name)) line.put("name", Node::of_text(csv_plain(table.text(*columns.name))));
     if (filled(columns.group)) line.put("group", Node::of_text(csv_plain(table.text(*columns.group))));
     double const start = columns.start ? table.number(*columns.start) : 0;

@@ -68,8 +68,8 @@ class LineReader {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
     }
     if (!entry.layout.fixed) read_limits(keys, entry.line);
-    std::optional<Levels> const noise = own_levels(keys, "noise_dbm_hz", false);
-    std::optional<Levels> const mask =
+    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", false);
+    std::optional<Levels> mask =
         own_levels(keys, entry.layout.fixed ? "fixed_psd_dbm_hz" : "mask_dbm_hz", !entry.layout.fixed);
     for (int copy = 1; copy <= count; ++copy) {
       entry.line.name = entry.layout.name = count > 1 ? fmt::format("{}-{}", name.text(), copy) : name.text();

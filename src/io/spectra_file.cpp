@@ -69,10 +69,14 @@ Values read_values(fs::path const& path, Scenario const& scenario, std::vector<s
       table.fail(fmt::format("the header needs a column {}", fmt::join(headings, " or ")));
     }
   }
-  return {
-      read_tone_table(path, {scenario.grid.indices.size()}, scenario.problem.lines.size(), false, line_names(scenario))
-          .values,
-      {}};
+  std::vector<std::string> const names = line_names(scenario);
+  ToneTable table = read_tone_table(path, {scenario.grid.indices.size()}, names.size(), false);
+  std::vector<double> values(table.values().size());
+  for (std::size_t n = 0; n < names.size(); ++n) {
+    std::vector<double> const column = table.of_line(n, names[n]);
+    for (std::size_t k = 0; k < column.size(); ++k) values[k * names.size() + n] = column[k];
+  }
+  return {values, {}};
 }
 
 [[noreturn]] void refuse_value(fs::path const& path, Scenario const& scenario, std::size_t i, double value,

@@ -22,6 +22,23 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool all_digits(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_digit); }
 
+/// Whether a comment starts at `at`. A spreadsheet's error, such as #N/A or #DIV/0!, is a cell that must not vanish.
+bool comment_at(std::string_view line, std::size_t at) {
+  if (line[at] != '#') return false;
+  std::size_t const end = std::min(line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", at + 1), line.size());
+  bool const marked = end > at + 3 && end < line.size() && (line[end] == '!' || line[end] == '?');
+  return !marked && line.substr(at, end - at) != "#N/A" && line.substr(at, end - at) != "#NV";
+}
+
+/// Whether the text ends inside a quoted cell.
+bool ends_in_quotes(std::string_view text) {
+  bool inside = false;
+  for (std::size_t at = text.find('"'); at != std::string_view::npos; at = text.find('"', at + 1)) {
+    inside = !inside && (at == 0 || std::string_view(",;\t|\"").find(text[at - 1]) != std::string_view::npos);
+  }
+  return inside;
+}
+
 /// Removes the quotes of the cell that starts at `at`, in place, and leaves `at` after them.
 std::string_view unquote(std::string& line, std::size_t& at) {
   std::size_t const begin = at++;
@@ -39,13 +56,13 @@ void split(std::string& line, char delimiter, Cells& cells) {
   auto const ends_cell = [&](char c) { return delimiter == ' ' ? is_blank(c) : c == delimiter; };
   for (std::size_t at = 0; at < line.size() && cells.size() < most_cells; ++at) {
     while (at < line.size() && is_blank(line[at]) && (delimiter != '\t' || line[at] == ' ')) ++at;
-    if (at == line.size() || line[at] == '#') break;
+    if (at == line.size() || comment_at(line, at)) break;
     bool const quoted = line[at] == '"';
     std::string_view const inside = quoted ? unquote(line, at) : std::string_view();
     std::size_t const begin = at;
     auto const so_far = [&] { return trimmed(std::string_view(line).substr(begin, at - begin)); };
     auto const starts_comment = [&] {
-      return line[at] == '#' && (quoted || (at - begin < 64 && parse_number(so_far())));
+      return comment_at(line, at) && (quoted || (at - begin < 64 && parse_number(so_far())));
     };
     while (at < line.size() && !ends_cell(line[at]) && !starts_comment()) ++at;
     // Text after the closing quote is kept in place of the cell, to be refused as no number.
@@ -108,8 +125,15 @@ Table::Table(std::istream& stream, std::string name) : lines_(stream, std::move(
 bool Table::read_line(Line& line) {
   while (lines_.next(line.text)) {
     std::size_t const first = line.text.find_first_not_of(" \t,;|\"");
-    if (first == std::string::npos || line.text[first] == '#' || trimmed(line.text).empty()) continue;
+    if (first == std::string::npos || trimmed(line.text).empty()) continue;
+    // A spreadsheet quotes a comment that it saves, but a quoted name that starts with # has cells after it.
+    bool const named = first > 0 && line.text[first - 1] == '"' &&
+                       line.text.find_first_not_of(" \t,;|", line.text.find('"', first) + 1) != std::string::npos;
+    if (comment_at(line.text, first) && !named) continue;
     line.number = lines_.line_number();
+    std::string more;
+    for (int joined = 0; joined < 8 && ends_in_quotes(line.text) && lines_.next(more); ++joined)
+      line.text += '\n' + more;
     return true;
   }
   return false;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "io/array_files.hpp"
@@ -14,30 +13,29 @@
 namespace tonewise::io {
 namespace {
 
-/// The columns that hold values, in the lines' order. The table is on its first row.
-std::vector<std::size_t> value_columns(Table const& table, std::size_t lines, bool shared,
-                                       std::vector<std::string> const& names) {
-  std::vector<std::size_t> columns;
-  for (std::string const& name : names) {
-    auto const found = std::find(table.header().begin(), table.header().end(), lower_case(name));
-    if (found != table.header().end()) columns.push_back(found - table.header().begin());
-  }
-  if (columns.size() == lines) return columns;
-  std::size_t labels = (table.column({"tone"}) ? 1 : 0) + (table.column({"frequency_hz", "frequency"}) ? 1 : 0);
+/// The columns that are not labels. The table is on its first row.
+std::vector<std::size_t> value_columns(Table const& table, std::size_t lines, bool shared) {
+  std::vector labels{table.column({"tone"}), table.column({"frequency_hz", "frequency"})};
   // Levels are negative and tones are not, which tells two lines from a tone and a shared level.
-  if (labels == 0 && table.size() > 1 && (table.size() != lines || (shared && table.number(0) >= 0))) labels = 1;
-  columns.resize(table.size() - std::min(labels, table.size()));
-  std::iota(columns.begin(), columns.end(), labels);
+  bool const named = labels[0] || labels[1];
+  if (!named && table.size() > 1 && (table.size() != lines || (shared && table.number(0) >= 0))) labels[0] = 0;
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    if (std::count(labels.begin(), labels.end(), i) == 0) columns.push_back(i);
+  }
   return columns;
 }
 
 Array read_text_rows(fs::path const& path, RowCount rows, std::size_t lines, bool shared,
-                     std::vector<std::string> const& names) {
+                     std::vector<std::string>& headings) {
   std::ifstream stream = open_input(path);
   Table table(stream, path.string());
   if (!table.next()) table.fail("the file holds no numbers");
   std::size_t const width = table.size();
-  std::vector<std::size_t> const columns = value_columns(table, lines, shared, names);
+  std::vector<std::size_t> const columns = value_columns(table, lines, shared);
+  for (std::size_t const column : columns) {
+    if (column < table.header().size()) headings.emplace_back(csv_plain(table.header()[column]));
+  }
   Array array{{0, columns.size()}, false, false, {}};
   double label = -HUGE_VAL;
   do {
@@ -58,9 +56,26 @@ Array read_text_rows(fs::path const& path, RowCount rows, std::size_t lines, boo
 
 }  // namespace
 
-ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared,
-                          std::vector<std::string> const& names) {
-  Array array = is_array_file(path) ? read_array(path) : read_text_rows(path, rows, lines, shared, names);
+ToneTable::ToneTable(std::string source, std::size_t columns, std::vector<double> values,
+                     std::vector<std::string> headings)
+    : source_(std::move(source)), columns_(columns), values_(std::move(values)), headings_(std::move(headings)) {}
+
+std::vector<double> ToneTable::of_line(std::size_t position, std::string const& name) {
+  auto const found = std::find(headings_.begin(), headings_.end(), lower_case(trimmed(name)));
+  bool const named = found != headings_.end();
+  if (std::exchange(by_name_, named).value_or(named) != named) {
+    throw InputError(fmt::format("{}: its header names some lines and not others, such as {}: name them all, or none",
+                                 source_, shown(name)));
+  }
+  std::vector<double> column;
+  for (std::size_t i = named ? found - headings_.begin() : position % columns_; i < values_.size(); i += columns_)
+    column.push_back(values_[i]);
+  return column;
+}
+
+ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared) {
+  std::vector<std::string> headings;
+  Array array = is_array_file(path) ? read_array(path) : read_text_rows(path, rows, lines, shared, headings);
   if (array.shape.size() == 1) array.shape.push_back(1);
   std::size_t const tones = rows.count;
   if (array.complex || array.shape.size() != 2 || array.shape[0] != tones ||
@@ -70,12 +85,12 @@ ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines
         "each of the {} lines{}",
         path.string(), describe_shape(array.shape), tones, rows.of, lines, shared ? ", or one for them all" : ""));
   }
-  ToneTable table{array.shape[1], std::vector<double>(array.values.size())};
+  std::size_t const columns = array.shape[1];
+  std::vector<double> values(array.values.size());
   std::vector<std::size_t> const strides = array.strides();
-  for (std::size_t i = 0; i < table.values.size(); ++i) {
-    table.values[i] = array.values[i / table.columns * strides[0] + i % table.columns * strides[1]];
-  }
-  return table;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = array.values[i / columns * strides[0] + i % columns * strides[1]];
+  return {path.string(), columns, std::move(values), std::move(headings)};
 }
 
 }  // namespace tonewise::io

@@ -162,9 +162,22 @@ def test_a_line_list_equals_the_same_lines_in_yaml(tonewise, content, keys):
         ("0,5\n4,7\n", ["lines.units"]),
         ("0;5,000\n400;700\n", ["lines.net:1", "thousands"]),
         ("0,5000\n7000,4000\n", ["lines.net:2", "greater than from_m"]),
+        ("name,start,end\na,0,#DIV/0!\nb,0,900\n", ["lines.net:2", "#DIV/0!"]),
+        ("#N/A,5000\n0,900\n", ["lines.net:1", "#N/A"]),
+        ('name,start,end\n"a\nb",0,900\n', ["lines.net:2", "control characters"]),
+        ("a,0,900\nTotal,0,900\n", ["lines.net:2", "total"]),
         ("strat,end\n100,5000\n", ["'strat'", "'start'"]),
     ],
 )
 def test_a_doubtful_line_list_is_refused(tonewise, content, saying):
     tonewise.write("lines.net", content)
     tonewise.refuses("solve", tonewise.write("s.yaml", "profile: adsl-down\nlines: {file: lines.net}\n"), saying=saying)
+
+
+def test_columns_of_noise_are_taken_by_name(tonewise):
+    scenario = tonewise.write("s.yaml", TWO_LINES + "tones: {ranges: [[40, 41]]}\nnoise_dbm_hz: {file: n.csv}\n")
+    tonewise.write("n.csv", "NEAR,tone,far\n-90,40,-130\n-90,41,-130\n")
+    inline = settings("noise_dbm_hz=-130", "lines[1].noise_dbm_hz=-90")
+    assert tonewise.json("solve", scenario)["lines"] == tonewise.json("solve", scenario, *inline)["lines"]
+    tonewise.write("n.csv", "tone,far\n40,-130\n41,-130\n")
+    tonewise.refuses("solve", scenario, saying=["n.csv", "'near'"])
