@@ -5,7 +5,6 @@ dependencies:
   - gxx=12 # Kokkos 3.4 predates later compilers.
   - cmake<4
   - ninja
-  - pkg-config
   - yaml-cpp
   - fmt<11
   - cli11
@@ -13,7 +12,6 @@ dependencies:
   - openssl
   - libmatio
   - hdf5
-  - zlib
   - gtest
   - gmock
   - benchmark

@@ -47,9 +47,10 @@ def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
     return fastest
 
 
-def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS) -> Result:
+def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0) -> Result:
     """The fastest run's result.json, with the process's peak memory as `mb`."""
-    command = [str(build / "tonewise"), "solve", str(scenario), "--json", "--quiet"]
+    launcher = ["mpirun", "--allow-run-as-root", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)] if ranks else []
+    command = [*launcher, str(build / "tonewise"), "solve", str(scenario), "--json", "--quiet"]
     command += [word for setting in settings for word in ("--set", setting)]
     results = []
     for _ in range(repeats):
@@ -155,6 +156,64 @@ def binders(build: Path) -> None:
     print(f"A 20-point region of four lines by osb, iwf and static: {duration(time.perf_counter() - start)}.\n")
 
 
+def ranks(build: Path) -> None:
+    rows = []
+    for case in ("mixed-16", "mixed-20"):
+        one, two = (solve(build, CASES / f"{case}.yaml", ranks=count, repeats=5) for count in (1, 2))
+        # Without a proof, what is left is an upper limit on the part that every rank repeats.
+        unshared = solve(build, CASES / f"{case}.yaml", "solver.algorithm=isb", ranks=1)["s"]
+        per_tone = (one["s"] - unshared) / 223
+        estimate = unshared + 2 * 223 * per_tone / 64
+        measured = [
+            duration(one["s"]),
+            duration(two["s"]),
+            f"{one['s'] / two['s']:.2f}",
+            duration(two["timing"]["communication_s"]),
+        ]
+        rows.append([case, *measured, duration(unshared), duration(per_tone), duration(estimate)])
+    table(
+        [
+            "Case",
+            "1 rank",
+            "2 ranks",
+            "Speed-up",
+            "Communication",
+            "Prices and rounding",
+            "Proof per tone",
+            "64 ranks, estimated",
+        ],
+        rows,
+    )
+    run = benchmarks(build, "^pipeline", 1)["pipeline"]
+    print(f"With three equally slow stages, the pipeline takes {run['s'] / run['ideal_s']:.2f} times its ideal.\n")
+    rows = []
+    for count in (1000, 10000):
+        with tempfile.TemporaryDirectory() as folder:
+            study = [str(CASES.parents[1] / "inputs/studies/drop-lengths.yaml"), "-o", folder, "--quiet"]
+            study += ["--set", f"random.draws={count}", "--set", "sweep={}", "--set", "lines[*].count=1"]
+            start = time.perf_counter()
+            process = subprocess.Popen([build / "tonewise", "batch", *study], stdout=subprocess.DEVNULL)
+            memory = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+            rows.append([f"{count:,}", duration(time.perf_counter() - start), f"{memory:.1f}"])
+    table(["Two-line binders", "Time", "MB"], rows)
+
+
+def breakpoints(build: Path) -> None:
+    rows = []
+    for name in ("adsl-near-far", "rate-targets", "adsl2plus-mixed-plant", "vdsl2-up-back-off", "gfast-106a-vectored"):
+        command = [
+            str(build / "tonewise"),
+            "export",
+            str(CASES.parents[1] / f"inputs/{name}.yaml"),
+            "--json",
+            "--quiet",
+        ]
+        result = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        figures = [result[key] for key in ("optimum_objective", "objective", "static_objective")]
+        rows.append([name, *figures, f"{100 * result['loss']:.1f} %"])
+    table(["Example", "Optimum", "Breakpoints", "Static", "Loss"], rows)
+
+
 def registers(build: Path) -> None:
     """From ptxas, in the log of a CUDA build made from nothing."""
     pattern = (
@@ -186,6 +245,8 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "growth": growth,
     "algorithms": algorithms,
     "binders": binders,
+    "ranks": ranks,
+    "breakpoints": breakpoints,
 }
 
 

@@ -43,6 +43,7 @@ struct Solution {
   std::vector<int> bits;        ///< (tone, line)
   std::vector<double> power_w;  ///< (tone, line)
   double solve_s = 0;
+  double communication_s = 0;   ///< The part of solve_s spent on other MPI ranks, which only the command uses.
   std::int64_t sweeps = 0;      ///< Exact passes over the tones.
   std::int64_t candidates = 0;  ///< Loadings or tree nodes scored in the searches.
 };

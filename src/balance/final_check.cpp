@@ -96,6 +96,7 @@ Solution final_check(tone::Engine& engine, Goal const& goal, Outcome outcome, Al
   solution.power_w = std::move(allocation.tones.power_w);
   solution.sweeps = run.sweeps;
   solution.candidates = run.candidates;
+  solution.communication_s = run.communication_s();
   solution.solve_s = run.elapsed_s();
   return solution;
 }

@@ -77,7 +77,9 @@ bool tighten_proof(tone::Engine& engine, Goal const& goal, std::vector<double> c
   // The root bounds are what any proof falls back on, so they may take a moment longer than the run is allowed.
   auto const bound_roots = [&] {
     double const grace_ends_s = run.elapsed_s() + 1;
-    engine.search_bounded(sweep, {{}, 1}, [&](double done) { return watch(done) || run.elapsed_s() < grace_ends_s; });
+    engine.search_bounded(sweep, {{}, 1}, [&](double done) {
+      return watch(done) || !exec::ranks().any(run.elapsed_s() >= grace_ends_s);
+    });
   };
 
   bool exact = false;

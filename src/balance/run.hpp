@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "exec/ranks.hpp"
 #include "tonewise/options.hpp"
 #include "tonewise/solution.hpp"
 
@@ -17,16 +18,18 @@ class Run {
   Options const& options() const { return options_; }
   double elapsed_s() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
+  double communication_s() const { return exec::ranks().communication_s - communication_before_s_; }
+
   /// Reports progress. False once cancelled, or after `time_share` of the time limit: a stage that leaves work for
-  /// later ones asks for less than all of it.
+  /// later ones asks for less than all of it. All ranks call it together, and get the same answer.
   bool proceed(char const* stage, double done = 0, double time_share = 1) {
     double const now = elapsed_s();
     if (options_.on_progress) options_.on_progress({stage, now, done, objective, bound});
-    if (stop == Stop::cancelled || (options_.cancelled && options_.cancelled())) {
+    if (stop == Stop::cancelled || exec::ranks().any(options_.cancelled && options_.cancelled())) {
       stop = Stop::cancelled;
       return false;
     }
-    if (now < time_share * options_.time_limit_s) return true;
+    if (!exec::ranks().any(now >= time_share * options_.time_limit_s)) return true;
     stop = Stop::time_limit;
     return false;
   }
@@ -45,6 +48,7 @@ class Run {
   using Clock = std::chrono::steady_clock;
 
   Options const& options_;
+  double communication_before_s_ = exec::ranks().communication_s;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -2,11 +2,12 @@
 
 #include <utility>
 
-#include "cli/command.hpp"
+#include "cli/world.hpp"
 
 namespace tonewise::cli {
 
 ExitStatus channel_command(Arguments const& arguments) {
+  if (!is_leader()) return answered;
   io::Scenario scenario = load_scenario(arguments);
   io::fs::path const path = arguments.output;
   io::check_output(scenario.reading, path);

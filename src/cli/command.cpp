@@ -7,15 +7,24 @@
 #include <stdexcept>
 
 #include "balance/plan.hpp"
+#include "cli/world.hpp"
 #include "exec/runtime.hpp"
 #include "io/json.hpp"
 #include "io/names.hpp"
 
 namespace tonewise::cli {
 
-void warn(std::string const& message) { fmt::print(stderr, "tonewise: warning: {}\n", message); }
+void warn(std::string const& message) {
+  if (is_leader()) fmt::print(stderr, "tonewise: warning: {}\n", message);
+}
+
+void start_kokkos(Arguments const& arguments) {
+  exec::start(arguments.kokkos);
+  if (!arguments.quiet) log_ranks();
+}
 
 void print(std::string const& text) {
+  if (!is_leader()) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::runtime_error("the standard output cannot be written");
   }
@@ -30,7 +39,7 @@ io::Scenario load_scenario(Arguments const& arguments) {
 io::Scenario prepare_run(Arguments const& arguments) {
   io::Scenario scenario = load_scenario(arguments);
   if (!arguments.output.empty()) io::check_writable(arguments.output);
-  exec::start(arguments.kokkos);
+  start_kokkos(arguments);
   try {
     balance::make_plan(scenario.problem, scenario.options);
   } catch (InputError const& error) {
@@ -75,6 +84,7 @@ void warn_of_ignored(Problem const& problem, Algorithm algorithm) {
 }
 
 void deliver(Arguments const& arguments, Output const& output) {
+  if (!is_leader()) return;
   bool const writes = !arguments.output.empty();
   std::string const json = writes || arguments.json ? io::to_json(output.result()) : "";
   try {
@@ -82,6 +92,7 @@ void deliver(Arguments const& arguments, Output const& output) {
       io::fs::path const folder = arguments.output;
       io::StagedFiles files;
       for (auto const& [name, content] : output.files) files.write(folder / name, content());
+      if (output.stage_large_files) output.stage_large_files(files);
       files.write(folder / "result.json", json);
       files.commit();
     }

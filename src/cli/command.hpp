@@ -22,6 +22,8 @@ struct Arguments {
   int points = 20;
   int breakpoints = 0;  ///< For export; 0 for the direction's usual number.
   bool per_group = false;
+  int ring_depth = 4;  ///< For batch.
+  bool resume = false;
   bool json = false;
   bool quiet = false;
 };
@@ -31,8 +33,12 @@ ExitStatus evaluate_command(Arguments const& arguments);
 ExitStatus compare_command(Arguments const& arguments);
 ExitStatus region_command(Arguments const& arguments);
 ExitStatus export_command(Arguments const& arguments);
+ExitStatus batch_command(Arguments const& arguments);
 ExitStatus check_command(Arguments const& arguments);
 ExitStatus channel_command(Arguments const& arguments);
+
+/// Also logs where the ranks run, if there are several.
+void start_kokkos(Arguments const& arguments);
 
 /// Reads the scenario and prints its warnings.
 io::Scenario load_scenario(Arguments const& arguments);
@@ -54,6 +60,7 @@ struct Output {
   std::string text;
   std::function<io::Node()> result;
   std::vector<std::pair<char const*, std::function<std::string()>>> files;  ///< Beside result.json.
+  std::function<void(io::StagedFiles&)> stage_large_files{};
 };
 
 /// Writes the files, all or none, and prints the text or the JSON.
@@ -61,7 +68,7 @@ void deliver(Arguments const& arguments, Output const& output);
 
 void warn(std::string const& message);
 
-/// Writes to stdout, and throws if that fails.
+/// Like warn() and deliver(), it acts on the first rank only. Writes to stdout, and throws if that fails.
 void print(std::string const& text);
 
 ExitStatus exit_status(Solution const& solution);

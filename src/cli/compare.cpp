@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
+#include "exec/ranks.hpp"
 #include "io/names.hpp"
 #include "io/report.hpp"
 
@@ -26,7 +27,7 @@ ExitStatus compare_command(Arguments const& arguments) {
       std::count(algorithms.begin(), algorithms.end(), Algorithm::osb) > 0 ? Algorithm::osb : Algorithm::automatic;
   io::Comparison comparison{scenario, {}, run(prover)};
   for (Algorithm const algorithm : algorithms) {
-    if (algorithm != prover && interrupt_requested()) continue;
+    if (algorithm != prover && exec::ranks().any(interrupt_requested())) continue;
     comparison.solutions.push_back(algorithm == prover ? comparison.proof : run(algorithm));
     comparison.solutions.back().algorithm = algorithm;
   }

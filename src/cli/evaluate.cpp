@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "exec/runtime.hpp"
 #include "io/json.hpp"
 #include "io/names.hpp"
 #include "io/results.hpp"
@@ -98,7 +97,7 @@ ExitStatus evaluate_command(Arguments const& arguments) {
     if (!file.empty()) scenario.reading.files.emplace_back(file);
   }
   if (!arguments.output.empty()) io::check_output(scenario.reading, io::fs::path(arguments.output) / "tones.csv");
-  exec::start(arguments.kokkos);
+  start_kokkos(arguments);
   Evaluation const evaluation =
       powers.empty() ? evaluate_bits(scenario.problem, bits) : evaluate(scenario.problem, powers, bits);
   deliver(arguments, {describe_evaluation(scenario, evaluation),

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <new>
 
-#include "cli/command.hpp"
+#include "cli/world.hpp"
 #include "exec/runtime.hpp"
 #include "io/words.hpp"
 #include "version.hpp"
@@ -45,6 +45,11 @@ class CommandLine {
     exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default 32 down and 16 up")
         ->check(CLI::Range(2, 256));
     exporter->add_flag("--per-group", arguments_.per_group, "One profile for all the lines of a group");
+    CLI::App* const batch =
+        with_results(add("batch", "Many binders: a list, a sweep or Monte Carlo", batch_command, "STUDY"));
+    batch->add_flag("--resume", arguments_.resume, "Do only the binders that the output folder lacks");
+    batch->add_option("--ring-depth", arguments_.ring_depth, "Binders in memory at once; by default 4")
+        ->check(CLI::Range(1, 1024));
   }
 
   int run(std::vector<std::string> words) {
@@ -60,7 +65,7 @@ class CommandLine {
     try {
       app_.parse(words);
     } catch (CLI::ParseError const& error) {
-      return app_.exit(error) == 0 ? answered : bad_input;
+      return !is_leader() || app_.exit(error) == 0 ? answered : bad_input;
     }
     if (chosen_ != nullptr) return chosen_(arguments_);
     fmt::print(stderr, "{}", app_.help());
@@ -106,11 +111,6 @@ class CommandLine {
   Command chosen_ = nullptr;
 };
 
-int report(char const* message, ExitStatus status) {
-  static_cast<void>(std::fprintf(stderr, "tonewise: %s\n", message));
-  return status;
-}
-
 }  // namespace
 }  // namespace tonewise::cli
 
@@ -118,12 +118,13 @@ int main(int argc, char** argv) {
   using namespace tonewise::cli;
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A write past the file size limit then fails like any other.
   try {
-    return CommandLine().run({argv + 1, argv + argc});
+    join_world();
+    return leave_world(CommandLine().run({argv + 1, argv + argc}));
   } catch (std::invalid_argument const& error) {
-    return report(error.what(), bad_input);
+    return fail_world(error.what(), bad_input);
   } catch (std::bad_alloc const&) {
-    return report("out of memory; 'tonewise check' tells how much a scenario needs", failed);
+    return fail_world("out of memory; 'tonewise check' tells how much a scenario needs", failed);
   } catch (std::exception const& error) {
-    return report(error.what(), failed);
+    return fail_world(error.what(), failed);
   }
 }

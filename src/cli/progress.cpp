@@ -11,6 +11,8 @@
 #include <ctime>
 #include <utility>
 
+#include "cli/world.hpp"
+
 namespace tonewise::cli {
 namespace {
 
@@ -50,7 +52,7 @@ void catch_interrupts() {
 bool interrupt_requested() { return interrupted_at_ms != 0; }
 
 ProgressDisplay::ProgressDisplay(bool quiet)
-    : quiet_(quiet), terminal_(isatty(STDERR_FILENO) == 1), next_s_(terminal_ ? 0.5 : 2) {}
+    : quiet_(quiet || !is_leader()), terminal_(isatty(STDERR_FILENO) == 1), next_s_(terminal_ ? 0.5 : 2) {}
 
 Options ProgressDisplay::attach(Options options, std::string label) {
   catch_interrupts();

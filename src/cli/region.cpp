@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
+#include "exec/ranks.hpp"
 #include "io/names.hpp"
 #include "io/report.hpp"
 #include "io/words.hpp"
@@ -62,7 +63,7 @@ ExitStatus region_command(Arguments const& arguments) {
   ProgressDisplay display(arguments.quiet);
   for (Algorithm const algorithm :
        chosen_algorithms(arguments, {exact_if_quick(scenario), Algorithm::iwf, Algorithm::static_spectra})) {
-    if (interrupt_requested()) break;
+    if (exec::ranks().any(interrupt_requested())) break;
     Options options = display.attach(scenario.options, fmt::format("{}: ", name_of(io::algorithms, algorithm)));
     options.algorithm = algorithm;
     auto const& region =

@@ -1,14 +1,17 @@
 #include "exec/runtime.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
 #include "exec/kokkos.hpp"
+#include "exec/ranks.hpp"
 
 namespace tonewise::exec {
 namespace {
 
-void require_device() {
+/// The ranks on a host take its GPUs in turn, unless the user has chosen. Throws if a CUDA build has none.
+void choose_device([[maybe_unused]] std::vector<std::string>& words) {
 #ifdef KOKKOS_ENABLE_CUDA
   int devices = 0;
   cudaError_t const status = cudaGetDeviceCount(&devices);
@@ -16,6 +19,10 @@ void require_device() {
     throw std::runtime_error(std::string("this is a CUDA build, and there is no usable GPU: ") +
                              cudaGetErrorString(status));
   }
+  bool const chosen = std::any_of(words.begin(), words.end(),
+                                  [](auto const& word) { return word.find("device") != std::string::npos; });
+  if (ranks().size > 1 && !chosen)
+    words.push_back("--kokkos-device-id=" + std::to_string(ranks().rank_on_host % devices));
 #endif
 }
 
@@ -28,10 +35,10 @@ void stop() {
 void start(std::vector<std::string> const& arguments) {
   if (Kokkos::is_initialized()) return;
   if (kokkos_is_finalized()) throw std::runtime_error("Kokkos has been finalized and cannot start again");
-  require_device();
   // Kokkos warns on stdout unless threads are bound, and binding is the user's choice.
   std::vector<std::string> words{"tonewise", "--kokkos-disable-warnings"};
   for (auto const& argument : arguments) words.push_back(kokkos_argument(argument));
+  choose_device(words);
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
   for (auto& word : words) pointers.push_back(word.data());
@@ -57,6 +64,14 @@ std::string kokkos_version() {
 }
 
 bool backend_is_gpu() { return !on_host; }
+
+std::string describe_device() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return "GPU " + std::to_string(Device().cuda_device());
+#else
+  return std::to_string(thread_count()) + " " + backend_name() + (thread_count() == 1 ? " thread" : " threads");
+#endif
+}
 
 int thread_count() {
   start();

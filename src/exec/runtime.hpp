@@ -18,4 +18,7 @@ bool backend_is_gpu();
 
 int thread_count();
 
+/// As "4 OpenMP threads" or "GPU 1".
+std::string describe_device();
+
 }  // namespace tonewise::exec

@@ -55,6 +55,10 @@ std::string sha256_of(fs::path const& path) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+std::string checksum_if_present(fs::path const& path) {
+  return why_unreadable(path).empty() ? sha256_of(path) : "absent";
+}
+
 std::string extension_of(fs::path const& path) { return lower_case(path.extension().string()); }
 
 fs::path Reading::locate(Field const& field) {

@@ -17,6 +17,9 @@ std::ifstream open_input(fs::path const& path);
 
 std::string sha256_of(fs::path const& path);
 
+/// "absent" for a file that cannot be read.
+std::string checksum_if_present(fs::path const& path);
+
 /// In lower case, with its dot.
 std::string extension_of(fs::path const& path);
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "io/array_files.hpp"
+#include "io/hdf5_writer.hpp"
 #include "io/words.hpp"
 #include "tonewise/problem.hpp"
 
@@ -97,16 +99,40 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   return array;
 }
 
+Hdf5Writer::Hdf5Writer(fs::path const& path)
+    : file_(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, Handle(quiet_access()))), fine_(file_ >= 0) {}
+
+std::size_t Hdf5Writer::add(std::string const& name, std::vector<std::size_t> const& shape, Type type) {
+  std::vector<hsize_t> const extents(shape.begin(), shape.end());
+  Handle const space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  hid_t const stored = type == Type::float64 ? H5T_IEEE_F64LE : (type == Type::int64 ? H5T_STD_I64LE : H5T_STD_I8LE);
+  datasets_.push_back(H5Dcreate2(file_, name.c_str(), stored, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  return datasets_.size() - 1;
+}
+
+void Hdf5Writer::write(std::size_t dataset, std::size_t first, std::vector<double> const& values) {
+  if (values.empty() || !fine_) return;
+  Handle const space(H5Dget_space(datasets_[dataset]));
+  std::array<hsize_t, H5S_MAX_RANK> count{};
+  std::array<hsize_t, H5S_MAX_RANK> const start{first};
+  int const rank = H5Sget_simple_extent_dims(space, count.data(), nullptr);
+  count[0] = values.size();
+  for (int axis = 1; axis < rank; ++axis) count[0] /= count[axis];
+  fine_ = H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) >= 0 &&
+          H5Dwrite(datasets_[dataset], H5T_NATIVE_DOUBLE, Handle(H5Screate_simple(rank, count.data(), nullptr)), space,
+                   H5P_DEFAULT, values.data()) >= 0;
+}
+
+bool Hdf5Writer::finish() {
+  for (hid_t const dataset : std::exchange(datasets_, {})) fine_ = H5Dclose(dataset) >= 0 && fine_;
+  if (file_ >= 0) fine_ = H5Fclose(std::exchange(file_, -1)) >= 0 && fine_;
+  return fine_;
+}
+
 bool write_hdf5(fs::path const& path, std::vector<NamedArray> const& arrays) {
-  Handle const file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, Handle(quiet_access())));
-  for (auto const& [name, shape, values] : arrays) {
-    std::vector<hsize_t> const extents(shape.begin(), shape.end());
-    Handle const space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-    Handle const dataset(H5Dcreate2(file, name.c_str(), H5T_IEEE_F64LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-    if (H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0 || H5Dflush(dataset) < 0)
-      return false;
-  }
-  return H5Fflush(file, H5F_SCOPE_LOCAL) >= 0;
+  Hdf5Writer writer(path);
+  for (auto const& [name, shape, values] : arrays) writer.write(writer.add(name, shape), 0, values);
+  return writer.finish();
 }
 
 }  // namespace tonewise::io

@@ -58,6 +58,7 @@ class LineReader {
     int const count = keys.has("count") ? static_cast<int>(keys.need("count").whole(1, balance::most_lines)) : 1;
     Field const name = keys.get("name", fmt::format("line{}", entries.size() + 1));
     LineEntry entry;
+    entry.layout.entry = entries.empty() ? 0 : entries.back().layout.entry + 1;
     entry.layout.group = keys.has("group") ? keys.need("group").text() : (keys.has("count") ? name.text() : "");
     if (needs_loops_ || keys.has("to_m") || keys.has("loop")) {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);

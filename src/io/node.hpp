@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <istream>
 #include <memory>
 #include <string>
@@ -31,7 +32,6 @@ struct Node {
   Node const* find(std::string_view name) const;
   /// Replaces the value of that key, or adds it.
   Node& put(std::string_view name, Node value);
-  void erase(std::string_view name);
   /// Gives every value that has no origin this one.
   void adopt(Origin const& place);
 
@@ -51,8 +51,11 @@ Node read_yaml(std::istream& stream, std::string const& name);
 
 /// Applies "path=value", where a path is like solver.algorithm, lines[0].weight or lines[*].to_m and a value is YAML.
 void apply_setting(Node& root, std::string const& setting);
-void set_at(Node& root, std::string_view path, Node const& value);
+/// Calls `make` for each place that the path reaches. Errors, and values with no origin, are put down to `origin`.
+void set_at(Node& root, std::string_view path, Origin const& origin, std::function<Node()> const& make);
 
 std::string to_yaml(Node const& root);
+/// On one line.
+std::string to_flow(Node const& node);
 
 }  // namespace tonewise::io

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "balance/spectra.hpp"
+#include "exec/ranks.hpp"
 #include "exec/runtime.hpp"
 #include "io/json.hpp"
 #include "io/names.hpp"
@@ -45,14 +46,18 @@ std::vector<std::int64_t> static_bits(Problem const& problem) {
   return totals;
 }
 
+Node build_entry() {
+  return Node::of_map({{"version", Node::of_text(TONEWISE_VERSION)},
+                       {"backend", Node::of_text(exec::backend_name())},
+                       {"kokkos", Node::of_text(exec::kokkos_version())},
+                       {"threads", count(exec::thread_count())},
+                       {"ranks", count(exec::ranks().size)}});
+}
+
 Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields) {
   fields.emplace(fields.begin(), "format_version", count(format_version));
   Node result = Node::of_map(std::move(fields));
-  result.put("build", Node::of_map({{"version", Node::of_text(TONEWISE_VERSION)},
-                                    {"backend", Node::of_text(exec::backend_name())},
-                                    {"kokkos", Node::of_text(exec::kokkos_version())},
-                                    {"threads", count(exec::thread_count())},
-                                    {"ranks", count(1)}}));
+  result.put("build", build_entry());
   Node checksums = Node::of_list({});
   for (fs::path const& file : scenario.reading.files) {
     checksums.children.push_back(
@@ -74,7 +79,9 @@ Node result_document(Scenario const& scenario, Solution const& solution) {
           {"gap", number_or_null(solution.gap)},
           {"target_share_bound", number_or_null(solution.target_share_bound)},
           {"lines", line_results(scenario, solution)},
-          {"timing", Node::of_map({{"solve_s", Node::of_number(solution.solve_s)}})},
+          {"timing", Node::of_map({{"solve_s", Node::of_number(solution.solve_s)},
+                                   {"compute_s", Node::of_number(solution.solve_s - solution.communication_s)},
+                                   {"communication_s", Node::of_number(solution.communication_s)}})},
           {"search", Node::of_map({{"sweeps", count(solution.sweeps)}, {"candidates", count(solution.candidates)}})},
       });
 }

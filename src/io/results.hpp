@@ -14,6 +14,8 @@ inline constexpr int format_version = 1;
 /// Each line's bits per symbol with flat static spectra.
 std::vector<std::int64_t> static_bits(Problem const& problem);
 
+Node build_entry();
+
 /// The fields of any command's result.json, with the format's version, the build, the scenario, and the checksums of
 /// the files that were read.
 Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields);

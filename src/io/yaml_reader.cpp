@@ -202,7 +202,8 @@ void apply_setting(Node& root, std::string const& setting) {
   std::size_t const equals = setting.find('=');
   if (equals == std::string::npos) throw InputError(name + ": write it as key=value, such as solver.tolerance=0.01");
   std::istringstream value(setting.substr(equals + 1));
-  set_at(root, trimmed(std::string_view(setting).substr(0, equals)), parse(value, name, false));
+  Node const parsed = parse(value, name, false);
+  set_at(root, trimmed(std::string_view(setting).substr(0, equals)), parsed.origin, [&] { return Node(parsed); });
 }
 
 }  // namespace tonewise::io

@@ -1,11 +1,14 @@
 // The host's side of the bounded search. Between launches it shares incumbents and deals out tones and subtrees, by
-// rules that look at neither the clock nor the threads, so the answer depends on neither.
+// rules that look at neither the clock nor the threads nor the ranks, so the answer depends on none of them. Every
+// rank follows all the workers, and runs those that it owns.
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <tuple>
 
+#include "exec/ranks.hpp"
 #include "tone/bounded_kernel.hpp"
 
 namespace tonewise::tone {
@@ -120,25 +123,57 @@ class BoundedSweep {
     return limits_.boxes > 0 ? static_cast<int>(std::min<std::int64_t>(usual, limits_.boxes)) : usual;
   }
 
+  template <class Test>
+  Index upload_busy(Test const& test) const {
+    std::vector<int> ids;
+    std::copy_if(busy_.begin(), busy_.end(), std::back_inserter(ids), test);
+    exec::upload(space_[buffers_.busy], ids);
+    return static_cast<Index>(ids.size());
+  }
+
+  void hand_out_boxes(Stacks const& stacks) const {
+    exec::Ranks& ranks = exec::ranks();
+    auto const transit = space_[buffers_.transit];
+    exec::EvenRange const starting(0,
+                                   upload_busy([&](int id) { return workers_[id].source != Worker::from_own_stack; }));
+    Kokkos::parallel_for("tonewise::bounded::pack", starting,
+                         PackBoxes{engine_.state().device, stacks, ranks.rank, ranks.size, space_[buffers_.workers],
+                                   space_[buffers_.busy], transit});
+    if (ranks.size > 1) {
+      std::vector<double> boxes(starting.end() * transit_size(stacks.width));
+      exec::download(boxes, transit);
+      ranks.combine(boxes);
+      exec::upload(transit, boxes);
+    }
+    Kokkos::parallel_for("tonewise::bounded::unpack", starting, UnpackBoxes{stacks, space_[buffers_.busy], transit});
+  }
+
   void launch() {
     DeviceModel const& model = engine_.state().device;
+    exec::Ranks& ranks = exec::ranks();
     Stacks const stacks{buffers_.depth, model.width, space_[buffers_.bounds], space_[buffers_.ranges],
                         space_[buffers_.multipliers]};
     TwinChains const twins{static_cast<int>(twins_.size()), space_[buffers_.twins]};
     auto const workers = space_[buffers_.workers];
-    auto const busy = space_[buffers_.busy];
-    auto const count = static_cast<Index>(busy_.size());
     exec::upload(workers, workers_);
-    exec::upload(busy, busy_);
-    Kokkos::parallel_for("tonewise::bounded::deal", exec::EvenRange(0, count), DealBoxes{model, stacks, workers, busy});
+    hand_out_boxes(stacks);
+    Index const count = upload_busy([&](int id) { return ranks.owns(id); });
     exec::dispatch_width(model.width, [&](auto width) {
-      Kokkos::parallel_for(
-          "tonewise::bounded::search", exec::uneven_range(count),
-          SearchBoxes<decltype(width)::value>{model, stacks, twins, budget(), buffers_.scratch_rows, workers, busy,
-                                              space_[buffers_.best_bits], space_[buffers_.scratch]});
+      if (count == 0) return;
+      Kokkos::parallel_for("tonewise::bounded::search", exec::uneven_range(count),
+                           SearchBoxes<decltype(width)::value>{model, stacks, twins, budget(), buffers_.scratch_rows,
+                                                               workers, space_[buffers_.busy],
+                                                               space_[buffers_.best_bits], space_[buffers_.scratch]});
     });
     exec::download(workers_, workers);
     exec::download(found_bits_, space_[buffers_.best_bits]);
+    for (int id = 0; id < buffers_.worker_count; ++id) {
+      if (ranks.owns(id)) continue;
+      workers_[id] = {0, 0, 0, 0};
+      std::fill_n(&found_bits_[engine_.model().at(id, 0)], model.lines, 0);
+    }
+    ranks.combine(workers_);
+    ranks.combine(found_bits_);
   }
 
   /// Brings the launch's findings into the sweep. Returns the share of the tones that are done.

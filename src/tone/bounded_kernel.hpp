@@ -46,27 +46,54 @@ struct Stacks {
   }
 };
 
-/// Gives the workers that the host has just set going their first box: a tone's root, or another worker's box.
-struct DealBoxes {
+/// A box on its way to another worker, perhaps on another rank, is its bound, its ranges and its multipliers.
+KOKKOS_FORCEINLINE_FUNCTION Index transit_size(int width) { return 1 + 4 * static_cast<Index>(width); }
+
+/// Copies out the first box of each starting worker: a tone's root, or another worker's. Zeros if another rank has it.
+struct PackBoxes {
   DeviceModel model;
   Stacks stacks;
+  int rank;
+  int ranks;
   exec::Array<Worker> workers;
-  exec::Array<int> busy;
+  exec::Array<int> starting;
+  exec::Array<double> transit;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    Worker const& worker = workers(busy(item));
-    if (worker.source == Worker::from_own_stack) return;
-    bool const root = worker.source == Worker::from_root;
-    Index const to = stacks.slot(busy(item), 0);
-    Index const from = root ? 0 : stacks.slot(worker.source, worker.source_slot);
-    double const* const top_bits = model[worker.tone].top_bits;
+    Worker const& worker = workers(starting(item));
     int const width = stacks.width;
-    stacks.bounds(to) = root ? worker.open_bound : stacks.bounds(from);
+    double* const box = &transit(item * transit_size(width));
+    for (Index i = 0; i < transit_size(width); ++i) box[i] = 0;
+    if (worker.source == Worker::from_root) {
+      box[0] = worker.open_bound;
+      for (int n = 0; n < width; ++n) {
+        box[1 + width + n] = model[worker.tone].top_bits[n];
+        box[1 + 3 * width + n] = -1;
+      }
+    } else if (worker.source % ranks == rank) {
+      Index const from = stacks.slot(worker.source, worker.source_slot);
+      box[0] = stacks.bounds(from);
+      for (int i = 0; i < 2 * width; ++i) {
+        box[1 + i] = stacks.ranges(2 * from * width + i);
+        box[1 + 2 * width + i] = stacks.multipliers(2 * from * width + i);
+      }
+    }
+  }
+};
+
+struct UnpackBoxes {
+  Stacks stacks;
+  exec::Array<int> starting;
+  exec::Array<double> transit;
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    int const width = stacks.width;
+    double const* const box = &transit(item * transit_size(width));
+    Index const to = stacks.slot(starting(item), 0);
+    stacks.bounds(to) = box[0];
     for (int i = 0; i < 2 * width; ++i) {
-      Bits const root_range = i < width ? 0 : static_cast<Bits>(top_bits[i - width]);
-      float const root_start = i < width ? 0.0F : -1.0F;
-      stacks.ranges(2 * to * width + i) = root ? root_range : stacks.ranges(2 * from * width + i);
-      stacks.multipliers(2 * to * width + i) = root ? root_start : stacks.multipliers(2 * from * width + i);
+      stacks.ranges(2 * to * width + i) = static_cast<Bits>(box[1 + i]);
+      stacks.multipliers(2 * to * width + i) = static_cast<float>(box[1 + 2 * width + i]);
     }
   }
 };

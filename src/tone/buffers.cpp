@@ -60,6 +60,7 @@ BoundedBuffers::BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> cons
   twins = plan.declare<TwinOrder>(lines.size(), bounded_stage);
   best_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
   scratch = plan.declare<double>(count * scratch_rows * width, bounded_stage);
+  transit = plan.declare<double>(count * (1 + 4 * width), bounded_stage);
   bounds = plan.declare<double>(count * depth, bounded_stage);
   ranges = plan.declare<Bits>(count * depth * 2 * width, bounded_stage);
   multipliers = plan.declare<float>(count * depth * 2 * width, bounded_stage);

@@ -64,7 +64,7 @@ struct BoundedBuffers {
   exec::Buffer<TwinOrder> twins;
   exec::Buffer<Bits> best_bits, ranges;
   exec::Buffer<float> multipliers;
-  exec::Buffer<double> bounds, scratch;
+  exec::Buffer<double> bounds, scratch, transit;
 };
 
 /// A candidate and its score, ordered by score and then by the lower id.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "exec/ranks.hpp"
 #include "exec/runtime.hpp"
 #include "tone/device_model.hpp"
 
@@ -122,7 +123,8 @@ double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines) {
   // A fit to one core's benchmark. A GPU is guessed to be worth a hundred cores.
   auto const n = static_cast<double>(lines.size());
   double const core_seconds = 1e-9 * (1 + 0.2 * n * n + (n > 8 ? 0.1 : 0.04) * n * n * n);
-  return candidate_count(lines) * core_seconds * tones / (exec::on_host ? exec::thread_count() : 100);
+  return candidate_count(lines) * core_seconds * tones / (exec::on_host ? exec::thread_count() : 100) /
+         exec::ranks().size;
 }
 
 }  // namespace tonewise::tone

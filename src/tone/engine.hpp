@@ -67,7 +67,7 @@ class Engine {
   void improve(Prices const& prices, Effort effort, Loadings& loadings);
 
   /// The Lagrangian's change for one bit fewer and one bit more, as (loading, line, 2); -infinity where impossible.
-  std::vector<double> bit_gains(Prices const& prices, Loadings const& loadings);
+  std::vector<double> bit_gains(Prices const& prices, Loadings loadings);
 
   /// Branch and bound. Returns false if `watch` stopped it; the sweep is valid either way, and whenever it is watched.
   bool search_bounded(Sweep& sweep, BoundedLimits const& limits, Watch const& watch);

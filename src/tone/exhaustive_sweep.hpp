@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "exec/ranks.hpp"
 #include "exec/runtime.hpp"
 #include "tone/exhaustive_kernels.hpp"
 
@@ -47,27 +48,40 @@ class ExhaustiveSweep {
     DeviceModel const& model = state_.device;
     Kokkos::parallel_for("tonewise::exhaustive::scale_tones", exec::EvenRange(0, model.tones),
                          ScaleTones<Real>{model, batch_.coupling, batch_.terms, winners_});
-    for (batch_.first_id = 0; batch_.first_id < candidates_;) {
-      Kokkos::parallel_for(
-          "tonewise::exhaustive::enumerate", exec::EvenRange(0, buffers_.packs),
-          EnumerateLoadings<Real, Layout>{model.lines, batch_.first_id, state_.workspace[buffers_.radix], model.per_bit,
-                                          batch_.snr});
-      for (batch_.first_tone = 0; batch_.first_tone < model.tones;) batch_.first_tone += run_tuned_batch();
-      batch_.first_id += static_cast<Index>(buffers_.packs) * exec::pack_lanes<Real>;
-      if (batch_.first_id >= candidates_) break;
+    // Each rank takes a run of whole packs, on every tone.
+    exec::Ranks& ranks = exec::ranks();
+    Index const packs = (candidates_ + exec::pack_lanes<Real> - 1) / exec::pack_lanes<Real>;
+    Index const begin = ranks.share_begins(packs, ranks.rank) * exec::pack_lanes<Real>;
+    Index const end = ranks.share_begins(packs, ranks.rank + 1) * exec::pack_lanes<Real>;
+    for (batch_.first_id = begin;;) {
+      if (batch_.first_id < end) run_packs();
       exec::fence();
-      if (!watch(static_cast<double>(batch_.first_id) / static_cast<double>(candidates_))) return batch_.first_id;
+      if (!ranks.any(batch_.first_id < end)) return candidates_;
+      Index const scored = std::min((batch_.first_id - begin) * ranks.size, candidates_ - 1);
+      if (!watch(static_cast<double>(scored) / static_cast<double>(candidates_))) return scored;
     }
-    return candidates_;
   }
 
   std::vector<Winner> winners() const {
-    std::vector<Winner> on_host(winners_.size());
-    exec::download(on_host, winners_);
-    return on_host;
+    std::size_t const tones = winners_.size();
+    std::vector<Winner> all(tones * exec::ranks().size, {0, 0});
+    exec::download(&all[tones * exec::ranks().rank], winners_, tones);
+    exec::ranks().combine(all);
+    for (std::size_t i = tones; i < all.size(); ++i) FirstBest::keep_better(all[i % tones], all[i]);
+    all.resize(tones);
+    return all;
   }
 
  private:
+  void run_packs() {
+    DeviceModel const& model = state_.device;
+    Kokkos::parallel_for("tonewise::exhaustive::enumerate", exec::EvenRange(0, buffers_.packs),
+                         EnumerateLoadings<Real, Layout>{model.lines, batch_.first_id, state_.workspace[buffers_.radix],
+                                                         model.per_bit, batch_.snr});
+    for (batch_.first_tone = 0; batch_.first_tone < model.tones;) batch_.first_tone += run_tuned_batch();
+    batch_.first_id += static_cast<Index>(buffers_.packs) * exec::pack_lanes<Real>;
+  }
+
   int run_tuned_batch() {
     exec::BatchTuner& tuner = *state_.tuner;
     int const rows = std::min(tuner.size(), state_.device.tones - batch_.first_tone);

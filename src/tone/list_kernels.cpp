@@ -1,7 +1,9 @@
 // The kernels that take a list of loadings and treat each on its own.
 
 #include <algorithm>
+#include <utility>
 
+#include "exec/ranks.hpp"
 #include "tone/local_search.hpp"
 
 namespace tonewise::tone {
@@ -57,7 +59,7 @@ char const* label(Job job) {
 
 /// Launches the list in pieces that fit the buffers, calling `collect(first, count)` after each.
 template <class Collect>
-void run_list(Engine::State const& state, ListTask const& task, Loadings const& loadings, Collect const& collect) {
+void launch_list(Engine::State const& state, ListTask const& task, Loadings const& loadings, Collect const& collect) {
   ListBuffers const& list = state.buffers.list;
   exec::Workspace const& space = state.workspace;
   for (int first = 0; first < loadings.size(); first += list.capacity) {
@@ -75,37 +77,54 @@ void run_list(Engine::State const& state, ListTask const& task, Loadings const& 
   }
 }
 
-void solve_list(Engine::State const& state, ListTask const& task, Loadings& loadings) {
+/// Spreads what this rank found for every size-th of `count` items over all of them, and gathers the other ranks'.
+template <class T>
+void gather_items(std::vector<T>& values, std::size_t count, std::size_t each) {
+  exec::Ranks& ranks = exec::ranks();
+  if (ranks.size == 1) return;
+  std::vector<T> all(count * each);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    all[(i / each * ranks.size + ranks.rank) * each + i % each] = values[i];
+  ranks.combine(all);
+  values = std::move(all);
+}
+
+/// Updates the loadings' bits and feasibility, and returns the kernel's numbers, `each` for a line.
+std::vector<double> run_list(Engine::State const& state, ListTask const& task, Loadings& loadings, std::size_t each) {
   ListBuffers const& list = state.buffers.list;
-  loadings.power_w.resize(loadings.bits.size());
-  loadings.feasible.resize(loadings.tone.size());
+  Loadings own(loadings.lines);
+  for (int item = exec::ranks().rank; item < loadings.size(); item += exec::ranks().size)
+    own.add(loadings.tone[item], loadings.bits_of(item));
+  own.feasible.resize(own.tone.size());
+  std::vector<double> numbers(each * own.bits.size());
   std::size_t const lines = loadings.lines;
-  run_list(state, task, loadings, [&](std::size_t first, std::size_t count) {
-    exec::download(&loadings.bits[first * lines], state.workspace[list.bits], count * lines);
-    exec::download(&loadings.power_w[first * lines], state.workspace[list.numbers], count * lines);
-    exec::download(&loadings.feasible[first], state.workspace[list.feasible], count);
+  launch_list(state, task, own, [&](std::size_t first, std::size_t count) {
+    exec::download(&own.bits[first * lines], state.workspace[list.bits], count * lines);
+    exec::download(&numbers[first * lines * each], state.workspace[list.numbers], count * lines * each);
+    exec::download(&own.feasible[first], state.workspace[list.feasible], count);
   });
+  gather_items(own.bits, loadings.tone.size(), lines);
+  gather_items(own.feasible, loadings.tone.size(), 1);
+  gather_items(numbers, loadings.tone.size(), lines * each);
+  loadings.bits = std::move(own.bits);
+  loadings.feasible = std::move(own.feasible);
+  return numbers;
 }
 
 }  // namespace
 
 void Engine::least_powers(Loadings& loadings, double headroom) {
-  solve_list(*state_, {Job::least_powers, Effort::descend, headroom}, loadings);
+  loadings.power_w = run_list(*state_, {Job::least_powers, Effort::descend, headroom}, loadings, 1);
 }
 
 void Engine::improve(Prices const& prices, Effort effort, Loadings& loadings) {
   state_->set_prices(prices);
-  solve_list(*state_, {Job::improve, effort}, loadings);
+  loadings.power_w = run_list(*state_, {Job::improve, effort}, loadings, 1);
 }
 
-std::vector<double> Engine::bit_gains(Prices const& prices, Loadings const& loadings) {
+std::vector<double> Engine::bit_gains(Prices const& prices, Loadings loadings) {
   state_->set_prices(prices);
-  std::vector<double> gains(2 * loadings.bits.size());
-  std::size_t const each = std::size_t{2} * loadings.lines;
-  run_list(*state_, {Job::bit_gains}, loadings, [&](std::size_t first, std::size_t count) {
-    exec::download(&gains[first * each], state_->workspace[state_->buffers.list.numbers], count * each);
-  });
-  return gains;
+  return run_list(*state_, {Job::bit_gains}, loadings, 2);
 }
 
 }  // namespace tonewise::tone

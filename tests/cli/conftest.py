@@ -60,3 +60,9 @@ def rows_of(path):
 
 def one_gigabyte():
     resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+
+def mpirun(ranks):
+    """Single-threaded ranks that talk through shared memory alone."""
+    options = ["--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
+    return ["mpirun", *options, "--mca", "mpi_yield_when_idle", "1", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)]

@@ -1,0 +1,144 @@
+import random
+import resource
+import signal
+import subprocess
+import time
+
+import h5py
+import numpy as np
+import pytest
+from conftest import COMMAND, ROOT, TWO_LINES, mpirun, rows_of, settings
+
+STUDY = """scenario: s.yaml
+sweep: {gap_db: [10, 13], solver.algorithm: [osb, static]}
+random: {seed: 7, draws: 3, vary: {"lines[*].to_m": {uniform: [4500, 6000]}}}
+"""
+
+
+@pytest.fixture
+def study(tonewise):
+    tonewise.run("check", tonewise.write("s.yaml", TWO_LINES + "fext_offsets_db: {seed: 1}\n"))
+    return tonewise.write("study.yaml", STUDY).name
+
+
+def outcome(folder):
+    with h5py.File(folder / "spectra.h5") as file:
+        spectra = {name: values[...].tobytes() for name, values in file.items()}
+    return [{**row, "time_s": ""} for row in rows_of(folder / "results.csv")], spectra
+
+
+def recorded(folder):
+    return sum(path.stat().st_size for path in folder.glob("journal/*.records"))
+
+
+def start_and_signal(tonewise, arguments, more_bytes, number):
+    """Sends the signal once the journal has grown by that much."""
+    enough = recorded(tonewise.folder / "out") + more_bytes
+    with subprocess.Popen(
+        [COMMAND, "batch", *arguments, "-o", "out"], cwd=tonewise.folder, stdout=subprocess.DEVNULL
+    ) as run:
+        while run.poll() is None and recorded(tonewise.folder / "out") < enough:
+            time.sleep(0.001)
+        run.send_signal(number)
+    return run.returncode
+
+
+def test_each_row_is_what_solve_gives_for_its_values(tonewise, study):
+    tonewise.write("s.yaml", TWO_LINES)
+    summary = tonewise.json("batch", study, "-o", "out")
+    rows = rows_of(tonewise.folder / "out/results.csv")
+    assert [int(row["index"]) for row in rows] == [i // 2 for i in range(24)]
+    assert len({row["lines[*].to_m"] for row in rows}) == 6
+    with h5py.File(tonewise.folder / "out/spectra.h5") as file:
+        assert file["bits"].shape == (12, 223, 2)
+        assert np.array_equal(file["bits"][...].sum(1).ravel() / 250, [float(row["rate_mbps"]) for row in rows])
+    for far, near in zip(rows[::2], rows[1::2], strict=True):
+        changes = [f"{key}={far[key]}" for key in ("gap_db", "solver.algorithm")]
+        changes += [f"lines[{n}].to_m={row['lines[*].to_m']}" for n, row in enumerate((far, near))]
+        lines = tonewise.json("solve", "s.yaml", *settings(*changes))["lines"]
+        assert [line["power_w"] for line in lines] == [float(far["power_w"]), float(near["power_w"])]
+    expected = np.percentile([float(row["rate_mbps"]) for row in rows[:6]], 10)
+    assert summary["cases"][0]["rate_mbps_percentiles"]["10"] == pytest.approx(expected)
+    assert "<svg" in (tonewise.folder / "out/report.html").read_text()
+
+
+def test_neither_ring_depth_nor_rank_count_changes_a_row(tonewise, study):
+    tonewise.run("batch", study, "-o", "first")
+    for depth, prefix in [(1, []), (2, mpirun(2)), (9, mpirun(3))]:
+        tonewise.run("batch", study, "-o", depth, "--ring-depth", depth, prefix=prefix)
+        assert outcome(tonewise.folder / str(depth)) == outcome(tonewise.folder / "first")
+
+
+def test_seeded_crosstalk_and_a_draw_axis_vary_by_draw(tonewise, study):
+    tonewise.write("offsets.yaml", "scenario: s.yaml\nrandom: {draws: 4}\n")
+    tonewise.run("batch", "offsets.yaml", "-o", "a")
+    assert len({row["power_w"] for row in rows_of(tonewise.folder / "a/results.csv")}) == 8
+    np.save(tonewise.folder / "g.npy", np.array([1.5, 3.5, 7.5]).reshape(3, 1, 1, 1) * 1e-17 * 4312.5 / 1e-3)
+    tonewise.write(
+        "s.yaml", "channel: {file: g.npy, axes: [draw, tone, receiver, transmitter]}\npower_dbm: 0\ngap_db: 0\n"
+    )
+    tonewise.run("batch", "offsets.yaml", "-o", "b")
+    assert [row["rate_mbps"] for row in rows_of(tonewise.folder / "b/results.csv")] == ["0.004", "0.008", "0.012", ""]
+
+
+def test_a_bad_binder_is_recorded_and_the_rest_go_on(tonewise, study):
+    tonewise.write("b1.yaml", TWO_LINES + "gap_bd: 3\n")
+    tonewise.write("b2.yaml", TWO_LINES + "  - {name: '=1+1', to_m: 900}\n")
+    done = tonewise.run(
+        "batch", tonewise.write("list.yaml", 'scenarios: [s.yaml, "b*.yaml", absent.yaml]\n'), "-o", "out"
+    )
+    rows = rows_of(tonewise.folder / "out/results.csv")
+    assert [row["status"] == "error" for row in rows] == [False, False, True, False, False, False, True]
+    assert "b1.yaml:5" in rows[2]["error"] and rows[5]["name"] == "'=1+1" and "2 binders failed" in done.stderr
+
+
+def test_killed_at_random_moments_and_resumed_it_equals_an_unbroken_batch(tonewise, study):
+    arguments = [study, *settings("random.draws=100"), "--quiet", "--resume"]
+    tonewise.run("batch", *arguments, "-o", "whole")
+    whole = recorded(tonewise.folder / "whole")
+    moments = random.Random(1)
+    assert start_and_signal(tonewise, arguments, whole // 20, signal.SIGINT) == 130
+    assert 0 < len(rows_of(tonewise.folder / "out/results.csv")) < 800
+    assert "--resume" in tonewise.run("batch", *arguments[:-1], "-o", "out", status=2).stderr
+    for _ in range(8):
+        start_and_signal(tonewise, arguments, moments.randrange(1, whole // 12), signal.SIGKILL)
+        with (tonewise.folder / "out/journal/rank-0.records").open("r+b") as file:
+            file.truncate(file.seek(0, 2) - moments.randrange(100))
+    assert 0 < recorded(tonewise.folder / "out") < whole
+    tonewise.run("batch", *arguments, "-o", "out", prefix=mpirun(2))
+    assert outcome(tonewise.folder / "out") == outcome(tonewise.folder / "whole")
+    before = recorded(tonewise.folder / "out")
+    tonewise.run("batch", *arguments, "-o", "out")
+    assert recorded(tonewise.folder / "out") == before < 1.01 * whole
+
+
+def test_after_a_full_disk_it_resumes_unless_something_has_changed(tonewise, study):
+    tonewise.write("noise.txt", "-140\n" * 223)
+    arguments = ["batch", study, *settings("noise_dbm_hz={file: noise.txt}")]
+    small_files = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000))}
+    assert "--resume" in tonewise.run(*arguments, "-o", "out", status=1, **small_files).stderr
+    for name, old, new in [("study.yaml", "7", "8"), ("s.yaml", "4000", "4001"), ("noise.txt", "140", "141")]:
+        original = (tonewise.folder / name).read_text()
+        tonewise.write(name, original.replace(old, new))
+        assert "has changed" in tonewise.run(*arguments, "-o", "out", "--resume", status=2).stderr
+        tonewise.write(name, original)
+    tonewise.run(*arguments, "-o", "out", "--resume")
+    tonewise.run(*arguments, "-o", "whole")
+    assert outcome(tonewise.folder / "out") == outcome(tonewise.folder / "whole")
+
+
+@pytest.mark.parametrize(
+    ("text", "saying"),
+    [
+        ("scenarios: ['none/*.yaml']", ["study.yaml:1", "matches no file"]),
+        ("scenario: s.yaml\nsweep: {gap_db: 3}", ["study.yaml:2", "list"]),
+        ("scenario: s.yaml\nrandom: {draws: 2, vary: {gap_db: {unifrom: [1, 2]}}}", ["study.yaml:2", "'uniform'"]),
+    ],
+)
+def test_a_bad_study_is_refused(tonewise, text, saying):
+    tonewise.refuses("batch", tonewise.write("study.yaml", text), saying=saying)
+
+
+def test_the_example_study_runs_and_writes_nothing_unasked(tonewise):
+    summary = tonewise.json("batch", ROOT / "inputs/studies/drop-lengths.yaml", *settings("random.draws=4"))
+    assert summary["done"] == 8 and "error" not in summary["statuses"] and not list(tonewise.folder.iterdir())
