@@ -81,7 +81,7 @@ def peers(build: Path) -> None:
             ours = runs[f"exhaustive/double/{lines}"]
             each = ours["s"] / ours["candidates"]
             others = [runs.get(f"{method}/{lines}") for method in methods]
-            cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.2g}x)" if r else "-" for r in others]
+            cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.3g}x)" if r else "-" for r in others]
             flops = 2 * lines**3 / 3 + 2.5 * lines**2 + 3 * lines
             rows.append([threads, lines, f"{1e9 * each:.3g}", *cells, f"{flops / each / 1e9:.0f} of {peak / 1e9:.0f}"])
     heading = ["Threads", "Lines", "tonewise", "Single precision", "Kokkos Kernels LU", "Scalar baseline"]

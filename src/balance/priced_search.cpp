@@ -35,7 +35,7 @@ class PricedSearch {
       if (pricing_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
       // Before a proof that may use up the time, or never come.
-      if (goal_.model.lines > 8 || plan_.kind == ProofPlan::Kind::none) round_up_to(2, good_enough());
+      if (goal_.model.lines > 8 || plan_.kind == ProofPlan::Kind::none) round_up_to(2, within(0.3));
       if (plan_.kind == ProofPlan::Kind::none) return;
       tone::Sweep sweep(goal_.model, pricing_.prices(), pool_.best(pricing_.prices()));
       bool const exact = tighten_proof(engine_, goal_, pricing_.duals(), plan_, run_, sweep, proof);
@@ -94,14 +94,14 @@ class PricedSearch {
     return stepped ? std::floor(value / step) * step : value - 2 * noise();
   }
 
-  /// A score so near the mix's that more rounding is not worth its time.
-  double good_enough() const {
+  /// A score within this share of the tolerance from the mix's, past which more rounding is not worth its time.
+  double within(double share) const {
     return decisive_ ? ceiling()
-                     : std::min(ceiling(), pricing_.value() - 0.1 * tolerance_ * std::abs(pricing_.value()));
+                     : std::min(ceiling(), pricing_.value() - share * tolerance_ * std::abs(pricing_.value()));
   }
 
   void round(int effort) {
-    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, good_enough(), run_, answer);
+    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, within(0.1), run_, answer);
     if (meets_targets() && !decisive_) run_.objective = goal_.objective_of(answer->merit.score);
   }
 

@@ -14,51 +14,64 @@ constexpr int most_lines_at_once = 20;
 class Stages {
  public:
   /// `sweep` holds the root bounds.
-  explicit Stages(tone::Sweep const& sweep) : root_(sweep.upper), closed_per_log_(root_.size()) {
-    for (std::size_t k = 0; k < root_.size(); ++k) closed_per_log_[k] = 0.05 * (root_[k] - sweep.value[k]);
+  explicit Stages(tone::Sweep const& sweep) {
+    for (std::size_t k = 0; k < sweep.upper.size(); ++k) {
+      double const gap = sweep.upper[k] - sweep.value[k];
+      tones_.push_back({sweep.upper[k], 0.05 * gap, gap > 0});
+    }
+  }
+
+  double open_tones() const {
+    return static_cast<double>(std::count_if(tones_.begin(), tones_.end(), [](Tone const& tone) { return tone.open; }));
   }
 
   tone::BoundedLimits next(tone::Sweep const& sweep, double boxes_each) const {
-    tone::BoundedLimits limits{root_, static_cast<std::int64_t>(3 * boxes_each)};
-    for (std::size_t k = 0; k < root_.size(); ++k) {
-      double const allowance = root_[k] - closed_per_log_[k] * std::log(boxes_each) - sweep.value[k];
-      limits.allowance[k] = allowance > 0.1 * (root_[k] - sweep.value[k]) ? allowance : 0;
+    tone::BoundedLimits limits{{}, static_cast<std::int64_t>(3 * boxes_each)};
+    for (std::size_t k = 0; k < tones_.size(); ++k) {
+      double const gap = tones_[k].root - sweep.value[k];
+      double const allowance = gap - tones_[k].closed_per_log * std::log(boxes_each);
+      limits.allowance.push_back(!tones_[k].open ? HUGE_VAL : (allowance > 0.1 * gap ? allowance : 0));
     }
     return limits;
   }
 
   void learn(tone::Sweep const& sweep, tone::BoundedLimits const& limits) {
-    for (std::size_t k = 0; k < root_.size(); ++k) {
-      if (sweep.boxes[k] == 0) continue;
-      double const boxes = static_cast<double>(sweep.boxes[k]) * (sweep.boxes[k] >= limits.boxes ? 3 : 1);
-      double const closed = root_[k] - sweep.value[k] - limits.allowance[k];
-      closed_per_log_[k] = std::min(closed / std::log(boxes + 2), 1.5 * closed_per_log_[k]);
+    for (std::size_t k = 0; k < tones_.size(); ++k) {
+      Tone& tone = tones_[k];
+      bool const finished = sweep.boxes[k] < limits.boxes;
+      // Not by comparing bound and value, which rounding can keep apart for ever.
+      if (finished && limits.allowance[k] == 0) tone.open = false;
+      if (!tone.open) continue;
+      double const boxes = static_cast<double>(sweep.boxes[k]) * (finished ? 1 : 3);
+      double const gap = tone.root - sweep.value[k];
+      double const fit = sweep.boxes[k] > 0 ? (gap - limits.allowance[k]) / std::log(boxes + 2) : HUGE_VAL;
+      // A better loading can make the fit negative. The floor brings every allowance to 0 in the end.
+      tone.closed_per_log = std::max(std::min(fit, 1.5 * tone.closed_per_log), 0.03 * gap);
     }
   }
 
  private:
-  std::vector<double> root_;
-  std::vector<double> closed_per_log_;
-};
+  struct Tone {
+    double root;
+    double closed_per_log;
+    bool open;
+  };
 
-int open_tones(tone::Sweep const& sweep) {
-  int count = 0;
-  for (std::size_t k = 0; k < sweep.upper.size(); ++k) count += sweep.upper[k] > sweep.value[k] + 1e-9 ? 1 : 0;
-  return count;
-}
+  std::vector<Tone> tones_;
+};
 
 bool search_in_stages(tone::Engine& engine, double most_boxes, tone::Sweep& sweep, tone::Watch const& watch) {
   Stages stages(sweep);
-  for (double boxes_each = 16; open_tones(sweep) > 0; boxes_each = std::min(6 * boxes_each, 1e15)) {
-    double const affordable = (most_boxes - static_cast<double>(sweep.candidates)) / open_tones(sweep);
+  for (double boxes_each = 16; stages.open_tones() > 0; boxes_each = std::min(6 * boxes_each, 1e15)) {
+    double const affordable = (most_boxes - static_cast<double>(sweep.candidates)) / stages.open_tones();
     bool const last = most_boxes > 0 && affordable < 2 * boxes_each;
-    if (last && affordable < std::max(boxes_each / 3, 4.0)) return false;
+    if (!watch(0) || (last && affordable < std::max(boxes_each / 3, 4.0))) return false;
     tone::BoundedLimits const limits = stages.next(sweep, last ? affordable : boxes_each);
     if (!engine.search_bounded(sweep, limits, watch)) return false;
-    if (last) break;
     stages.learn(sweep, limits);
+    if (last) break;
   }
-  return open_tones(sweep) == 0;
+  return stages.open_tones() == 0;
 }
 
 }  // namespace
@@ -97,7 +110,7 @@ bool tighten_proof(tone::Engine& engine, Goal const& goal, std::vector<double> c
     if (!exact && goal.model.lines <= 8) bound_roots();
   } else {
     bound_roots();
-    exact = run.proceed("proving the bound") && search_in_stages(engine, plan.most_boxes, sweep, watch);
+    exact = search_in_stages(engine, plan.most_boxes, sweep, watch);
   }
   record();
   run.sweeps += exact ? 1 : 0;

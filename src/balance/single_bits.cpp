@@ -80,7 +80,7 @@ void fill_bits(tone::Engine& engine, Goal const& goal, tone::Prices const& price
   auto const fits = [&](int n, double more) { return within_budget(model.problem.lines[n], totals.power_w[n] + more); };
   std::vector<char> refused(model.noise_w.size());  // For good: more bits elsewhere only make a bit dearer.
   std::vector<double> gains = engine.bit_gains(prices, allocation.tones);
-  while (model.lines <= 32 || run.proceed("rounding")) {
+  for (int round = 0; (model.lines <= 32 && round < 64) || run.proceed("rounding"); ++round) {
     double level = goal.merit(totals).score;
     std::vector<Offer> offers;
     for (int k = 0; k < model.tones; ++k) {

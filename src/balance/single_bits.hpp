@@ -9,7 +9,7 @@ namespace tonewise::balance {
 void shed_bits(tone::Engine& engine, tone::Prices const& prices, Allocation& allocation);
 
 /// Adds bits that the goal has a use for, the cheapest at these prices first, while the caps and budgets allow.
-/// On a large binder, where that is slow, it stops when the run does.
+/// Where that is slow, it stops when the run does.
 void fill_bits(tone::Engine& engine, Goal const& goal, tone::Prices const& prices, Allocation& allocation, Run& run);
 
 }  // namespace tonewise::balance

@@ -29,7 +29,7 @@ class BinderLoader {
     try {
       io::Reading const& reading = run.scenario.emplace(study_.binder(index, run.values)).reading;
       for (std::string const& warning : reading.warnings) {
-        if (warned_.size() < 20 && warned_.insert(warning).second) warn(warning);
+        if (warned_.size() < 20 && warned_.insert(warning).second) warn_from_any_rank(warning);
       }
       for (io::fs::path const& file : reading.files) {
         auto const [entry, is_new] = sources_.emplace(file, "");

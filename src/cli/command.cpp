@@ -14,8 +14,10 @@
 
 namespace tonewise::cli {
 
+void warn_from_any_rank(std::string const& message) { fmt::print(stderr, "tonewise: warning: {}\n", message); }
+
 void warn(std::string const& message) {
-  if (is_leader()) fmt::print(stderr, "tonewise: warning: {}\n", message);
+  if (is_leader()) warn_from_any_rank(message);
 }
 
 void start_kokkos(Arguments const& arguments) {

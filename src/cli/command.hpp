@@ -67,6 +67,7 @@ struct Output {
 void deliver(Arguments const& arguments, Output const& output);
 
 void warn(std::string const& message);
+void warn_from_any_rank(std::string const& message);
 
 /// Like warn() and deliver(), it acts on the first rank only. Writes to stdout, and throws if that fails.
 void print(std::string const& text);

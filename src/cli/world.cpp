@@ -24,6 +24,8 @@ int world_rank = 0;
 
 /// As the launchers of Open MPI, MPICH and Slurm tell it; 0 without one.
 long launched_ranks() {
+  char const* const wanted = std::getenv("TONEWISE_MPI");
+  if (wanted != nullptr && std::string_view(wanted) == "OFF") return 0;
   for (char const* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (char const* const value = std::getenv(name)) return std::strtol(value, nullptr, 10);
   }
@@ -52,9 +54,13 @@ void join_world() {
     exec::ranks().communication_s += MPI_Wtime() - start;
   };
   if (ranks.size == 1)
-    throw InputError("several tasks were started, but MPI sees only one: use mpirun, or srun --mpi=pmix");
+    throw InputError(
+        "several tasks were started, but MPI sees only one: use mpirun, or srun --mpi=pmix. For tasks that are to run "
+        "apart, set TONEWISE_MPI=OFF");
 #else
-  throw InputError("several ranks were started, but this build has no MPI: install Open MPI and build again");
+  throw InputError(
+      "several ranks were started, but this build has no MPI: install Open MPI and build again. For tasks that are to "
+      "run apart, set TONEWISE_MPI=OFF");
 #endif
 }
 

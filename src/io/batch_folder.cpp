@@ -66,7 +66,7 @@ std::vector<char> BatchFolder::recall() const {
   std::vector<char> done(study_.size());
   std::set<std::string> checked;
   Journal const journal(folder_, study_.size(), [&](BinderRecord const& record) {
-    done[record.index] = 1;
+    done[record.index] = record.status == "error" ? 0 : 1;
     std::istringstream sources(record.sources);
     for (std::string line; std::getline(sources, line);) {
       std::string const name = line.substr(line.find(' ') + 1);

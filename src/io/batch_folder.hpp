@@ -17,8 +17,8 @@ class BatchFolder {
 
   fs::path const& journal() const { return folder_; }
 
-  /// For one rank only. Locks the journal, and returns a flag for each binder that is in it. Throws InputError if it
-  /// would lose an unfinished batch, or mix results from before and after a change to the study or its files.
+  /// For one rank only. Locks the journal, and returns a flag for each binder that is solved in it. Throws InputError
+  /// if it would lose an unfinished batch, or mix results from before and after a change to the study or its files.
   std::vector<char> open(bool resume);
   void mark_complete() const;
 

@@ -108,14 +108,26 @@ void JournalWriter::sync() {
 }
 
 Journal::Journal(fs::path const& folder, std::int64_t binders, Visit const& visit) : places_(binders) {
+  std::vector<std::pair<Place, BinderRecord>> errors;
   for (fs::path const& path : fs::directory_iterator(folder)) {
     if (path.extension() != ".records") continue;
     files_.push_back(path);
     scan_records(path, [&](BinderRecord const& record, std::streamoff offset) {
       if (record.index < 0 || record.index >= binders || has(record.index)) return;
-      places_[record.index] = {static_cast<int>(files_.size()) - 1, offset};
-      visit(record);
+      Place const place{static_cast<int>(files_.size()) - 1, offset};
+      if (record.status == "error") {
+        errors.emplace_back(place, record);
+      } else {
+        places_[record.index] = place;
+        visit(record);
+      }
     });
+  }
+  // A binder that failed is tried again on resuming, and its error counts only if no try has succeeded.
+  for (auto error = errors.rbegin(); error != errors.rend(); ++error) {
+    if (has(error->second.index)) continue;
+    places_[error->second.index] = error->first;
+    visit(error->second);
   }
 }
 

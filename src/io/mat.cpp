@@ -21,7 +21,7 @@ thread_local bool matio_complained = false;
 
 void listen_to_matio() {
   matio_complained = false;
-  Mat_LogInitFunc("tonewise", [](int /*level*/, char* /*message*/) { matio_complained = true; });
+  Mat_LogInitFunc("tonewise", [](int /*level*/, auto* /*message*/) { matio_complained = true; });
 }
 
 /// Whether a version 5 file ends where its last element does. Other versions are left to matio.

@@ -100,6 +100,22 @@ TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
   }
 }
 
+TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Kind::near_singular : Kind::ordinary, 6, 3, 4);
+    tone::Model const model(problem);
+    tone::Engine engine(model, {});
+    balance::Goal const goal(model);
+    Options const options;
+    balance::Run run(options);
+    tone::Sweep sweep(model, goal.prices(goal.first_duals), tone::Loadings::silent(model));
+    std::optional<balance::Proof> proof;
+    balance::ProofPlan const staged{balance::ProofPlan::Kind::bounded, Precision::double_precision, 1e300};
+    ASSERT_TRUE(tighten_proof(engine, goal, goal.first_duals, staged, run, sweep, proof)) << seed;
+    for (int k = 0; k < 3; ++k) ASSERT_NEAR(sweep.upper[k], tone_maximum(problem, k, sweep.prices), 1e-6) << seed;
+  }
+}
+
 TEST_F(Osb, ReachesMcKinleysPublishedRate) {
   Solution const solution = solve(mckinley_problem(), osb());
   EXPECT_EQ(solution.status, Status::certified);

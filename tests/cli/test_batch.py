@@ -92,6 +92,14 @@ def test_a_bad_binder_is_recorded_and_the_rest_go_on(tonewise, study):
     assert "b1.yaml:5" in rows[2]["error"] and rows[5]["name"] == "'=1+1" and "2 binders failed" in done.stderr
 
 
+def test_resuming_tries_a_failed_binder_again(tonewise, study):
+    tonewise.write("noisy.yaml", TWO_LINES + "noise_dbm_hz: {file: noise.txt}\n")
+    arguments = ["batch", tonewise.write("list.yaml", "scenarios: [noisy.yaml, s.yaml]\n"), "-o", "out", "--resume"]
+    assert tonewise.json(*arguments)["statuses"] == {"certified": 1, "error": 1}
+    tonewise.write("noise.txt", "-140\n" * 223)
+    assert tonewise.json(*arguments)["statuses"] == {"certified": 2}
+
+
 def test_killed_at_random_moments_and_resumed_it_equals_an_unbroken_batch(tonewise, study):
     arguments = [study, *settings("random.draws=100"), "--quiet", "--resume"]
     tonewise.run("batch", *arguments, "-o", "whole")

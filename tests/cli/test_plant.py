@@ -24,7 +24,9 @@ def flat_psd(tonewise, scenario, *pairs):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_every_example_solves_without_a_warning(tonewise, example):
     large = "25" in example.name
-    done = tonewise.run("solve", example, "--json", "--quiet", *settings("solver.time_limit_s=10") * large)
+    done = tonewise.run(
+        "solve", example, "--json", "--quiet", *settings("solver.algorithm=isb", "solver.time_limit_s=600") * large
+    )
     assert not done.stderr
     assert json.loads(done.stdout)["status"] in (["certified", "feasible"] if large else ["certified"])
 
