@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "balance/final_check.hpp"
+#include "balance/proving.hpp"
 #include "balance/split_bound.hpp"
 #include "io/scenario.hpp"
 #include "support/device.hpp"
