@@ -215,11 +215,15 @@ def breakpoints(build: Path) -> None:
 
 
 def registers(build: Path) -> None:
-    """From ptxas, in the log of a CUDA build made from nothing."""
+    """Compiles the kernels of a CUDA build again, for what ptxas says of them."""
+    subprocess.run(["ninja", "-C", build, "-t", "clean", "tonewise_kernels"], check=True, stdout=subprocess.DEVNULL)
+    log = subprocess.run(
+        ["ninja", "-C", build, "tonewise_kernels"], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
     pattern = (
         r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers"
     )
-    found = re.findall(pattern, (build / "log").read_text(), re.DOTALL)
+    found = re.findall(pattern, log, re.DOTALL)
     names = subprocess.run(
         ["c++filt"], input="\n".join(f[0] for f in found), text=True, stdout=subprocess.PIPE, check=True
     )
@@ -229,7 +233,7 @@ def registers(build: Path) -> None:
             r"tonewise::(?:tone|balance)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
             name.replace("(anonymous namespace)::", ""),
         )
-        if kernel and "LayoutRight>" not in name:
+        if kernel and "ViewCopy" not in name:
             label = kernel[1] + (" (single)" if kernel[2] == "float" else "")
             kernels.setdefault(label, {})[int(kernel[3] or 0)] = f"{used}/{spills}/{stack}"
     rows = [

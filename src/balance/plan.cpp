@@ -37,7 +37,8 @@ double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
 /// By the problem's size alone, so that neither the machine nor its load changes the answer.
 Algorithm choose_algorithm(Problem const& problem, Options const& options) {
   auto const lines = static_cast<double>(problem.lines.size());
-  if (options.search != Search::automatic || bounded_sweep_seconds(problem.tones, lines) < 20) return Algorithm::osb;
+  bool const quick = lines <= most_lines_at_once && bounded_sweep_seconds(problem.tones, lines) < 20;
+  if (quick || options.search != Search::automatic) return Algorithm::osb;
   bool const dsb_serves = problem.objective == Objective::weighted_sum;
   return pricing_seconds(problem.tones, lines) < 60 || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
 }

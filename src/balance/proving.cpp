@@ -6,9 +6,6 @@
 namespace tonewise::balance {
 namespace {
 
-/// Up to here an exact sweep is quick, and a staged one would only add to it.
-constexpr int most_lines_at_once = 20;
-
 /// A depth-first search that is cut short proves little more than its root. So hard tones are proved in stages,
 /// each to within the allowance that a fit of ln(boxes) against the gap closed says it can reach.
 class Stages {

@@ -7,6 +7,9 @@
 
 namespace tonewise::balance {
 
+/// Up to here an exact sweep is quick, and a staged one would only add to it.
+inline constexpr int most_lines_at_once = 20;
+
 /// How far to go for a bound.
 struct ProofPlan {
   enum class Kind { none, bounded, exhaustive };
