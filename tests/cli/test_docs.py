@@ -26,12 +26,12 @@ def test_the_commands_shown_print_what_is_shown(tonewise, page):
     shutil.copytree(ROOT / "inputs", tonewise.folder / "inputs")
     for text in blocks(page, "yaml"):
         tonewise.write(text.split()[1], text)
-    sessions = [
-        session for block in blocks(page, "console") for session in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]
+    examples = [
+        example for block in blocks(page, "console") for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]
     ]
-    assert sessions
-    for session in sessions:
-        command, shown = session.split("\n", 1)
+    assert examples
+    for example in examples:
+        command, shown = example.split("\n", 1)
         printed = tonewise.run(*shlex.split(command)[1:], status=3 if "Infeasible" in shown else 0).stdout
         assert not shown or outline(printed) == outline(shown)
 
