@@ -22,6 +22,11 @@
 #endif
 #define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION
 #define TONEWISE_FLATTEN
+#elif defined(__SANITIZE_ADDRESS__)  // Unrolled, inlined and instrumented, the kernels take too long to compile.
+#define TONEWISE_SIMD
+#define TONEWISE_UNROLL
+#define TONEWISE_RARE
+#define TONEWISE_FLATTEN
 #else
 #define TONEWISE_SIMD _Pragma("omp simd")
 #define TONEWISE_UNROLL _Pragma("GCC unroll 9")
