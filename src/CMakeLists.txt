@@ -18,6 +18,13 @@ target_compile_features(tonewise_library PUBLIC cxx_std_17)
 target_link_libraries(tonewise_library PRIVATE Kokkos::kokkoskernels fmt::fmt)
 target_link_options(tonewise_library PRIVATE ${TONEWISE_HIDE_STATIC_LIBRARIES})
 
+# The field solver and the echo simulator. Neither the library nor anything that balances links them.
+file(GLOB physics_sources CONFIGURE_DEPENDS field/*.cpp echo/*.cpp)
+file(GLOB physics_kernel_sources CONFIGURE_DEPENDS field/*_kernels.cpp echo/*_kernels.cpp)
+list(REMOVE_ITEM physics_sources ${physics_kernel_sources})
+tonewise_host_objects(tonewise_physics_objects ${physics_sources} exec/dense.cpp exec/memory.cpp)
+tonewise_kernel_objects(tonewise_physics_kernels ${physics_kernel_sources})
+
 # Scenarios and results, for the command, the tests and the benchmarks.
 file(GLOB io_sources CONFIGURE_DEPENDS plant/*.cpp io/*.cpp)
 tonewise_host_objects(tonewise_io_objects ${io_sources})
@@ -27,13 +34,19 @@ target_link_libraries(tonewise_io_objects PRIVATE ${io_libraries} nlohmann_json:
 add_library(tonewise_io STATIC $<TARGET_OBJECTS:tonewise_io_objects>)
 target_link_libraries(tonewise_io PUBLIC tonewise_core PRIVATE ${io_libraries})
 
+file(GLOB physics_io_sources CONFIGURE_DEPENDS io/physics/*.cpp)
+tonewise_host_objects(tonewise_physics_io_objects ${physics_io_sources})
+add_library(tonewise_physics STATIC $<TARGET_OBJECTS:tonewise_physics_objects> $<TARGET_OBJECTS:tonewise_physics_kernels>
+                                    $<TARGET_OBJECTS:tonewise_physics_io_objects>)
+target_link_libraries(tonewise_physics PUBLIC tonewise_io)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 tonewise_host_objects(tonewise_cli_objects ${cli_sources})
 target_link_libraries(tonewise_cli_objects PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(tonewise_command $<TARGET_OBJECTS:tonewise_cli_objects> $<TARGET_OBJECTS:tonewise_cpu_check>)
 set_target_properties(tonewise_command PROPERTIES OUTPUT_NAME tonewise)
-target_link_libraries(tonewise_command PRIVATE tonewise_io)
+target_link_libraries(tonewise_command PRIVATE tonewise_physics)
 
 find_package(Threads REQUIRED)
 target_link_libraries(tonewise_io PUBLIC Threads::Threads)

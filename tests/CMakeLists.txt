@@ -15,7 +15,7 @@ endforeach()
 target_compile_options(tonewise_host_tests PRIVATE -O1)
 
 add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_kernel_tests>)
-target_link_libraries(tonewise_tests PRIVATE tonewise_io GTest::gmock_main)
+target_link_libraries(tonewise_tests PRIVATE tonewise_physics GTest::gmock_main)
 gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT 600)
 

@@ -52,6 +52,13 @@ io::Scenario prepare_run(Arguments const& arguments) {
   return scenario;
 }
 
+io::Node prepare_document(Arguments const& arguments) {
+  io::Node document = io::read_document(arguments.input, arguments.settings);
+  if (!arguments.output.empty()) io::check_writable(arguments.output);
+  start_kokkos(arguments);
+  return document;
+}
+
 Algorithm exact_if_quick(io::Scenario const& scenario) {
   Options options = scenario.options;
   if (options.algorithm != Algorithm::osb) options.algorithm = Algorithm::automatic;
@@ -103,6 +110,11 @@ void deliver(Arguments const& arguments, Output const& output) {
     throw;
   }
   print(arguments.json ? json : output.text);
+}
+
+ExitStatus nothing_to_show() {
+  if (is_leader()) fmt::print(stderr, "tonewise: interrupted: nothing was written\n");
+  return interrupted;
 }
 
 ExitStatus exit_status(Solution const& solution) {

@@ -36,6 +36,8 @@ ExitStatus export_command(Arguments const& arguments);
 ExitStatus batch_command(Arguments const& arguments);
 ExitStatus check_command(Arguments const& arguments);
 ExitStatus channel_command(Arguments const& arguments);
+ExitStatus cable_command(Arguments const& arguments);
+ExitStatus poisson_command(Arguments const& arguments);
 
 /// Also logs where the ranks run, if there are several.
 void start_kokkos(Arguments const& arguments);
@@ -45,6 +47,9 @@ io::Scenario load_scenario(Arguments const& arguments);
 
 /// The same for a command that will compute: also checks the output folder and the solver's plan, and starts Kokkos.
 io::Scenario prepare_run(Arguments const& arguments);
+
+/// For a command whose input is no scenario: reads the file, checks the output folder, and starts Kokkos.
+io::Node prepare_document(Arguments const& arguments);
 
 /// OSB where it should finish, else `auto`.
 Algorithm exact_if_quick(io::Scenario const& scenario);
@@ -73,5 +78,8 @@ void warn_from_any_rank(std::string const& message);
 void print(std::string const& text);
 
 ExitStatus exit_status(Solution const& solution);
+
+/// Says that a run was interrupted before it had anything to write.
+ExitStatus nothing_to_show();
 
 }  // namespace tonewise::cli

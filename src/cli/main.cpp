@@ -50,6 +50,8 @@ class CommandLine {
     batch->add_flag("--resume", arguments_.resume, "Do only the binders that the output folder lacks");
     batch->add_option("--ring-depth", arguments_.ring_depth, "Binders in memory at once; by default 4")
         ->check(CLI::Range(1, 1024));
+    with_results(add("cable", "A cable's constants from its cross-section", cable_command, "CROSS_SECTION"));
+    with_results(add("poisson", "Solve Poisson's equation in a 2-D or 3-D box", poisson_command, "BOX"));
   }
 
   int run(std::vector<std::string> words) {

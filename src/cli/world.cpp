@@ -32,6 +32,27 @@ long launched_ranks() {
   return 0;
 }
 
+#ifdef TONEWISE_MPI
+void bitwise_or(void* bytes, std::size_t count) {
+  double const start = MPI_Wtime();
+  MPI_Allreduce(MPI_IN_PLACE, bytes, static_cast<int>(count), MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+  exec::ranks().communication_s += MPI_Wtime() - start;
+}
+
+void swap_with_neighbours(void* below, void* above, std::size_t count) {
+  exec::Ranks& ranks = exec::ranks();
+  double const start = MPI_Wtime();
+  // Even ranks look up first and odd ones down, so that all pairs meet at once.
+  for (bool const up : {ranks.rank % 2 == 0, ranks.rank % 2 != 0}) {
+    int const other = ranks.rank + (up ? 1 : -1);
+    if (other < 0 || other == ranks.size) continue;
+    MPI_Sendrecv_replace(up ? above : below, static_cast<int>(count), MPI_BYTE, other, 0, other, 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+  }
+  ranks.communication_s += MPI_Wtime() - start;
+}
+#endif
+
 }  // namespace
 
 void join_world() {
@@ -47,12 +68,10 @@ void join_world() {
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_rank(host, &ranks.rank_on_host);
+  MPI_Comm_size(host, &ranks.ranks_on_host);
   MPI_Comm_free(&host);
-  ranks.bitwise_or = [](void* bytes, std::size_t count) {
-    double const start = MPI_Wtime();
-    MPI_Allreduce(MPI_IN_PLACE, bytes, static_cast<int>(count), MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
-    exec::ranks().communication_s += MPI_Wtime() - start;
-  };
+  ranks.bitwise_or = bitwise_or;
+  ranks.swap_with_neighbours = swap_with_neighbours;
   if (ranks.size == 1)
     throw InputError(
         "several tasks were started, but MPI sees only one: use mpirun, or srun --mpi=pmix. For tasks that are to run "

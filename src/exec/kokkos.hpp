@@ -12,7 +12,9 @@
 #define TONEWISE_VOLATILE_JOIN 1  // Reducers must also join volatile values.
 #endif
 
+#define TONEWISE_PRAGMA(text) _Pragma(#text)
 #ifdef __CUDACC__
+#define TONEWISE_SIMD_SUM(sum)
 #ifdef __CUDA_ARCH__
 #define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
 #define TONEWISE_UNROLL _Pragma("unroll")
@@ -24,11 +26,13 @@
 #define TONEWISE_FLATTEN
 #elif defined(__SANITIZE_ADDRESS__)  // Unrolled, inlined and instrumented, the kernels take too long to compile.
 #define TONEWISE_SIMD
+#define TONEWISE_SIMD_SUM(sum)
 #define TONEWISE_UNROLL
 #define TONEWISE_RARE
 #define TONEWISE_FLATTEN
 #else
 #define TONEWISE_SIMD _Pragma("omp simd")
+#define TONEWISE_SIMD_SUM(sum) TONEWISE_PRAGMA(omp simd reduction(+ : sum))
 #define TONEWISE_UNROLL _Pragma("GCC unroll 9")
 #define TONEWISE_RARE __attribute__((noinline))
 #define TONEWISE_FLATTEN __attribute__((flatten))  // Inlines everything that the function calls.

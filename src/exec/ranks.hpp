@@ -2,18 +2,23 @@
 
 #include <cstddef>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 namespace tonewise::exec {
 
-/// The processes that solve one binder together. All run the same host code on the same data, and share out the
-/// kernels' work items, so that their number changes no result.
+/// The processes that solve one problem together. For a binder, all run the same host code on the same data, and share
+/// out the kernels' work items, so that their number changes no result.
 struct Ranks {
   int rank = 0;
   int size = 1;
   int rank_on_host = 0;
+  int ranks_on_host = 1;
   /// Replaces the bytes on every rank by the bitwise OR of all the ranks'. Every rank must call it.
   std::function<void(void*, std::size_t)> bitwise_or{};
+  /// Sends that many bytes from each of two buffers, to the rank below and the rank above, and replaces them by what
+  /// those ranks sent. The first and last ranks keep their outer buffer. Every rank must call it.
+  std::function<void(void*, void*, std::size_t)> swap_with_neighbours{};
   double communication_s = 0;  ///< Waiting for other ranks included.
 
   /// Gathers what the ranks own. Each must have zeroed the rest.
@@ -26,6 +31,21 @@ struct Ranks {
     unsigned char byte = flag ? 1 : 0;
     if (size > 1) bitwise_or(&byte, 1);
     return byte != 0;
+  }
+
+  /// Every rank's value, in the ranks' order.
+  std::vector<double> from_each(double value) {
+    std::vector<double> values(size);
+    values[rank] = value;
+    combine(values);
+    return values;
+  }
+
+  /// The same to the last bit on every rank.
+  double sum(double value) {
+    if (size == 1) return value;
+    std::vector<double> const values = from_each(value);
+    return std::accumulate(values.begin(), values.end(), 0.0);
   }
 
   bool owns(int item) const { return item % size == rank; }

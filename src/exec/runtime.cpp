@@ -1,6 +1,7 @@
 #include "exec/runtime.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -71,6 +72,16 @@ std::string describe_device() {
 #else
   return std::to_string(thread_count()) + " " + backend_name() + (thread_count() == 1 ? " thread" : " threads");
 #endif
+}
+
+double free_gpu_bytes() {
+#ifdef KOKKOS_ENABLE_CUDA
+  start();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess) return static_cast<double>(free);
+#endif
+  return HUGE_VAL;
 }
 
 int thread_count() {

@@ -18,6 +18,9 @@ bool backend_is_gpu();
 
 int thread_count();
 
+/// What a GPU has free. Infinite where kernels use the host's memory.
+double free_gpu_bytes();
+
 /// As "4 OpenMP threads" or "GPU 1".
 std::string describe_device();
 

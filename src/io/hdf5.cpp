@@ -105,7 +105,8 @@ Hdf5Writer::Hdf5Writer(fs::path const& path)
 std::size_t Hdf5Writer::add(std::string const& name, std::vector<std::size_t> const& shape, Type type) {
   std::vector<hsize_t> const extents(shape.begin(), shape.end());
   Handle const space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-  hid_t const stored = type == Type::float64 ? H5T_IEEE_F64LE : (type == Type::int64 ? H5T_STD_I64LE : H5T_STD_I8LE);
+  hid_t const stored =
+      std::array{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I8LE}.at(static_cast<int>(type));
   datasets_.push_back(H5Dcreate2(file_, name.c_str(), stored, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   return datasets_.size() - 1;
 }

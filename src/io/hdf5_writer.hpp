@@ -11,7 +11,7 @@ namespace tonewise::io {
 /// Writes an HDF5 file's datasets in pieces. A failure at any step shows in finish().
 class Hdf5Writer {
  public:
-  enum class Type { float64, int64, int8 };
+  enum class Type { float64, float32, int64, int8 };
 
   explicit Hdf5Writer(fs::path const& path);
   ~Hdf5Writer() { finish(); }

@@ -54,16 +54,17 @@ Node build_entry() {
                        {"ranks", count(exec::ranks().size)}});
 }
 
-Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields) {
+Node with_provenance(std::string_view key, Node const& input, Reading const& reading,
+                     std::vector<std::pair<std::string_view, Node>> fields) {
   fields.emplace(fields.begin(), "format_version", count(format_version));
   Node result = Node::of_map(std::move(fields));
   result.put("build", build_entry());
   Node checksums = Node::of_list({});
-  for (fs::path const& file : scenario.reading.files) {
+  for (fs::path const& file : reading.files) {
     checksums.children.push_back(
         Node::of_map({{"file", Node::of_text(file.string())}, {"sha256", Node::of_text(sha256_of(file))}}));
   }
-  result.put("scenario", scenario.document).put("checksums", std::move(checksums));
+  result.put(key, input).put("checksums", std::move(checksums));
   return result;
 }
 

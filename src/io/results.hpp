@@ -16,9 +16,14 @@ std::vector<std::int64_t> static_bits(Problem const& problem);
 
 Node build_entry();
 
-/// The fields of any command's result.json, with the format's version, the build, the scenario, and the checksums of
-/// the files that were read.
-Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields);
+/// The fields of any command's result.json, with the format's version, the build, the input under `key`, and the
+/// checksums of the files that were read.
+Node with_provenance(std::string_view key, Node const& input, Reading const& reading,
+                     std::vector<std::pair<std::string_view, Node>> fields);
+
+inline Node with_provenance(Scenario const& scenario, std::vector<std::pair<std::string_view, Node>> fields) {
+  return with_provenance("scenario", scenario.document, scenario.reading, std::move(fields));
+}
 
 /// The fields that every command gives for a line.
 Node line_entry(Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w);

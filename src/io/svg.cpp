@@ -56,22 +56,10 @@ struct Scale {
   double step = 1;
 };
 
-std::string label_at(double x, double y, std::string_view text, char const* anchor, std::string_view more = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor, more, escaped(text));
-}
-
 std::string shortened(std::string const& text, std::size_t most) {
   if (text.size() <= most) return text;
   while ((static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80U) --most;
   return text.substr(0, most) + "…";
-}
-
-std::string svg_document(int width, int height, std::string const& title, std::string const& body) {
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" )"
-      R"(font-family="sans-serif" font-size="12"><title>{2}</title><rect width="{0}" height="{1}" fill="#fff"/>{3}{4}</svg>)",
-      width, height, escaped(title), label_at(4, 14, shortened(title, width / 9), "start", R"( font-weight="bold")"),
-      body);
 }
 
 std::string x_axis(Scale const& x, double top, double bottom, std::string const& label) {
@@ -157,6 +145,18 @@ std::string escaped(std::string_view text) {
     result +=
         std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
   return result;
+}
+
+std::string label_at(double x, double y, std::string_view text, char const* anchor, std::string_view more) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor, more, escaped(text));
+}
+
+std::string svg_document(int width, int height, std::string const& title, std::string const& body) {
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" )"
+      R"(font-family="sans-serif" font-size="12"><title>{2}</title><rect width="{0}" height="{1}" fill="#fff"/>{3}{4}</svg>)",
+      width, height, escaped(title), label_at(4, 14, shortened(title, width / 9), "start", R"( font-weight="bold")"),
+      body);
 }
 
 std::string to_svg(Chart const& chart) {

@@ -49,6 +49,10 @@ struct BarChart {
   std::vector<Row> rows{};
 };
 
+/// `body` is SVG, in pixels.
+std::string svg_document(int width, int height, std::string const& title, std::string const& body);
+std::string label_at(double x, double y, std::string_view text, char const* anchor, std::string_view more = "");
+
 /// Complete SVG documents, which need no style sheet.
 std::string to_svg(Chart const& chart);
 std::string to_svg(BarChart const& chart);

@@ -6,6 +6,7 @@ namespace tonewise::plant {
 namespace {
 
 constexpr double pi = 3.14159265358979323846;
+constexpr double mu0 = 4e-7 * pi;
 using Complex = std::complex<double>;
 
 PerMetre evaluate(RlcgCable const& c, double f) {
@@ -19,7 +20,6 @@ PerMetre evaluate(RlcgCable const& c, double f) {
 
 PerMetre evaluate(TnoCable const& c, double f) {
   constexpr double light_m_per_s = 3e8;  // As the model rounds it.
-  constexpr double mu0 = 4e-7 * pi;
   Complex const j_omega(0, 2 * pi * f);
   double const l_inf = c.z_inf_ohm / (c.eta * light_m_per_s);
   double const c0 = 1 / (c.eta * light_m_per_s * c.z_inf_ohm);
@@ -29,6 +29,36 @@ PerMetre evaluate(TnoCable const& c, double f) {
       std::sqrt(std::pow(q_s * c.q_x, 2) + 2.0 * u * (q_s * q_s + u * c.q_y) / (q_s * q_s / c.q_x + u * c.q_y));
   return {j_omega * l_inf + c.rs_ohm * (1 - q_s * c.q_x + skin),
           j_omega * c0 * ((1 - c.q_c) * std::pow(Complex(1, f), -2 * c.phi / pi) + c.q_c)};
+}
+
+/// I1(z) / (z I0(z)), for z on the diagonal of the complex plane.
+Complex bessel_ratio(Complex z) {
+  if (std::abs(z) > 60) return (1.0 - (0.5 + (0.125 + (0.125 + 25.0 / 128 / z) / z) / z) / z) / z;
+  Complex ratio = 0;
+  for (int order = 20 + static_cast<int>(std::abs(z)); order > 0; --order) ratio = 1.0 / (2.0 * order + z * z * ratio);
+  return ratio;
+}
+
+/// The net current meets the exact impedance of a wire or a thin tube. The uneven part meets that of a dipole's eddy
+/// currents, which is the same where the skin is thin, and a pure inductance where it is thick.
+Complex internal_impedance(Metal const& metal, double f) {
+  Complex const j_omega_mu(0, 2 * pi * f * mu0);
+  Complex const wavenumber = std::sqrt(j_omega_mu * metal.conductivity_s_per_m);
+  double const even = metal.carries_current ? 1 : 0;
+  if (metal.thickness_m > 0) {
+    Complex const tube =
+        wavenumber / (2 * pi * metal.radius_m * metal.conductivity_s_per_m * std::tanh(wavenumber * metal.thickness_m));
+    return even * tube + (metal.proximity - even) / (1.0 / tube + 4 * pi / j_omega_mu);
+  }
+  Complex const ratio = bessel_ratio(wavenumber * metal.radius_m);
+  double const direct = 1 / (pi * metal.radius_m * metal.radius_m * metal.conductivity_s_per_m);
+  return even * direct / (2.0 * ratio) + (metal.proximity - even) * j_omega_mu * ratio / (2 * pi);
+}
+
+PerMetre evaluate(WireCable const& c, double f) {
+  Complex impedance(0, 2 * pi * f * c.l_h_per_m);
+  for (Metal const& metal : c.metals) impedance += internal_impedance(metal, f);
+  return {impedance, 2 * pi * f * c.c_f_per_m * Complex(c.loss_tangent, 1)};
 }
 
 }  // namespace

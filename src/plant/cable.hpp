@@ -18,7 +18,23 @@ struct TnoCable {
   double z_inf_ohm, eta, rs_ohm, q_l, q_h, q_x, q_y, q_c, phi;
 };
 
-using Cable = std::variant<RlcgCable, TnoCable>;
+/// A round wire, or a tube around the others.
+struct Metal {
+  double radius_m;
+  double thickness_m;  ///< Of a tube; 0 for a solid wire.
+  double conductivity_s_per_m;
+  bool carries_current;  ///< Else it has eddy currents alone.
+  /// Its loss where the skin is thin, over what the line's current would lose if spread evenly around it.
+  double proximity;
+};
+
+/// Metals with skin and proximity effect. The inductance is that outside them, where the skin is thin.
+struct WireCable {
+  double l_h_per_m, c_f_per_m, loss_tangent;
+  std::vector<Metal> metals;
+};
+
+using Cable = std::variant<RlcgCable, TnoCable, WireCable>;
 
 struct NamedCable {
   std::string_view name;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+namespace tonewise::exec {
+
+/// A small matrix on the host, as its rows.
+using Matrix = std::vector<std::vector<double>>;
+
+Matrix zeros(std::size_t rows, std::size_t columns);
+
+/// Of a square matrix, by elimination with row pivoting. A singular one gives values that are not finite.
+Matrix inverse(Matrix matrix);
+
+std::vector<double> times(Matrix const& matrix, std::vector<double> const& vector);
+double dot(std::vector<double> const& a, std::vector<double> const& b);
+
+}  // namespace tonewise::exec

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace tonewise::exec {
+
+/// Why this rank cannot have that much more memory, as "needs 90 GB of memory, and 23 GB are free". Empty if it can.
+std::string memory_shortage(double device_bytes, double host_bytes);
+
+}  // namespace tonewise::exec

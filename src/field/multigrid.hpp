@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+
+#include "field/level.hpp"
+
+namespace tonewise::field {
+
+/// A V-cycle from a guess of zero. Its sweeps after the coarse grid mirror those before, and restriction is the
+/// transpose of interpolation, so it is symmetric and positive definite whatever the coarse grids make of the bodies.
+template <class Real>
+class Multigrid {
+ public:
+  using Field = Values<Real>;
+
+  /// `scratch` is a field of the finest grid, which every cycle overwrites.
+  Multigrid(Level<Real> const& finest, Field scratch, std::vector<Grid> const& grids, Units const& units,
+            Traffic& traffic)
+      : finest_(finest), scratch_(std::move(scratch)) {
+    Index most_between = 0;
+    for (std::size_t n = 1; n < grids.size(); ++n) {
+      most_between =
+          std::max(most_between, coarse_.emplace_back(grids[n - 1], grids[n], units, traffic).between.size());
+    }
+    between_ = Field(std::string("tonewise::field::between"), most_between);
+    // With several ranks, a small grid that each has whole can be larger than their parts of the finest.
+    for (Coarse const& coarse : coarse_) {
+      if (coarse.u.size() > scratch_.size()) scratch_ = coarse.level.new_field();
+    }
+  }
+
+  void cycle(Field const& u, Field const& load, std::size_t depth = 0) const {
+    Level<Real> const& level = depth == 0 ? finest_ : coarse_[depth - 1].level;
+    bool const last = depth == coarse_.size();
+    int const sweeps = last ? coarsest_sweeps : smoothing_sweeps;
+    Kokkos::deep_copy(u, Real{0});
+    for (int sweep = 0; sweep < sweeps; ++sweep) level.sweep(u, load, smoothing_omega, 0);
+    if (!last) {
+      level.template run<FindResidual>("tonewise::field::residual", u, load, scratch_);
+      restrict_to(coarse_[depth], level);
+      cycle(coarse_[depth].u, coarse_[depth].load, depth + 1);
+      add_correction(coarse_[depth], level, u);
+    }
+    for (int sweep = 0; sweep < sweeps; ++sweep) level.sweep(u, load, smoothing_omega, 1);
+  }
+
+ private:
+  static constexpr int smoothing_sweeps = 2;
+  static constexpr int coarsest_sweeps = 4;
+  static constexpr double smoothing_omega = 1.12;
+
+  struct Coarse {
+    Coarse(Grid const& finer, Grid const& grid, Units const& units, Traffic& traffic)
+        : level(grid, units, traffic),
+          between(level.layout.rows, finer.box.axes[2].nodes, grid.under),
+          u(level.new_field()),
+          load(level.new_field()) {
+      for (int a = 0; a < 3; ++a) {
+        down[a] = on_device(restriction(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+        up[a] = on_device(interpolation(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+      }
+    }
+
+    Level<Real> level;
+    Layout between;  ///< Coarse across the rows, and still fine along them.
+    Field u, load;
+    Values<Taps> down[3], up[3];
+  };
+
+  void restrict_to(Coarse const& coarse, Level<Real> const& fine) const {
+    fine.swap_halo(scratch_, halo_planes);
+    for_nodes(
+        "tonewise::field::restrict_across", coarse.between,
+        MixRows<Real>{
+            fine.layout, scratch_.data(), between_.data(), {coarse.down[0].data(), coarse.down[1].data()}, false});
+    for_planes("tonewise::field::restrict_along", coarse.level.layout, coarse.level.grid.under,
+               MixAlongRows<Real, 4>{coarse.between, between_.data(), coarse.load.data(), coarse.down[2].data()});
+    if (fine.grid.shared && !coarse.level.grid.shared) coarse.level.gather(coarse.load);
+  }
+
+  void add_correction(Coarse const& coarse, Level<Real> const& fine, Field const& u) const {
+    Grid const& grid = coarse.level.grid;
+    Planes const reached{std::max(grid.under.begin - 1, 0), std::min(grid.under.end + 1, grid.box.axes[0].nodes)};
+    for_planes("tonewise::field::interpolate_along", coarse.between, reached,
+               MixAlongRows<Real, 2>{coarse.level.layout, coarse.u.data(), between_.data(), coarse.up[2].data()});
+    for_nodes(
+        "tonewise::field::interpolate_across", fine.layout,
+        MixRows<Real>{coarse.between, between_.data(), u.data(), {coarse.up[0].data(), coarse.up[1].data()}, true});
+    fine.swap_halo(u, 1);
+  }
+
+  Level<Real> const& finest_;
+  Field scratch_;
+  Field between_;
+  std::deque<Coarse> coarse_;
+};
+
+}  // namespace tonewise::field

@@ -1,0 +1,192 @@
+#include "field/network.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tonewise::field {
+namespace {
+
+constexpr int free_node = -1;
+
+/// Of the spacing. Shorter links would only make the system harder.
+constexpr double shortest_link = 1e-4;
+
+/// One line of nodes along an axis, with the bodies that it passes through.
+class GridLine {
+ public:
+  GridLine(Box const& box, int axis, std::array<int, 3> const& node) : box_(box), axis_(axis) {
+    for (int a = 0; a < 3; ++a) {
+      through_[a] = box.axes[a].position(node[a]);
+      if (a == axis) continue;
+      area_ *= box.axes[a].width(node[a]);
+      if (int const side = box.axes[a].holding_wall(node[a]); side >= 0) wall_ = box.wall_holder(a, side);
+    }
+    for (int n = 0; n < static_cast<int>(box.conductors.size()); ++n) add_conductor(n);
+    for (Dielectric const& dielectric : box.dielectrics) add_dielectric(dielectric);
+  }
+
+  int holder(int node) const {
+    for (auto crossing = crossings_.rbegin(); crossing != crossings_.rend(); ++crossing) {
+      if (contains(box_.conductors[crossing->holder].shape, at(along().position(node)))) return crossing->holder;
+    }
+    int const side = along().holding_wall(node);
+    return side >= 0 ? box_.wall_holder(axis_, side) : wall_;
+  }
+
+  /// The link from a free node towards its neighbour, if a conductor or a wall is in the way. It has no node number.
+  std::optional<Link> link(int node, int neighbour) const {
+    double const from = along().position(node);
+    double const direction = neighbour - node;
+    double reach = along().spacing();
+    int holder_met = holder(neighbour);
+    for (Crossing const& crossing : crossings_) {
+      double const near = direction > 0 ? crossing.begin - from : from - crossing.end;
+      double const far = direction > 0 ? crossing.end - from : from - crossing.begin;
+      if (far < 0 || near > reach) continue;
+      reach = std::max(near, shortest_link * along().spacing());
+      holder_met = crossing.holder;
+    }
+    if (holder_met == free_node) return {};
+    double const to = from + direction * reach;
+    return Link{0, holder_met, conductance(std::min(from, to), std::max(from, to)), at(to)};
+  }
+
+  double weight(int node) const {
+    if (node + 1 == along().nodes || holder(node) != free_node || link(node, node + 1)) return 0;
+    return conductance(along().position(node), along().position(node + 1));
+  }
+
+ private:
+  struct Crossing {
+    double begin;
+    double end;
+    int holder;
+  };
+
+  struct Layer {
+    double begin;
+    double permittivity;
+  };
+
+  Axis const& along() const { return box_.axes[axis_]; }
+
+  Point at(double position) const {
+    Point point = through_;
+    point[axis_] = position;
+    return point;
+  }
+
+  void add_conductor(int n) {
+    Shape const& shape = box_.conductors[n].shape;
+    auto const inside = chord(shape, axis_, through_);
+    if (shape.kind == Shape::Kind::outside_round) {
+      crossings_.push_back({-HUGE_VAL, inside ? inside->begin : HUGE_VAL, n});
+      if (inside) crossings_.push_back({inside->end, HUGE_VAL, n});
+    } else if (inside) {
+      crossings_.push_back({inside->begin, inside->end, n});
+    }
+  }
+
+  /// A brick that fills part of the line's cross-section is in parallel with the rest, so flat layers are exact.
+  void add_dielectric(Dielectric const& dielectric) {
+    Shape const& shape = dielectric.shape;
+    bool const brick = shape.kind == Shape::Kind::brick;
+    double cover = 1;
+    for (int a = 0; a < 3 && brick; ++a) {
+      if (a == axis_) continue;
+      double const low = std::max(through_[a] - box_.axes[a].spacing() / 2, 0.0);
+      double const high = std::min(through_[a] + box_.axes[a].spacing() / 2, box_.axes[a].length);
+      double const shared =
+          std::min(high, shape.centre[a] + shape.half[a]) - std::max(low, shape.centre[a] - shape.half[a]);
+      cover *= std::max(shared, 0.0) / (high - low);
+    }
+    auto const inside = chord(shape, axis_, brick ? shape.centre : through_);
+    if (!inside || cover == 0) return;
+    for (double const face : {inside->begin, inside->end}) {
+      auto const after = layer_after(face);
+      layers_.insert(after, {face, std::prev(after)->permittivity});
+    }
+    for (Layer& layer : layers_) {
+      if (layer.begin >= inside->begin && layer.begin < inside->end) {
+        layer.permittivity += cover * (dielectric.permittivity - layer.permittivity);
+      }
+    }
+  }
+
+  std::vector<Layer>::const_iterator layer_after(double position) const {
+    return std::upper_bound(layers_.begin(), layers_.end(), position,
+                            [](double place, Layer const& layer) { return place < layer.begin; });
+  }
+
+  double conductance(double from, double to) const {
+    double resistance = 0;
+    for (auto next = layer_after(from); from < to; ++next) {
+      double const end = next == layers_.end() ? to : std::min(next->begin, to);
+      resistance += (end - from) / std::prev(next)->permittivity;
+      from = end;
+      if (next == layers_.end()) break;
+    }
+    return area_ / resistance;
+  }
+
+  Box const& box_;
+  int axis_;
+  Point through_{};
+  double area_ = 1;
+  int wall_ = free_node;  ///< The one that the whole line lies in.
+  std::vector<Crossing> crossings_;
+  std::vector<Layer> layers_{{-HUGE_VAL, box_.permittivity}};
+};
+
+/// Calls visit(line, place on the line, node number) for every node of the planes, a line at a time.
+template <class Visit>
+void walk(Box const& box, Planes planes, int axis, Visit const& visit) {
+  std::array const begin{planes.begin, 0, 0};
+  std::array const end{planes.end, box.axes[1].nodes, box.axes[2].nodes};
+  std::array<std::int64_t, 3> const stride{box.plane_nodes(), box.axes[2].nodes, 1};
+  int const slow = axis == 0 ? 1 : 0;
+  int const fast = axis == 2 ? 1 : 2;
+  std::array<int, 3> node{};
+  for (node[slow] = begin[slow]; node[slow] < end[slow]; ++node[slow]) {
+    for (node[fast] = begin[fast]; node[fast] < end[fast]; ++node[fast]) {
+      GridLine const line(box, axis, node);
+      std::int64_t const base = node[slow] * stride[slow] + node[fast] * stride[fast] - planes.begin * stride[0];
+      for (int place = begin[axis]; place < end[axis]; ++place) visit(line, place, base + place * stride[axis]);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Link> links_of(Box const& box, Planes planes) {
+  std::vector<Link> links;
+  for (int axis = 0; axis < 3; ++axis) {
+    int const nodes = box.axes[axis].nodes;
+    if (nodes == 1 || (box.conductors.empty() && box.axes[axis].mirrored())) continue;
+    walk(box, planes, axis, [&](GridLine const& line, int place, std::int64_t node) {
+      if ((box.conductors.empty() && place > 1 && place < nodes - 2) || line.holder(place) != free_node) return;
+      for (int const neighbour : {place - 1, place + 1}) {
+        if (neighbour < 0 || neighbour == nodes) continue;
+        if (auto const link = line.link(place, neighbour)) links.emplace_back(*link).node = node;
+      }
+    });
+  }
+  return links;
+}
+
+std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {
+  std::vector<double> weights(planes.count() * box.plane_nodes());
+  if (box.axes[axis].nodes == 1) return weights;
+  walk(box, planes, axis,
+       [&](GridLine const& line, int place, std::int64_t node) { weights[node] = line.weight(place); });
+  return weights;
+}
+
+void fill_held_nodes(Box const& box, Planes planes, std::vector<double>& potential) {
+  if (box.floats()) return;
+  walk(box, planes, 2, [&](GridLine const& line, int place, std::int64_t node) {
+    if (int const holder = line.holder(place); holder != free_node) potential[node] = box.potential_of(holder);
+  });
+}
+
+}  // namespace tonewise::field

@@ -1,0 +1,186 @@
+#pragma once
+
+// What the solvers do to a run of nodes. Those that return a number are summed over the grid.
+
+#include "field/stencils.hpp"
+
+namespace tonewise::field {
+
+template <class Real, class Stencil>
+struct Relax {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
+    auto const row = stencil.row(layout, run);
+    TONEWISE_SIMD
+    for (int m = run.begin; m < run.end; ++m) {
+      Rises<Real> const rises(layout, run, u, m);
+      Real const step = omega * row.inverse_diagonal(m);
+      Real const relaxed = rises.centre + step * (load[run.own + m] + row.inflow(rises, m));
+      u[run.own + m] = step > 0 ? relaxed : 0;
+    }
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real* u;
+  Real const* load;
+  Real omega;
+};
+
+/// Returns its square.
+template <class Real, class Stencil>
+struct FindResidual {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    auto const row = stencil.row(layout, run);
+    Real sum = 0;
+    TONEWISE_SIMD_SUM(sum)
+    for (int m = run.begin; m < run.end; ++m) {
+      Real const left = load[run.own + m] + row.inflow(Rises<Real>(layout, run, u, m), m);
+      Real const value = row.inverse_diagonal(m) > 0 ? left : 0;
+      residual[run.own + m] = value;
+      sum += value * value;
+    }
+    return sum;
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real const* u;
+  Real const* load;
+  Real* residual;
+};
+
+/// Returns u A u.
+template <class Real, class Stencil>
+struct ApplyOperator {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    auto const row = stencil.row(layout, run);
+    Real sum = 0;
+    TONEWISE_SIMD_SUM(sum)
+    for (int m = run.begin; m < run.end; ++m) {
+      Real const outflow = -row.inflow(Rises<Real>(layout, run, u, m), m);
+      Real const value = row.inverse_diagonal(m) > 0 ? outflow : 0;
+      product[run.own + m] = value;
+      sum += value * u[run.own + m];
+    }
+    return sum;
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real const* u;
+  Real* product;
+};
+
+/// Returns the square of the diagonal times u: rounding u moves the residual by this much times the precision.
+template <class Real, class Stencil>
+struct WeighByDiagonal {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    auto const row = stencil.row(layout, run);
+    double sum = 0;
+    for (int m = run.begin; m < run.end; ++m) {
+      double const inverse = row.inverse_diagonal(m);
+      double const value = inverse > 0 ? u[run.own + m] / inverse : 0;
+      sum += value * value;
+    }
+    return sum;
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real const* u;
+};
+
+template <class Real>
+struct Multiply {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    Real sum = 0;
+    TONEWISE_SIMD_SUM(sum)
+    for (Index n = run.own + run.begin; n < run.own + run.end; ++n) sum += a[n] * b[n];
+    return sum;
+  }
+
+  Real const* a;
+  Real const* b;
+};
+
+/// direction = fresh + beta direction.
+template <class Real>
+struct TurnDirection {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
+    TONEWISE_SIMD
+    for (Index n = run.own + run.begin; n < run.own + run.end; ++n) direction[n] = fresh[n] + beta * direction[n];
+  }
+
+  Real* direction;
+  Real const* fresh;
+  Real beta;
+};
+
+/// Returns the square of the new residual.
+template <class Real>
+struct StepAlong {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    Real sum = 0;
+    TONEWISE_SIMD_SUM(sum)
+    for (Index n = run.own + run.begin; n < run.own + run.end; ++n) {
+      u[n] += alpha * direction[n];
+      Real const value = residual[n] - alpha * product[n];
+      residual[n] = value;
+      sum += value * value;
+    }
+    return sum;
+  }
+
+  Real* u;
+  Real* residual;
+  Real const* direction;
+  Real const* product;
+  Real alpha;
+};
+
+/// Restricts or interpolates across the first two axes, between grids whose rows are equally long.
+template <class Real>
+struct MixRows {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
+    Taps const& x = taps[0][run.i];
+    Taps const& y = taps[1][run.j];
+    Real* const sum = to + run.own;
+    for (int m = run.begin; m < run.end && !add; ++m) sum[m] = 0;
+    for (int a = 0; a < x.count; ++a) {
+      for (int b = 0; b < y.count; ++b) {
+        Real const* const row = from + from_layout.start(x.first + a, y.first + b, run.parity);
+        auto const weight = static_cast<Real>(x.weight[a] * y.weight[b]);
+        TONEWISE_SIMD
+        for (int m = run.begin; m < run.end; ++m) sum[m] += weight * row[m];
+      }
+    }
+  }
+
+  Layout from_layout;
+  Real const* from;
+  Real* to;
+  Taps const* taps[2];
+  bool add;
+};
+
+/// The same along the rows, with `Count` taps each. Those that are not needed have a weight of zero.
+template <class Real, int Count>
+struct MixAlongRows {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
+    Index const halves[2] = {from_layout.start(run.i, run.j, 0), from_layout.start(run.i, run.j, 1)};
+    for (int m = run.begin; m < run.end; ++m) {
+      Taps const& z = taps[2 * m + run.parity];
+      double sum = 0;
+      for (int tap = 0; tap < Count; ++tap)
+        sum += z.weight[tap] * from[halves[(z.first + tap) & 1] + (z.first + tap) / 2];
+      to[run.own + m] = static_cast<Real>(sum);
+    }
+  }
+
+  Layout from_layout;
+  Real const* from;
+  Real* to;
+  Taps const* taps;
+};
+
+}  // namespace tonewise::field

@@ -1,0 +1,148 @@
+#include "field/poisson.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <stdexcept>
+
+#include "exec/memory.hpp"
+#include "field/hierarchy.hpp"
+#include "field/network.hpp"
+
+namespace tonewise::field {
+namespace {
+
+/// Calls visit(value, the volume of its cell) for each node of the planes, and sums what that returns.
+template <class Visit>
+double sum_cells(Axes const& axes, Planes planes, std::vector<double>& values, Visit const& visit) {
+  double total = 0;
+  auto value = values.begin();
+  for (int i = planes.begin; i < planes.end; ++i) {
+    double plane = 0;
+    for (int j = 0; j < axes[1].nodes; ++j) {
+      double const area = axes[0].width(i) * axes[1].width(j);
+      double const inner = area * axes[2].width(1);
+      double const outer = area * axes[2].width(0);
+      double row = 0;
+      for (int k = 0; k < axes[2].nodes; ++k) row += visit(*value++, k == 0 || k + 1 == axes[2].nodes ? outer : inner);
+      plane += row;
+    }
+    total += plane;
+  }
+  return total;
+}
+
+/// Returns the mean.
+double remove_mean(Axes const& axes, Planes planes, std::vector<double>& values, exec::Ranks& ranks) {
+  double const sum = sum_cells(axes, planes, values, [](double value, double volume) { return value * volume; });
+  bool const shared = planes.count() < axes[0].nodes;
+  double const mean = (shared ? ranks.sum(sum) : sum) / (axes[0].length * axes[1].length * axes[2].length);
+  for (double& value : values) value -= mean;
+  return mean;
+}
+
+}  // namespace
+
+void require_converged(Convergence const& convergence, Settings const& settings) {
+  using Outcome = Convergence::Outcome;
+  auto const fail = [&](std::string const& cause) {
+    throw std::runtime_error("the solver did not converge: " + cause);
+  };
+  if (convergence.outcome == Outcome::not_finite) {
+    fail("its values are no longer finite. The source, the potentials or the permittivities are too far out of scale");
+  } else if (convergence.outcome == Outcome::out_of_iterations) {
+    fail(fmt::format(
+        "the residual is {:.3g} after {} iterations, and the tolerance is {:.3g}. Raise solver.max_iterations{}",
+        convergence.residual, convergence.iterations, convergence.tolerance,
+        settings.method == Method::sor ? ", or use solver.method: multigrid" : ""));
+  } else if (convergence.outcome == Outcome::at_rounding && settings.tolerance) {
+    fail(fmt::format("rounding holds the residual at {:.3g}, and the tolerance is {:.3g}. Raise solver.tolerance{}",
+                     convergence.residual, convergence.tolerance,
+                     settings.single_precision ? ", or use solver.precision: double" : ""));
+  }
+}
+
+Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings, exec::Ranks& ranks) {
+  auto const start = std::chrono::steady_clock::now();
+  Grid const grid = hierarchy(box, ranks, false)[0];
+  auto solver = Solver::make(box, settings, ranks);
+  Potential result;
+  result.planes = grid.own;
+  std::vector<double>& values = result.values;
+  values.reserve(grid.own.count() * box.plane_nodes());
+  std::vector<double> plane(box.plane_nodes());
+  for (int i = grid.own.begin; i < grid.own.end; ++i) {
+    if (source) source(i, plane);
+    values.insert(values.end(), plane.begin(), plane.end());
+  }
+  if (box.floats()) {
+    result.removed_mean = remove_mean(box.axes, grid.own, values, ranks);
+    // What rounding leaves of a large mean would be a source that has no solution.
+    remove_mean(box.axes, grid.own, values, ranks);
+  }
+  sum_cells(box.axes, grid.own, values, [](double& value, double volume) { return value *= -volume; });
+  std::vector<Link> const links = links_of(box, grid.own);
+  for (Link const& link : links) values[link.node] += link.weight * box.potential_of(link.holder);
+
+  result.convergence = solver->solve(values);
+  result.transfer_s = solver->transfer_s();
+  solver.reset();
+
+  result.fluxes.resize(box.wall_holder(3, 0));
+  for (Link const& link : links) {
+    result.fluxes[link.holder] += link.weight * (box.potential_of(link.holder) - values[link.node]);
+  }
+  result.fluxes.resize(box.conductors.size());
+  for (double& flux : result.fluxes) flux = grid.shared ? ranks.sum(flux) : flux;
+  fill_held_nodes(box, grid.own, values);
+  if (box.floats()) remove_mean(box.axes, grid.own, values, ranks);
+  result.total_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+std::string memory_shortage(Box const& box, Settings const& settings, exec::Ranks const& ranks) {
+  auto const plane = static_cast<double>(box.plane_nodes());
+  double const planes = hierarchy(box, ranks, false)[0].own.count();
+  double wall_nodes = 0;
+  for (Axis const& axis : box.axes) wall_nodes += axis.mirrored() ? 0 : 2 * planes * plane / axis.nodes;
+  return exec::memory_shortage(Solver::device_bytes(box, settings, ranks),
+                               sizeof(double) * (planes + 8) * plane + sizeof(Link) * wall_nodes);
+}
+
+double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, exec::Ranks& ranks) {
+  double above = -HUGE_VAL;
+  double below = -HUGE_VAL;
+  std::vector<double> plane(box.plane_nodes());
+  auto value = potential.values.begin();
+  for (int i = potential.planes.begin; i < potential.planes.end; ++i) {
+    exact(i, plane);
+    for (double const wanted : plane) {
+      above = std::max(above, *value - wanted);
+      below = std::max(below, wanted - *value++);
+    }
+  }
+  for (double* const side : {&above, &below}) {
+    for (double const other : ranks.from_each(*side)) *side = std::max(*side, other);
+  }
+  return box.floats() ? (above + below) / 2 : std::max(above, below);
+}
+
+void gather_planes(Box const& box, Potential const& potential, exec::Ranks& ranks,
+                   std::function<void(int, std::vector<double> const&)> const& take) {
+  std::int64_t const plane = box.plane_nodes();
+  int const step = static_cast<int>(1 + (std::int64_t{1} << 17) / plane);
+  Planes const& own = potential.planes;
+  for (int first = 0; first < box.axes[0].nodes; first += step) {
+    int const end = std::min(first + step, box.axes[0].nodes);
+    std::vector<double> batch((end - first) * plane);
+    for (int i = std::max(first, own.begin); i < std::min(end, own.end); ++i) {
+      std::copy_n(&potential.values[(i - own.begin) * plane], plane, &batch[(i - first) * plane]);
+    }
+    if (own.count() < box.axes[0].nodes) ranks.combine(batch);
+    take(first, batch);
+  }
+}
+
+}  // namespace tonewise::field

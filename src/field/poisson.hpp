@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "field/solver.hpp"
+
+namespace tonewise::field {
+
+/// Fills one plane of nodes, given its number, with the last axis fastest.
+using PlaneValues = std::function<void(int, std::vector<double>&)>;
+
+struct Potential {
+  Planes planes;               ///< This rank's.
+  std::vector<double> values;  ///< In a floating box, their mean is zero.
+  Convergence convergence;
+  std::optional<double> removed_mean;  ///< Of the source, in a floating box.
+  std::vector<double> fluxes;          ///< -permittivity grad u, summed over each conductor's surface.
+  double total_s = 0;
+  double transfer_s = 0;
+};
+
+/// Solves div(permittivity grad u) = source. Every rank must call it. The caller checks the convergence.
+Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings, exec::Ranks& ranks);
+
+/// Why there is not the memory for that, or nothing if there is.
+std::string memory_shortage(Box const& box, Settings const& settings, exec::Ranks const& ranks);
+
+/// The largest difference from `exact`, up to a constant in a floating box. Every rank must call it.
+double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, exec::Ranks& ranks);
+
+/// Hands the whole potential to `take` on every rank, a few planes at a time, with the first one's number.
+void gather_planes(Box const& box, Potential const& potential, exec::Ranks& ranks,
+                   std::function<void(int, std::vector<double> const&)> const& take);
+
+}  // namespace tonewise::field

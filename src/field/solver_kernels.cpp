@@ -1,0 +1,164 @@
+#include <cmath>
+#include <limits>
+
+#include "exec/runtime.hpp"
+#include "field/multigrid.hpp"
+#include "field/solver.hpp"
+
+namespace tonewise::field {
+namespace {
+
+using Outcome = Convergence::Outcome;
+
+template <class Real>
+class DeviceSolver final : public Solver {
+ public:
+  DeviceSolver(std::vector<Grid> const& grids, Settings settings, exec::Ranks& ranks)
+      : settings_(std::move(settings)),
+        traffic_{ranks},
+        units_(grids[0].box),
+        level_(grids[0], units_, traffic_),
+        omega_(settings_.omega.value_or(best_omega(grids[0].box))),
+        u_(level_.new_field()),
+        load_(level_.new_field()),
+        residual_(level_.new_field()) {
+    if (settings_.method != Method::multigrid) return;
+    for (auto* const field : {&smoothed_, &direction_, &product_}) *field = level_.new_field();
+    multigrid_.emplace(level_, product_, grids, units_, traffic_);
+  }
+
+  Convergence solve(std::vector<double>& values) override {
+    double largest = 0;
+    for (double const value : values) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : HUGE_VAL;
+    largest = level_.across_ranks(largest);
+    state_ = {};
+    state_.tolerance = settings_.tolerance.value_or(sizeof(Real) == sizeof(double) ? 1e-10 : 1e-6);
+    if (!std::isfinite(largest)) return {Outcome::not_finite};
+    if (largest < std::numeric_limits<double>::min()) largest = 1;
+    level_.upload(load_, values, level_.grid.own, 1 / largest);
+    Kokkos::deep_copy(u_, Real{0});
+    load_norm_ = 1;
+    load_norm_ = true_residual();
+    if (load_norm_ > 0) state_.outcome = multigrid_ ? conjugate_gradients() : over_relax();
+    level_.download(values, u_, largest / units_.weight);
+    return state_;
+  }
+
+  void sweep() override {
+    level_.sweep(u_, load_, omega_);
+    exec::fence();
+  }
+
+  double transfer_s() const override { return traffic_.seconds; }
+
+ private:
+  double relative(double squares) const { return std::sqrt(level_.across_ranks(squares)) / load_norm_; }
+
+  double true_residual() {
+    level_.swap_halo(u_, 1);
+    return state_.residual =
+               relative(level_.template run<FindResidual>("tonewise::field::residual", u_, load_, residual_));
+  }
+
+  /// Whether the residual is no more than `noise` times what a change of u in its last place would leave.
+  bool is_rounding(double noise) const {
+    double const weighed = relative(level_.template run<WeighByDiagonal>("tonewise::field::rounding", u_));
+    return state_.residual <= noise * std::numeric_limits<Real>::epsilon() * weighed;
+  }
+
+  std::optional<Outcome> must_stop(int most_iterations) const {
+    if (!std::isfinite(state_.residual)) return Outcome::not_finite;
+    if (state_.iterations >= most_iterations) return Outcome::out_of_iterations;
+    if (settings_.keep_going && !settings_.keep_going(state_.iterations, state_.residual)) return Outcome::cancelled;
+    return {};
+  }
+
+  Outcome over_relax() {
+    constexpr int sweeps_per_check = 10;
+    Axes const& axes = level_.grid.box.axes;
+    int const most = settings_.max_iterations.value_or(200 * std::max({axes[0].nodes, axes[1].nodes, axes[2].nodes}));
+    // Errors shrink by omega - 1 a sweep at best, so they, and rounding, linger for about this many.
+    double const memory = 1 / (2 - omega_);
+    state_.omega = omega_;
+    Convergence last_halved = state_;
+    while (true) {
+      int const sweeps = std::min(sweeps_per_check, most - state_.iterations);
+      for (int n = 0; n < sweeps; ++n) level_.sweep(u_, load_, omega_);
+      state_.iterations += sweeps;
+      if (true_residual() <= state_.tolerance) return Outcome::converged;
+      if (state_.residual < last_halved.residual / 2) last_halved = state_;
+      if (state_.iterations > last_halved.iterations + 8 * memory) {
+        if (is_rounding(2 * std::sqrt(memory))) return Outcome::at_rounding;
+        last_halved = state_;
+      }
+      if (auto const outcome = must_stop(most)) return *outcome;
+    }
+  }
+
+  Outcome conjugate_gradients() {
+    Layout const& layout = level_.layout;
+    double last_energy = HUGE_VAL;
+    double last_checked = HUGE_VAL;
+    // The updated residual drifts from the true one. Once it is small, check it, and start afresh if need be.
+    double check_at = std::max<double>(state_.tolerance, 8 * std::numeric_limits<Real>::epsilon());
+    while (true) {
+      multigrid_->cycle(smoothed_, residual_);
+      double const energy = level_.across_ranks(
+          sum_nodes("tonewise::field::dot", layout, Multiply<Real>{residual_.data(), smoothed_.data()}));
+      for_nodes("tonewise::field::turn", layout,
+                TurnDirection<Real>{direction_.data(), smoothed_.data(), static_cast<Real>(energy / last_energy)});
+      level_.swap_halo(direction_, 1);
+      double const curvature =
+          level_.across_ranks(level_.template run<ApplyOperator>("tonewise::field::apply", direction_, product_));
+      auto const alpha = static_cast<Real>(energy / curvature);
+      state_.residual =
+          relative(sum_nodes("tonewise::field::step", layout,
+                             StepAlong<Real>{u_.data(), residual_.data(), direction_.data(), product_.data(), alpha}));
+      ++state_.iterations;
+      last_energy = energy;
+      if (state_.residual <= check_at) {
+        if (true_residual() <= state_.tolerance) return Outcome::converged;
+        bool const tried_enough = !settings_.tolerance || state_.residual > last_checked / 2;
+        if (tried_enough && is_rounding(2)) return Outcome::at_rounding;
+        last_checked = state_.residual;
+        check_at = state_.residual / 10;
+        last_energy = HUGE_VAL;
+      }
+      if (auto const outcome = must_stop(settings_.max_iterations.value_or(500))) return true_residual(), *outcome;
+    }
+  }
+
+  Settings settings_;
+  Traffic traffic_;
+  Units units_;
+  Level<Real> level_;
+  double omega_;
+  Values<Real> u_, load_, residual_, smoothed_, direction_, product_;
+  std::optional<Multigrid<Real>> multigrid_;
+  double load_norm_ = 1;
+  Convergence state_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> Solver::make(Box const& box, Settings const& settings, exec::Ranks& ranks) {
+  exec::start();
+  std::vector<Grid> const grids = hierarchy(box, ranks, settings.method == Method::multigrid);
+  if (settings.single_precision) return std::make_unique<DeviceSolver<float>>(grids, settings, ranks);
+  return std::make_unique<DeviceSolver<double>>(grids, settings, ranks);
+}
+
+double Solver::device_bytes(Box const& box, Settings const& settings, exec::Ranks const& ranks) {
+  bool const multigrid = settings.method == Method::multigrid;
+  std::vector<Grid> const grids = hierarchy(box, ranks, multigrid);
+  auto const entries = [](Grid const& grid, Grid const& along) {
+    return static_cast<double>(Layout(grid.box.axes[1].nodes, along.box.axes[2].nodes, grid.own).size());
+  };
+  int const coefficients = box.is_empty() ? 0 : 4;
+  double total = ((multigrid ? 6 : 3) + coefficients) * entries(grids[0], grids[0]);
+  if (grids.size() > 1) total += entries(grids[1], grids[0]);
+  for (std::size_t n = 1; n < grids.size(); ++n) total += (2 + coefficients) * entries(grids[n], grids[n]);
+  return total * (settings.single_precision ? sizeof(float) : sizeof(double));
+}
+
+}  // namespace tonewise::field
