@@ -38,6 +38,7 @@ ExitStatus check_command(Arguments const& arguments);
 ExitStatus channel_command(Arguments const& arguments);
 ExitStatus cable_command(Arguments const& arguments);
 ExitStatus poisson_command(Arguments const& arguments);
+ExitStatus echo_command(Arguments const& arguments);
 
 /// Also logs where the ranks run, if there are several.
 void start_kokkos(Arguments const& arguments);

@@ -52,6 +52,7 @@ class CommandLine {
         ->check(CLI::Range(1, 1024));
     with_results(add("cable", "A cable's constants from its cross-section", cable_command, "CROSS_SECTION"));
     with_results(add("poisson", "Solve Poisson's equation in a 2-D or 3-D box", poisson_command, "BOX"));
+    with_results(add("echo", "The trace that a reflectometer sees on a loop", echo_command, "LOOP"));
   }
 
   int run(std::vector<std::string> words) {

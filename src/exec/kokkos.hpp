@@ -12,9 +12,7 @@
 #define TONEWISE_VOLATILE_JOIN 1  // Reducers must also join volatile values.
 #endif
 
-#define TONEWISE_PRAGMA(text) _Pragma(#text)
 #ifdef __CUDACC__
-#define TONEWISE_SIMD_SUM(sum)
 #ifdef __CUDA_ARCH__
 #define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
 #define TONEWISE_UNROLL _Pragma("unroll")
@@ -26,13 +24,11 @@
 #define TONEWISE_FLATTEN
 #elif defined(__SANITIZE_ADDRESS__)  // Unrolled, inlined and instrumented, the kernels take too long to compile.
 #define TONEWISE_SIMD
-#define TONEWISE_SIMD_SUM(sum)
 #define TONEWISE_UNROLL
 #define TONEWISE_RARE
 #define TONEWISE_FLATTEN
 #else
 #define TONEWISE_SIMD _Pragma("omp simd")
-#define TONEWISE_SIMD_SUM(sum) TONEWISE_PRAGMA(omp simd reduction(+ : sum))
 #define TONEWISE_UNROLL _Pragma("GCC unroll 9")
 #define TONEWISE_RARE __attribute__((noinline))
 #define TONEWISE_FLATTEN __attribute__((flatten))  // Inlines everything that the function calls.
@@ -78,6 +74,14 @@ inline void fence() {
   Kokkos::fence("tonewise::fence");
 #else
   Kokkos::fence();
+#endif
+}
+
+/// Asks a CPU to fetch these values into its cache.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] T const* first, [[maybe_unused]] int count) {
+#ifndef __CUDACC__
+  for (int n = 0; n < count; n += 64 / sizeof(T)) __builtin_prefetch(first + n);
 #endif
 }
 

@@ -1,11 +1,13 @@
 #include "exec/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <memory>
 
 #include "exec/ranks.hpp"
 #include "exec/runtime.hpp"
@@ -51,6 +53,13 @@ double free_host_bytes() {
 }
 
 }  // namespace
+
+void advise_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{1} << 21U;
+  if (std::align(page, page, memory, bytes) != nullptr) madvise(memory, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
 
 std::string memory_shortage(double device_bytes, double host_bytes) {
   auto const describe = [](double needed, char const* kind, double free) {

@@ -41,6 +41,16 @@ struct Lanes {
   KOKKOS_FORCEINLINE_FUNCTION static Real lane(Values values, int index) { return values[index]; }
 #endif
 
+  /// From and to neighbouring numbers that need not be aligned.
+  KOKKOS_FORCEINLINE_FUNCTION static Values read(Real const& first) {
+    Values values;
+    ::memcpy(&values, &first, sizeof values);
+    return values;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static void write(Real& first, Values values) {
+    ::memcpy(&first, &values, sizeof values);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION static Values all(Real value) { return value - Values{}; }
 
   KOKKOS_FORCEINLINE_FUNCTION static Values magnitude(Values values) { return values > -values ? values : -values; }

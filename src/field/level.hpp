@@ -3,20 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "exec/owned.hpp"
 #include "field/network.hpp"
 #include "field/node_kernels.hpp"
 
 namespace tonewise::field {
-
-template <class T>
-using Values = Kokkos::View<T*, Kokkos::LayoutRight, exec::Memory>;
-
-template <class T>
-Values<T> on_device(std::vector<T> const& values) {
-  Values<T> copy(std::string("tonewise::field::table"), values.size());
-  exec::upload(exec::Array<T>(copy), values);
-  return copy;
-}
 
 /// The ranks, and the time spent on moving data: between them, and between host and device.
 struct Traffic {
@@ -52,14 +43,14 @@ struct Units {
 template <class Real>
 class Level {
  public:
-  using Field = Values<Real>;
+  using Field = exec::Owned<Real>;
 
   Level(Grid const& of, Units const& units, Traffic& traffic)
       : grid(of), layout(of.box.axes[1].nodes, of.box.axes[2].nodes, of.own), traffic_(traffic) {
     grid.box.is_empty() ? make_tables(units) : make_weights(units);
   }
 
-  Field new_field() const { return Field(std::string("tonewise::field::values"), layout.size()); }
+  Field new_field() const { return exec::zeroed<Real>(layout.size()); }
 
   /// Each colour's new values go to the neighbouring ranks.
   void sweep(Field const& u, Field const& load, double omega, int first_colour = 0) const {
@@ -196,7 +187,7 @@ class Level {
         entry[Plain::to_below * entries] = static_cast<Real>(n > 0 ? weight : 0);
         entry[Plain::to_above * entries] = static_cast<Real>(n + 1 < axis.nodes ? weight : 0);
       }
-      plain_.tables[a] = coefficients_.emplace_back(on_device(table)).data();
+      plain_.tables[a] = coefficients_.emplace_back(exec::on_device(table)).data();
     }
     plain_.inverse_stiffness = static_cast<Real>(stiffness > 0 ? 1 / stiffness : 0);
   }

@@ -11,7 +11,7 @@ namespace tonewise::field {
 template <class Real>
 class Multigrid {
  public:
-  using Field = Values<Real>;
+  using Field = exec::Owned<Real>;
 
   /// `scratch` is a field of the finest grid, which every cycle overwrites.
   Multigrid(Level<Real> const& finest, Field scratch, std::vector<Grid> const& grids, Units const& units,
@@ -22,7 +22,7 @@ class Multigrid {
       most_between =
           std::max(most_between, coarse_.emplace_back(grids[n - 1], grids[n], units, traffic).between.size());
     }
-    between_ = Field(std::string("tonewise::field::between"), most_between);
+    between_ = exec::zeroed<Real>(most_between);
     // With several ranks, a small grid that each has whole can be larger than their parts of the finest.
     for (Coarse const& coarse : coarse_) {
       if (coarse.u.size() > scratch_.size()) scratch_ = coarse.level.new_field();
@@ -56,15 +56,15 @@ class Multigrid {
           u(level.new_field()),
           load(level.new_field()) {
       for (int a = 0; a < 3; ++a) {
-        down[a] = on_device(restriction(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
-        up[a] = on_device(interpolation(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+        down[a] = exec::on_device(restriction(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+        up[a] = exec::on_device(interpolation(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
       }
     }
 
     Level<Real> level;
     Layout between;  ///< Coarse across the rows, and still fine along them.
     Field u, load;
-    Values<Taps> down[3], up[3];
+    exec::Owned<Taps> down[3], up[3];
   };
 
   void restrict_to(Coarse const& coarse, Level<Real> const& fine) const {

@@ -2,14 +2,41 @@
 
 // What the solvers do to a run of nodes. Those that return a number are summed over the grid.
 
+#include "exec/pack.hpp"
 #include "field/stencils.hpp"
 
 namespace tonewise::field {
+
+/// A pass of its own over a run that is still in the cache, because compilers sum poorly within the stencils' loops.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION double dot_along(Run const& run, Real const* a, Real const* b) {
+  using Lanes = exec::Lanes<Real>;
+  constexpr int lanes = exec::pack_lanes<Real>;
+  typename Lanes::Values sums{};
+  Index n = run.own + run.begin;
+  for (; n + lanes <= run.own + run.end; n += lanes) sums += Lanes::read(a[n]) * Lanes::read(b[n]);
+  Real sum = 0;
+  for (int lane = 0; lane < lanes; ++lane) sum += Lanes::lane(sums, lane);
+  for (; n < run.own + run.end; ++n) sum += a[n] * b[n];
+  return sum;
+}
+
+/// Starts on the streams that come from memory, two rows early. A stencil's loop is so long that a CPU would otherwise
+/// have too few of their loads in flight.
+template <class Row, class... Real>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(Layout const& layout, Row const& row, Real const*... streams) {
+  auto const fetch = [&](auto const* stream) {
+    exec::prefetch(stream + 2 * layout.row, layout.row < 256 ? layout.row : 256);
+  };
+  (fetch(streams), ...);
+  row.each_stream(fetch);
+}
 
 template <class Real, class Stencil>
 struct Relax {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
     auto const row = stencil.row(layout, run);
+    fetch_ahead(layout, row, u + run.own, u + run.other + layout.plane(), load + run.own);
     TONEWISE_SIMD
     for (int m = run.begin; m < run.end; ++m) {
       Rises<Real> const rises(layout, run, u, m);
@@ -31,15 +58,13 @@ template <class Real, class Stencil>
 struct FindResidual {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
     auto const row = stencil.row(layout, run);
-    Real sum = 0;
-    TONEWISE_SIMD_SUM(sum)
+    fetch_ahead(layout, row, u + run.own + layout.plane(), load + run.own, residual + run.own);
+    TONEWISE_SIMD
     for (int m = run.begin; m < run.end; ++m) {
       Real const left = load[run.own + m] + row.inflow(Rises<Real>(layout, run, u, m), m);
-      Real const value = row.inverse_diagonal(m) > 0 ? left : 0;
-      residual[run.own + m] = value;
-      sum += value * value;
+      residual[run.own + m] = row.inverse_diagonal(m) > 0 ? left : 0;
     }
-    return sum;
+    return dot_along(run, residual, residual);
   }
 
   Layout layout;
@@ -54,15 +79,13 @@ template <class Real, class Stencil>
 struct ApplyOperator {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
     auto const row = stencil.row(layout, run);
-    Real sum = 0;
-    TONEWISE_SIMD_SUM(sum)
+    fetch_ahead(layout, row, u + run.own + layout.plane(), product + run.own);
+    TONEWISE_SIMD
     for (int m = run.begin; m < run.end; ++m) {
       Real const outflow = -row.inflow(Rises<Real>(layout, run, u, m), m);
-      Real const value = row.inverse_diagonal(m) > 0 ? outflow : 0;
-      product[run.own + m] = value;
-      sum += value * u[run.own + m];
+      product[run.own + m] = row.inverse_diagonal(m) > 0 ? outflow : 0;
     }
-    return sum;
+    return dot_along(run, product, u);
   }
 
   Layout layout;
@@ -92,12 +115,7 @@ struct WeighByDiagonal {
 
 template <class Real>
 struct Multiply {
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
-    Real sum = 0;
-    TONEWISE_SIMD_SUM(sum)
-    for (Index n = run.own + run.begin; n < run.own + run.end; ++n) sum += a[n] * b[n];
-    return sum;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const { return dot_along(run, a, b); }
 
   Real const* a;
   Real const* b;
@@ -120,15 +138,12 @@ struct TurnDirection {
 template <class Real>
 struct StepAlong {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
-    Real sum = 0;
-    TONEWISE_SIMD_SUM(sum)
+    TONEWISE_SIMD
     for (Index n = run.own + run.begin; n < run.own + run.end; ++n) {
       u[n] += alpha * direction[n];
-      Real const value = residual[n] - alpha * product[n];
-      residual[n] = value;
-      sum += value * value;
+      residual[n] -= alpha * product[n];
     }
-    return sum;
+    return dot_along(run, residual, residual);
   }
 
   Real* u;

@@ -133,7 +133,7 @@ class DeviceSolver final : public Solver {
   Units units_;
   Level<Real> level_;
   double omega_;
-  Values<Real> u_, load_, residual_, smoothed_, direction_, product_;
+  exec::Owned<Real> u_, load_, residual_, smoothed_, direction_, product_;
   std::optional<Multigrid<Real>> multigrid_;
   double load_norm_ = 1;
   Convergence state_;

@@ -15,18 +15,24 @@ int CableShelf::add(Field const& field) {
   return entry->second;
 }
 
+std::vector<Field> path_items(Field const& field) {
+  return field.items("[{length_m: 200}, {tap_m: 50}, {length_m: 100}], of at most 256 parts", 1, 256);
+}
+
+plant::Segment read_segment(Section const& keys, int cable) {
+  bool const tap = keys.has("tap_m");
+  if (tap == keys.has("length_m")) keys.field().fail("needs either length_m or tap_m");
+  return {cable, keys.need(tap ? "tap_m" : "length_m").positive(most_length_m), tap};
+}
+
 plant::Path read_path(Field const& field, int cable, CableShelf& shelf) {
   plant::Path path;
   bool reaches = false;
-  for (Field const& item :
-       field.items("[{length_m: 200}, {tap_m: 50}, {length_m: 100}], of at most 256 parts", 1, 256)) {
+  for (Field const& item : path_items(field)) {
     Section const keys(item, {"length_m", "tap_m", "cable"});
-    bool const tap = keys.has("tap_m");
-    if (tap == keys.has("length_m")) item.fail("needs either length_m or tap_m");
     auto const own_cable = keys.find("cable");
-    path.push_back({own_cable ? shelf.add(*own_cable) : cable,
-                    keys.need(tap ? "tap_m" : "length_m").positive(most_length_m), tap});
-    reaches = reaches || !tap;
+    path.push_back(read_segment(keys, own_cable ? shelf.add(*own_cable) : cable));
+    reaches = reaches || !path.back().tap;
   }
   if (!reaches) field.fail("needs a section with a length_m");
   return path;

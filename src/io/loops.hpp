@@ -29,6 +29,11 @@ class CableShelf {
   std::map<std::string, int> known_;
 };
 
+std::vector<Field> path_items(Field const& field);
+
+/// A section or a bridged tap, from its length_m or tap_m.
+plant::Segment read_segment(Section const& keys, int cable);
+
 /// A `loop`: sections and bridged taps in order, of `cable` unless they name another.
 plant::Path read_path(Field const& field, int cable, CableShelf& shelf);
 

@@ -34,9 +34,7 @@ struct Scale {
     }
     if (low > high) low = high = 0;
     if (high - low <= 1e-6 * std::abs(high)) high = low + (low == 0 ? 1 : 0.1 * std::abs(low));
-    double const rough = (high - low) * tick_px / std::abs(to_px - from_px);
-    double const decade = std::pow(10, std::floor(std::log10(rough)));
-    step = decade * (rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : (rough > decade ? 2 : 1)));
+    step = round_step((high - low) * tick_px / std::abs(to_px - from_px));
     low = step * std::floor(low / step + 1e-9);
     high = step * std::ceil(high / step - 1e-9);
   }
@@ -67,6 +65,18 @@ std::string x_axis(Scale const& x, double top, double bottom, std::string const&
   for (double const tick : x.ticks()) {
     svg += fmt::format(R"(<path d="M{:.1f},{}V{}" stroke="#ddd"/>)", x(tick), top, bottom);
     svg += label_at(x(tick), bottom + 15, fmt::format("{:.8g}", tick), "middle");
+  }
+  return svg;
+}
+
+std::string top_axis(Chart const& chart, Scale const& x, double top) {
+  std::string svg = label_at((x.first_px + x.last_px) / 2, top - 24, chart.top_label, "middle");
+  double last_px = -HUGE_VAL;
+  for (auto const& [place, value] : chart.top_ticks) {
+    if (x(place) < last_px + 5 * letter_px) continue;
+    last_px = x(place);
+    svg += fmt::format(R"(<path d="M{:.1f},{}v-5" stroke="#000"/>)", last_px, top);
+    svg += label_at(last_px, top - 8, fmt::format("{:.8g}", value), "middle");
   }
   return svg;
 }
@@ -139,6 +149,11 @@ std::string draw_mark(double x, double middle) {
 
 }  // namespace
 
+double round_step(double rough) {
+  double const decade = std::pow(10, std::floor(std::log10(rough)));
+  return decade * (rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : (rough > decade ? 2 : 1)));
+}
+
 std::string escaped(std::string_view text) {
   std::string result;
   for (char const c : text)
@@ -171,7 +186,7 @@ std::string to_svg(Chart const& chart) {
     }
   }
   double const bottom = chart.height - 38;
-  Scale const y(ys, bottom, legend.bottom(), 26);
+  Scale const y(ys, bottom, legend.bottom() + (chart.top_ticks.empty() ? 0 : 26), 26);
   std::size_t digits = 2;
   for (double const tick : y.ticks()) digits = std::max(digits, fmt::formatted_size("{:.8g}", tick));
   Scale const x(xs, 27 + letter_px * static_cast<double>(digits), chart.width - 18, 44);
@@ -180,6 +195,7 @@ std::string to_svg(Chart const& chart) {
     body += fmt::format(R"(<path d="M{:.1f},{:.1f}H{}" stroke="#ddd"/>)", x.first_px, y(tick), x.last_px);
     body += label_at(x.first_px - 5, y(tick) + 4, fmt::format("{:.8g}", tick), "end");
   }
+  if (!chart.top_ticks.empty()) body += top_axis(chart, x, y.last_px);
   body += label_at(-(bottom + y.last_px) / 2, 13, chart.y_label, "middle", R"svg( transform="rotate(-90)")svg");
   for (Series const& series : chart.series) {
     std::vector<std::pair<double, double>> pixels = series.points;

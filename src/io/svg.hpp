@@ -32,7 +32,12 @@ struct Chart {
   std::vector<double> y_includes{};
   int width = 720;
   int height = 340;
+  std::string top_label{};                             ///< Of a second scale for x, if there is one.
+  std::vector<std::pair<double, double>> top_ticks{};  ///< Each at an x, with the value to show there.
 };
+
+/// The least of 1, 2 or 5 times a power of ten that is no less than `rough`.
+double round_step(double rough);
 
 /// A row for each name, with bars and marks along one axis.
 struct BarChart {

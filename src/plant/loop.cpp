@@ -35,11 +35,16 @@ void append_part(Path& path, Loop const& loop, double begin_m, double end_m, dou
 }  // namespace
 
 Propagation::Propagation(std::vector<Cable> const& cables, double frequency_hz) {
-  for (Cable const& cable : cables) {
-    PerMetre const line = per_metre(cable, frequency_hz);
-    std::complex<double> const gamma = std::sqrt(line.impedance * line.admittance);
-    waves_.push_back({gamma, line.impedance / gamma});
-  }
+  for (Cable const& cable : cables) add(per_metre(cable, frequency_hz));
+}
+
+Propagation::Propagation(std::vector<PerMetre> const& cables) {
+  for (PerMetre const& line : cables) add(line);
+}
+
+void Propagation::add(PerMetre const& line) {
+  std::complex<double> const gamma = std::sqrt(line.impedance * line.admittance);
+  waves_.push_back({gamma, line.impedance / gamma});
 }
 
 double Propagation::gain(Path const& path) const {

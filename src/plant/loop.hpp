@@ -31,6 +31,7 @@ struct Loop {
 class Propagation {
  public:
   Propagation(std::vector<Cable> const& cables, double frequency_hz);
+  explicit Propagation(std::vector<PerMetre> const& cables);
 
   /// The insertion power gain between 100 ohm ends, which is the same both ways. Very long paths give 0.
   double gain(Path const& path) const;
@@ -40,6 +41,8 @@ class Propagation {
     std::complex<double> gamma_per_m;
     std::complex<double> impedance_ohm;
   };
+
+  void add(PerMetre const& line);
 
   std::vector<Wave> waves_;
 };

@@ -1,0 +1,38 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "cli/world.hpp"
+#include "io/physics/echo_results.hpp"
+
+namespace tonewise::cli {
+
+ExitStatus echo_command(Arguments const& arguments) {
+  io::Node document = prepare_document(arguments);
+  if (!is_leader()) return answered;
+  io::EchoFile const file = io::read_echo_file(std::move(document), arguments.input);
+  ProgressDisplay display(arguments.quiet);
+  catch_interrupts();
+  auto traces = echo::simulate(file.loops, file.ladders, file.pulse, [&](double done) {
+    if (display.due()) display.show(done, fmt::format("{:.0f} % simulated", 100 * done));
+    return !interrupt_requested();
+  });
+  display.clear();
+  if (!traces) return nothing_to_show();
+  for (std::size_t n = 0; n < traces->size(); ++n) {
+    if ((*traces)[n].unresolved_v <= echo::most_unresolved_v) continue;
+    warn(
+        fmt::format("{}the pulse is not resolved: the elements leave out about {:.2g} V of the wave. Shorten "
+                    "solver.element_m, raise solver.degree, or let faults change more slowly",
+                    file.is_batch ? file.names[n] + ": " : "", (*traces)[n].unresolved_v));
+  }
+  io::EchoResults const results(file, std::move(*traces), display.elapsed_s());
+  deliver(arguments,
+          {results.text(),
+           [&] { return results.result(); },
+           {{"echo.svg", [&] { return results.echo_svg(); }}, {"report.html", [&] { return results.report_html(); }}},
+           [&](io::StagedFiles& files) { results.write_traces(arguments.output, files); }});
+  return answered;
+}
+
+}  // namespace tonewise::cli

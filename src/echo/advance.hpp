@@ -1,0 +1,177 @@
+#pragma once
+
+// Nodal discontinuous Galerkin in strong form for C v_t = -i_x - G v and L i_t = -v_x - R i, with ladders for G and R.
+
+#include "echo/element.hpp"
+#include "echo/joint_flux.hpp"
+
+namespace tonewise::echo {
+
+/// One stage of a low-storage Runge-Kutta step: change = keep change + step rate, and then value += take change.
+struct Stage {
+  double keep, take, delay;
+};
+
+/// Carpenter and Kennedy's five stages of fourth order.
+KOKKOS_INLINE_FUNCTION Stage stage_of(int number) {
+  constexpr Stage stages[] = {
+      {0, 1432997174477.0 / 9575080441755, 0},
+      {-567301805773.0 / 1357537059087, 5161836677717.0 / 13612068292357, 1432997174477.0 / 9575080441755},
+      {-2404267990393.0 / 2016746695238, 1720146321549.0 / 2090206949498, 2526269341429.0 / 6820363962896},
+      {-3550918686646.0 / 2091501179385, 3134564353537.0 / 4481467310338, 2006345519317.0 / 3224310063776},
+      {-1275806237668.0 / 842570457699, 2277821191437.0 / 14882151754819, 2802321613138.0 / 2924317926251}};
+  return stages[number];
+}
+
+/// Takes every loop of a batch through a range of samples, a team each.
+template <int Degree>
+class Advance {
+ public:
+  Advance(DeviceBatch batch, Element const& element, Index first_sample, Index end_sample)
+      : batch_(std::move(batch)), first_sample_(first_sample), end_sample_(end_sample) {
+    for (int row = 0; row < nodes; ++row) {
+      places_[row] = element.nodes[row];
+      for (int end = 0; end < 2; ++end) lift_[end][row] = element.lift.at(end)[row];
+      for (int column = 0; column < nodes; ++column) {
+        derivative_[row][column] = element.derivative[row][column];
+        to_modes_[row][column] = element.to_modes[row][column];
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(exec::Team const& team) const {
+    DeviceLoop const loop = batch_.loops(team.league_rank());
+    double const step_s = batch_.width_s / Pulse::samples_per_width / loop.steps_per_sample;
+    auto const each = [&](Index first, int count, auto const& body) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int n) { body(first + n); });
+      team.team_barrier();
+    };
+    for (Index sample = first_sample_; sample < end_sample_; ++sample) {
+      for (int step = 0; step < loop.steps_per_sample; ++step) {
+        auto const steps = static_cast<double>((sample - Pulse::lead_samples) * loop.steps_per_sample + step);
+        for (int number = 0; number < 5; ++number) {
+          Stage const stage = stage_of(number);
+          each(loop.first_pack, loop.packs, [&](Index pack) { differentiate(loop, pack, stage, step_s); });
+          each(loop.first_pack, loop.packs, [&](Index pack) { gather_between_elements(loop, pack); });
+          each(0, loop.joints, [&](Index joint) {
+            scatter_at_joint(batch_, team.league_rank(), joint, (steps + stage.delay) * step_s,
+                             step == 0 && number == 0 ? sample : -1);
+          });
+          each(loop.first_pack, loop.packs, [&](Index pack) { lift(loop, pack, stage, step_s); });
+        }
+      }
+      if (sample % 4 == 0) each(loop.first_pack, loop.packs, [&](Index pack) { note_peaks(pack); });
+    }
+  }
+
+ private:
+  using Lanes = exec::Lanes<double>;
+  using Values = Lanes::Values;
+  static constexpr int nodes = Degree + 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr Slots slots() { return {nodes}; }
+  KOKKOS_FORCEINLINE_FUNCTION Values get(Index pack, int slot) const {
+    return Lanes::load(batch_.elements(pack, slot));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void put(Index pack, int slot, Values values) const {
+    Lanes::store(batch_.elements(pack, slot), values);
+  }
+
+  /// All that is local to an element: derivatives, losses and ladders, and the waves that leave it.
+  KOKKOS_FORCEINLINE_FUNCTION void differentiate(DeviceLoop const& loop, Index pack, Stage const& stage,
+                                                 double step_s) const {
+    constexpr Slots at = slots();
+    for (int equation = 0; equation < 2; ++equation) {
+      Values drain[nodes] = {};
+      for (int column = 0; column < nodes; ++column) {
+        Values const other = get(pack, at.value(1 - equation) + column);
+        TONEWISE_UNROLL
+        for (int n = 0; n < nodes; ++n) drain[n] += derivative_[n][column] * other;
+      }
+      Values own[nodes];
+      Values const scale = get(pack, at.two_over_length());
+      Values const loss[2] = {get(pack, at.loss(equation)), get(pack, at.loss(equation) + 1)};
+      TONEWISE_UNROLL
+      for (int n = 0; n < nodes; ++n) {
+        own[n] = get(pack, at.value(equation) + n);
+        drain[n] = scale * drain[n] + (loss[0] + places_[n] * loss[1]) * own[n];
+      }
+      for (int branch = loop.first_branch[equation]; branch < loop.first_branch[equation + 1]; ++branch) {
+        int const slot = at.branch(branch);
+        double const pull = step_s * batch_.poles(loop.first_pole + branch);
+        Values const residue[2] = {get(pack, slot), get(pack, slot + 1)};
+        TONEWISE_UNROLL
+        for (int n = 0; n < nodes; ++n) {
+          Values const lagging = get(pack, slot + 2 + n);
+          Values const lead = own[n] - lagging;
+          Values const change = stage.keep * get(pack, slot + 2 + nodes + n) + pull * lead;
+          drain[n] += (residue[0] + places_[n] * residue[1]) * lead;
+          put(pack, slot + 2 + nodes + n, change);
+          put(pack, slot + 2 + n, lagging + stage.take * change);
+        }
+      }
+      TONEWISE_UNROLL
+      for (int n = 0; n < nodes; ++n) {
+        put(pack, at.change(equation) + n,
+            stage.keep * get(pack, at.change(equation) + n) -
+                step_s * get(pack, at.inverse_storage(equation) + n) * drain[n]);
+      }
+    }
+    for (int end = 0; end < 2; ++end)
+      Lanes::write(batch_.leaving(end, pack * lanes + loop.wave_shift), wave(pack, end, end == 0 ? -1 : 1));
+  }
+
+  /// The voltage wave at one end of the elements that runs right (1) or left (-1).
+  KOKKOS_FORCEINLINE_FUNCTION Values wave(Index pack, int end, double direction) const {
+    constexpr Slots at = slots();
+    return 0.5 * (get(pack, at.value(voltage) + end * Degree) +
+                  direction * get(pack, at.impedance(end)) * get(pack, at.value(current) + end * Degree));
+  }
+
+  /// What leaves one element enters the next. The joints then overwrite the ends of the segments.
+  KOKKOS_FORCEINLINE_FUNCTION void gather_between_elements(DeviceLoop const& loop, Index pack) const {
+    Lanes::write(batch_.entering(0, pack * lanes + loop.wave_shift),
+                 Lanes::read(batch_.leaving(1, pack * lanes + loop.wave_shift - 1)));
+    Lanes::write(batch_.entering(1, pack * lanes + loop.wave_shift),
+                 Lanes::read(batch_.leaving(0, pack * lanes + loop.wave_shift + 1)));
+  }
+
+  /// Spreads the jumps in the entering waves over the elements, and ends the stage.
+  KOKKOS_FORCEINLINE_FUNCTION void lift(DeviceLoop const& loop, Index pack, Stage const& stage, double step_s) const {
+    constexpr Slots at = slots();
+    Values const scale = step_s * get(pack, at.two_over_length());
+    Values const left = scale * (Lanes::read(batch_.entering(0, pack * lanes + loop.wave_shift)) - wave(pack, 0, 1));
+    Values const right = scale * (Lanes::read(batch_.entering(1, pack * lanes + loop.wave_shift)) - wave(pack, 1, -1));
+    Values const jumps[2][2] = {{left * get(pack, at.admittance(0)), right * get(pack, at.admittance(1))},
+                                {left, -right}};
+    TONEWISE_UNROLL
+    for (int equation = 0; equation < 2; ++equation) {
+      TONEWISE_UNROLL
+      for (int n = 0; n < nodes; ++n) {
+        Values const change = get(pack, at.change(equation) + n) +
+                              get(pack, at.inverse_storage(equation) + n) *
+                                  (lift_[0][n] * jumps[equation][0] + lift_[1][n] * jumps[equation][1]);
+        put(pack, at.change(equation) + n, change);
+        put(pack, at.value(equation) + n, get(pack, at.value(equation) + n) + stage.take * change);
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void note_peaks(Index pack) const {
+    constexpr Slots at = slots();
+    for (int mode = 0; mode < nodes; ++mode) {
+      Values sum{};
+      for (int n = 0; n < nodes; ++n) sum += to_modes_[mode][n] * get(pack, at.value(voltage) + n);
+      put(pack, at.peak() + mode, exec::greater(get(pack, at.peak() + mode), Lanes::magnitude(sum)));
+    }
+  }
+
+  DeviceBatch batch_;
+  Index first_sample_, end_sample_;
+  double places_[nodes]{};
+  double derivative_[nodes][nodes]{};
+  double to_modes_[nodes][nodes]{};
+  double lift_[2][nodes]{};
+};
+
+}  // namespace tonewise::echo

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "plant/loop.hpp"
+
+namespace tonewise::echo {
+
+inline constexpr double usual_ohm = 100;
+
+/// A resistance at one time. Between such times it runs straight in `openness`, which takes open and short alike, and
+/// makes its reflection change evenly.
+struct Knot {
+  double time_s;
+  double openness;  ///< R / (R + 100 ohm).
+};
+
+using Resistance = std::vector<Knot>;
+
+inline double openness(double ohm) { return std::isinf(ohm) ? 1 : ohm / (ohm + usual_ohm); }
+inline Resistance fixed(double ohm) { return {{0, openness(ohm)}}; }
+
+struct Part {
+  enum class Kind { cable, shunt_fault, series_fault };
+
+  Kind kind = Kind::cable;
+  plant::Segment segment{};
+  int far_cable = segment.cable;  ///< If it is another, the segment tapers into it.
+  Resistance resistance{};        ///< Of a fault, or of a tap's end.
+};
+
+/// Parts in order from the source. At most one series fault may lie between two sections.
+struct Loop {
+  std::vector<Part> parts;
+  double source_ohm = usual_ohm;
+  Resistance load = fixed(usual_ohm);
+};
+
+/// A Gaussian of 1 V incident, whose peak leaves the source at time 0.
+struct Pulse {
+  static constexpr int samples_per_width = 20;
+  static constexpr int lead_samples = 6 * samples_per_width;
+
+  double width_s;  ///< Its standard deviation.
+  double duration_s;
+
+  double sample_s() const { return width_s / samples_per_width; }
+  double time_s(double sample) const { return (sample - lead_samples) * sample_s(); }
+  double samples() const { return lead_samples + std::ceil(duration_s / sample_s() - 1e-6) + 1; }
+};
+
+}  // namespace tonewise::echo

@@ -1,0 +1,96 @@
+#include "echo/plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "echo/element.hpp"
+
+namespace tonewise::echo {
+namespace {
+
+constexpr double tolerance_v = 2e-5;
+
+/// In one element of a taper, of the logarithm of L or C.
+constexpr double most_change = 0.1;
+
+/// In widths of the pulse. An element x widths long takes x^(2p + 2) (p! / (2p + 1)!)^2 / 2 times the pulse's
+/// derivative of that order, which is at most (2p + 1)!!, from a wave that crosses it.
+double longest_element(int degree, double widths_travelled) {
+  double const ratio = std::tgamma(degree + 1) / std::tgamma(2 * degree + 2);
+  double const damping = ratio / std::pow(2, degree + 1);
+  return std::pow(tolerance_v / (widths_travelled * damping), 1.0 / (2 * degree + 1));
+}
+
+/// The same for time: a step's error is step^5 / 300 times the fifth derivative, which is at most 5.8.
+double longest_step(double widths_travelled) { return std::pow(tolerance_v * 300 / (5.8 * widths_travelled), 0.25); }
+
+/// The fastest rate at which losses alone change a field.
+double stiffness(Ladder const& ladder, double fastest_pole) {
+  double rate = 0;
+  for (Immittance const& side : ladder.of) {
+    rate = std::max(rate, std::accumulate(side.residues.begin(), side.residues.end(), side.loss) / side.storage);
+  }
+  return rate + fastest_pole;
+}
+
+std::vector<int> poles_in_use(Loop const& loop, Ladders const& ladders, Equation equation) {
+  std::vector<int> poles;
+  for (int k = 0; k < static_cast<int>(ladders.poles.size()); ++k) {
+    auto const has = [&](int cable) { return ladders.of[cable].of.at(equation).residues[k] > 0; };
+    auto const uses = [&](Part const& part) {
+      return part.kind == Part::Kind::cable && (has(part.segment.cable) || has(part.far_cable));
+    };
+    if (std::any_of(loop.parts.begin(), loop.parts.end(), uses)) poles.push_back(k);
+  }
+  return poles;
+}
+
+Plan plan_at_degree(Plan plan, Loop const& loop, Ladders const& ladders, Pulse const& pulse, Settings const& settings) {
+  double const widths = std::max(pulse.duration_s / pulse.width_s, 50.0);
+  double fastest_pole = 0;
+  for (auto const& poles : plan.poles)
+    fastest_pole = std::max(fastest_pole, poles.empty() ? 0 : ladders.poles[poles[0]]);
+  double steps_per_s = 1 / std::min({pulse.width_s * longest_step(widths), pulse.sample_s(), settings.longest_step_s});
+  for (Part const& part : loop.parts) {
+    double& count = plan.elements.emplace_back(0);
+    if (part.kind != Part::Kind::cable) continue;
+    Ladder const& near = ladders.of[part.segment.cable];
+    Ladder const& far = ladders.of[part.far_cable];
+    // Where losses rule, the pulse is shorter than its front's speed makes it.
+    double const omega = 2 / pulse.width_s;
+    double const width_m = 2 / std::max(std::abs(ladders.gamma_per_m(part.segment.cable, omega)),
+                                        std::abs(ladders.gamma_per_m(part.far_cable, omega)));
+    count = part.segment.length_m / settings.element_m.value_or(width_m * longest_element(plan.degree, widths));
+    for (Equation const equation : {voltage, current}) {
+      count =
+          std::max(count, std::abs(std::log(far.of.at(equation).storage / near.of.at(equation).storage)) / most_change);
+    }
+    count = std::max(std::ceil(count - 1e-9), 1.0);
+    plan.total_elements += count;
+    double const crossing_s = part.segment.length_m / count * std::min(near.slowness_s_per_m(), far.slowness_s_per_m());
+    double const needed = std::pow(plan.degree + 1, 2) / (2 * crossing_s) +
+                          std::max(stiffness(near, fastest_pole), stiffness(far, fastest_pole)) / 3;
+    if (needed > 3 * steps_per_s || (needed > steps_per_s && plan.limiting_part))
+      plan.limiting_part = plan.elements.size() - 1;
+    steps_per_s = std::max(steps_per_s, needed);
+  }
+  plan.steps_per_sample = std::ceil(steps_per_s * pulse.sample_s() - 1e-9);
+  return plan;
+}
+
+}  // namespace
+
+Plan make_plan(Loop const& loop, Ladders const& ladders, Pulse const& pulse, Settings const& settings) {
+  Plan plan;
+  plan.poles = {poles_in_use(loop, ladders, voltage), poles_in_use(loop, ladders, current)};
+  std::optional<Plan> cheapest;
+  // With the mesh given, a low degree would be cheap only by being wrong.
+  int const lowest = settings.degree.value_or(settings.element_m ? most_degree : 1);
+  for (plan.degree = lowest; plan.degree <= settings.degree.value_or(most_degree); ++plan.degree) {
+    Plan sized = plan_at_degree(plan, loop, ladders, pulse, settings);
+    if (!cheapest || sized.flops_per_sample() < cheapest->flops_per_sample()) cheapest = std::move(sized);
+  }
+  return *cheapest;
+}
+
+}  // namespace tonewise::echo
