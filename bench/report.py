@@ -10,57 +10,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+import fields
+from measure import REPEATS, THREADS, Result, benchmarks, duration, run, table
 
 CASES = Path(__file__).resolve().parent / "cases"
-SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-THREADS = sorted({1, len(os.sched_getaffinity(0))})
-REPEATS = 3
-Result = dict[str, Any]
-
-
-def table(heading: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
-    cells = [[str(cell) for cell in row] for row in [heading, *rows]]
-    cells.insert(1, ["---"] * len(cells[0]))
-    print("\n".join(f"| {' | '.join(row)} |" for row in cells), end="\n\n", flush=True)
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
-
-
-def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
-    """The fastest repetition of each benchmark that ran."""
-    command = [str(build / "tonewise_bench"), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
-    command += [f"--benchmark_repetitions={REPEATS}", "--benchmark_min_time=0.2", f"--kokkos-num-threads={threads}"]
-    command.append("--benchmark_enable_random_interleaving")
-    fastest: dict[str, Result] = {}
-    for run in json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["benchmarks"]:
-        name = run["name"].removesuffix("/real_time")
-        if run.get("error_occurred"):
-            print(f"{name}: {run['error_message']}", file=sys.stderr)
-        elif run["run_type"] == "iteration":
-            run["s"] = run["real_time"] * SECONDS[run["time_unit"]]
-            fastest[name] = min(fastest.get(name, run), run, key=lambda result: result["s"])
-    return fastest
 
 
 def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0) -> Result:
-    """The fastest run's result.json, with the process's peak memory as `mb`."""
-    launcher = ["mpirun", "--allow-run-as-root", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)] if ranks else []
-    command = [*launcher, str(build / "tonewise"), "solve", str(scenario), "--json", "--quiet"]
-    command += [word for setting in settings for word in ("--set", setting)]
-    results = []
-    for _ in range(repeats):
-        with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(command, stdout=output)
-            usage = os.wait4(process.pid, 0)[2]
-            output.seek(0)
-            result: Result = json.load(output)
-        results.append(result | {"mb": usage.ru_maxrss / 1024, "s": result["timing"]["solve_s"]})
-    return min(results, key=lambda result: result["s"])
+    return run(build, "solve", scenario, *settings, repeats=repeats, ranks=ranks)
 
 
 def binder(lines: int, scale: float = 1) -> str:
@@ -184,8 +144,8 @@ def ranks(build: Path) -> None:
         ],
         rows,
     )
-    run = benchmarks(build, "^pipeline", 1)["pipeline"]
-    print(f"With three equally slow stages, the pipeline takes {run['s'] / run['ideal_s']:.2f} times its ideal.\n")
+    ring = benchmarks(build, "^pipeline", 1)["pipeline"]
+    print(f"With three equally slow stages, the pipeline takes {ring['s'] / ring['ideal_s']:.2f} times its ideal.\n")
     rows = []
     for count in (1000, 10000):
         with tempfile.TemporaryDirectory() as folder:
@@ -216,10 +176,9 @@ def breakpoints(build: Path) -> None:
 
 def registers(build: Path) -> None:
     """Compiles the kernels of a CUDA build again, for what ptxas says of them."""
-    subprocess.run(["ninja", "-C", build, "-t", "clean", "tonewise_kernels"], check=True, stdout=subprocess.DEVNULL)
-    log = subprocess.run(
-        ["ninja", "-C", build, "tonewise_kernels"], check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    targets = ["tonewise_kernels", "tonewise_physics_kernels"]
+    subprocess.run(["ninja", "-C", build, "-t", "clean", *targets], check=True, stdout=subprocess.DEVNULL)
+    log = subprocess.run(["ninja", "-C", build, *targets], check=True, stdout=subprocess.PIPE, text=True).stdout
     pattern = (
         r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers"
     )
@@ -230,11 +189,12 @@ def registers(build: Path) -> None:
     kernels: dict[str, dict[int, str]] = {}
     for name, (_, stack, spills, used) in zip(names.stdout.splitlines(), found, strict=True):
         kernel = re.search(
-            r"tonewise::(?:tone|balance)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
-            name.replace("(anonymous namespace)::", ""),
+            r"tonewise::(?:tone|balance|field|echo)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
+            re.sub(r"\(anonymous namespace\)::|tonewise::field::(Sum)?OverRuns<", "", name),
         )
         if kernel and "ViewCopy" not in name:
             label = kernel[1] + (" (single)" if kernel[2] == "float" else "")
+            label += " (bodies)" if "WeightedStencil" in name else ""
             kernels.setdefault(label, {})[int(kernel[3] or 0)] = f"{used}/{spills}/{stack}"
     rows = [
         [k, ", ".join(f"{size or 'any'}: {v}" for size, v in sorted(sizes.items()))]
@@ -251,6 +211,9 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "binders": binders,
     "ranks": ranks,
     "breakpoints": breakpoints,
+    "poisson": fields.poisson,
+    "cables": fields.cables,
+    "echoes": fields.echoes,
 }
 
 

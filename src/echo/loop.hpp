@@ -41,7 +41,7 @@ struct Loop {
 /// A Gaussian of 1 V incident, whose peak leaves the source at time 0.
 struct Pulse {
   static constexpr int samples_per_width = 20;
-  static constexpr int lead_samples = 6 * samples_per_width;
+  static constexpr int lead_samples = 8 * samples_per_width;
 
   double width_s;  ///< Its standard deviation.
   double duration_s;

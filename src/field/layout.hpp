@@ -43,7 +43,8 @@ struct Layout {
 
 inline constexpr int both_colours = 2;
 
-/// A CPU thread takes whole rows, and vectorises along them. A GPU thread takes one entry.
+/// A CPU thread takes a band of rows through plane after plane, which keeps their neighbours in its cache, and
+/// vectorises along each row. A GPU thread takes one entry.
 template <class Body>
 struct OverRuns {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index item) const {
@@ -52,20 +53,33 @@ struct OverRuns {
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void each_run(Index item, Visit const& visit) const {
-    Index const row = exec::on_host ? item : item / layout.row;
-    int const begin = exec::on_host ? 0 : static_cast<int>(item % layout.row);
-    int const i = first_plane + static_cast<int>(row / layout.rows);
-    int const j = static_cast<int>(row % layout.rows);
+    if constexpr (exec::on_host) {
+      Index const band = item / (planes.end - planes.begin);
+      int const i = planes.begin + static_cast<int>(item % (planes.end - planes.begin));
+      auto const end = static_cast<int>((band + 1) * layout.rows / bands());
+      for (auto j = static_cast<int>(band * layout.rows / bands()); j < end; ++j) in_row(i, j, 0, layout.row, visit);
+    } else {
+      Index const row = item / layout.row;
+      int const m = static_cast<int>(item % layout.row);
+      in_row(planes.begin + static_cast<int>(row / layout.rows), static_cast<int>(row % layout.rows), m, m + 1, visit);
+    }
+  }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void in_row(int i, int j, int begin, int end, Visit const& visit) const {
     for (int parity = 0; parity < 2; ++parity) {
       int const count = (layout.nodes + 1 - parity) / 2;
       if (begin >= count || (colour != both_colours && ((i + j + parity) & 1) != colour)) continue;
-      visit(Run{i, j, parity, begin, exec::on_host ? count : begin + 1, layout.start(i, j, parity),
+      visit(Run{i, j, parity, begin, end < count ? end : count, layout.start(i, j, parity),
                 layout.start(i, j, 1 - parity)});
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Index bands() const { return 1 + layout.plane() / 9000; }
+  exec::EvenRange range() const { return {0, planes.count() * (exec::on_host ? bands() : layout.plane())}; }
+
   Layout layout;
-  int first_plane;
+  Planes planes;
   int colour;
   Body body;
 };
@@ -79,27 +93,23 @@ struct SumOverRuns {
   OverRuns<Body> runs;
 };
 
-inline exec::EvenRange runs_of(Layout const& layout, int planes) {
-  return {0, planes * (exec::on_host ? layout.rows : layout.plane())};
-}
-
 template <class Body>
-void for_planes(char const* label, Layout const& layout, Planes planes, Body const& body) {
-  Kokkos::parallel_for(label, runs_of(layout, planes.count()),
-                       OverRuns<Body>{layout, planes.begin, both_colours, body});
+void for_planes(char const* label, Layout const& layout, Planes planes, Body const& body, int colour = both_colours) {
+  OverRuns<Body> const runs{layout, planes, colour, body};
+  Kokkos::parallel_for(label, runs.range(), runs);
 }
 
 template <class Body>
 void for_nodes(char const* label, Layout const& layout, Body const& body, int colour = both_colours) {
-  Kokkos::parallel_for(label, runs_of(layout, layout.planes), OverRuns<Body>{layout, layout.first, colour, body});
+  for_planes(label, layout, {layout.first, layout.first + layout.planes}, body, colour);
 }
 
 /// Of what `body` returns, on this rank.
 template <class Body>
 double sum_nodes(char const* label, Layout const& layout, Body const& body) {
+  OverRuns<Body> const runs{layout, {layout.first, layout.first + layout.planes}, both_colours, body};
   double sum = 0;
-  Kokkos::parallel_reduce(label, runs_of(layout, layout.planes),
-                          SumOverRuns<Body>{{layout, layout.first, both_colours, body}}, sum);
+  Kokkos::parallel_reduce(label, runs.range(), SumOverRuns<Body>{runs}, sum);
   return sum;
 }
 

@@ -52,16 +52,22 @@ class Level {
 
   Field new_field() const { return exec::zeroed<Real>(layout.size()); }
 
-  /// Each colour's new values go to the neighbouring ranks.
+  /// Runs Relax or RelaxFromZero for a colour or both, whose new values then go to the neighbouring ranks.
+  template <template <class, class> class Kernel = Relax>
+  void relax(Field const& u, Field const& load, double omega, int colour) const {
+    apply<Kernel>("tonewise::field::relax", colour, u.data(), load.data(), static_cast<Real>(omega));
+    swap_halo(u, 1, colour);
+  }
+
   void sweep(Field const& u, Field const& load, double omega, int first_colour = 0) const {
-    for (int const colour : {first_colour, 1 - first_colour}) {
-      with_stencil([&](auto const& stencil) {
-        using Kernel = Relax<Real, std::decay_t<decltype(stencil)>>;
-        for_nodes("tonewise::field::relax", layout,
-                  Kernel{layout, stencil, u.data(), load.data(), static_cast<Real>(omega)}, colour);
-      });
-      swap_halo(u, 1, colour);
-    }
+    for (int const colour : {first_colour, 1 - first_colour}) relax(u, load, omega, colour);
+  }
+
+  template <template <class, class> class Kernel, class... Arguments>
+  void apply(char const* label, int colour, Arguments... arguments) const {
+    with_stencil([&](auto const& stencil) {
+      for_nodes(label, layout, Kernel<Real, std::decay_t<decltype(stencil)>>{layout, stencil, arguments...}, colour);
+    });
   }
 
   /// Runs a kernel of the stencil on these fields, and sums its result on this rank.

@@ -33,10 +33,11 @@ class Multigrid {
     Level<Real> const& level = depth == 0 ? finest_ : coarse_[depth - 1].level;
     bool const last = depth == coarse_.size();
     int const sweeps = last ? coarsest_sweeps : smoothing_sweeps;
-    Kokkos::deep_copy(u, Real{0});
-    for (int sweep = 0; sweep < sweeps; ++sweep) level.sweep(u, load, smoothing_omega, 0);
+    level.template relax<RelaxFromZero>(u, load, smoothing_omega, both_colours);
+    for (int half = 1; half < 2 * sweeps; ++half) level.relax(u, load, smoothing_omega, half % 2);
     if (!last) {
-      level.template run<FindResidual>("tonewise::field::residual", u, load, scratch_);
+      level.template apply<FindResidual>("tonewise::field::residual", both_colours, u.data(), load.data(),
+                                         scratch_.data());
       restrict_to(coarse_[depth], level);
       cycle(coarse_[depth].u, coarse_[depth].load, depth + 1);
       add_correction(coarse_[depth], level, u);
@@ -71,7 +72,7 @@ class Multigrid {
     fine.swap_halo(scratch_, halo_planes);
     for_nodes(
         "tonewise::field::restrict_across", coarse.between,
-        MixRows<Real>{
+        MixRows<Real, 4>{
             fine.layout, scratch_.data(), between_.data(), {coarse.down[0].data(), coarse.down[1].data()}, false});
     for_planes("tonewise::field::restrict_along", coarse.level.layout, coarse.level.grid.under,
                MixAlongRows<Real, 4>{coarse.between, between_.data(), coarse.load.data(), coarse.down[2].data()});
@@ -85,7 +86,7 @@ class Multigrid {
                MixAlongRows<Real, 2>{coarse.level.layout, coarse.u.data(), between_.data(), coarse.up[2].data()});
     for_nodes(
         "tonewise::field::interpolate_across", fine.layout,
-        MixRows<Real>{coarse.between, between_.data(), u.data(), {coarse.up[0].data(), coarse.up[1].data()}, true});
+        MixRows<Real, 2>{coarse.between, between_.data(), u.data(), {coarse.up[0].data(), coarse.up[1].data()}, true});
     fine.swap_halo(u, 1);
   }
 

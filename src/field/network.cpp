@@ -25,6 +25,8 @@ class GridLine {
     for (Dielectric const& dielectric : box.dielectrics) add_dielectric(dielectric);
   }
 
+  bool is_clear() const { return crossings_.empty() && wall_ == free_node; }
+
   int holder(int node) const {
     for (auto crossing = crossings_.rbegin(); crossing != crossings_.rend(); ++crossing) {
       if (contains(box_.conductors[crossing->holder].shape, at(along().position(node)))) return crossing->holder;
@@ -52,7 +54,10 @@ class GridLine {
   }
 
   double weight(int node) const {
-    if (node + 1 == along().nodes || holder(node) != free_node || link(node, node + 1)) return 0;
+    if (node + 1 == along().nodes) return 0;
+    bool const inland = is_clear() && node > 0 && node + 2 < along().nodes;
+    if (inland && layers_.size() == 1) return area_ * box_.permittivity / along().spacing();
+    if (!inland && (holder(node) != free_node || link(node, node + 1))) return 0;
     return conductance(along().position(node), along().position(node + 1));
   }
 
@@ -138,9 +143,10 @@ class GridLine {
   std::vector<Layer> layers_{{-HUGE_VAL, box_.permittivity}};
 };
 
-/// Calls visit(line, place on the line, node number) for every node of the planes, a line at a time.
+/// Calls visit(line, place on the line, node number) for the nodes of the planes, a line at a time. Unless it is
+/// `everywhere`, a line that meets no conductor and lies in no wall has only two nodes at each end visited.
 template <class Visit>
-void walk(Box const& box, Planes planes, int axis, Visit const& visit) {
+void walk(Box const& box, Planes planes, int axis, bool everywhere, Visit const& visit) {
   std::array const begin{planes.begin, 0, 0};
   std::array const end{planes.end, box.axes[1].nodes, box.axes[2].nodes};
   std::array<std::int64_t, 3> const stride{box.plane_nodes(), box.axes[2].nodes, 1};
@@ -151,7 +157,10 @@ void walk(Box const& box, Planes planes, int axis, Visit const& visit) {
     for (node[fast] = begin[fast]; node[fast] < end[fast]; ++node[fast]) {
       GridLine const line(box, axis, node);
       std::int64_t const base = node[slow] * stride[slow] + node[fast] * stride[fast] - planes.begin * stride[0];
-      for (int place = begin[axis]; place < end[axis]; ++place) visit(line, place, base + place * stride[axis]);
+      int const resume = everywhere || !line.is_clear() ? 0 : box.axes[axis].nodes - 2;
+      for (int place = begin[axis]; place < end[axis]; place = place >= 1 ? std::max(place + 1, resume) : 1) {
+        visit(line, place, base + place * stride[axis]);
+      }
     }
   }
 }
@@ -163,8 +172,8 @@ std::vector<Link> links_of(Box const& box, Planes planes) {
   for (int axis = 0; axis < 3; ++axis) {
     int const nodes = box.axes[axis].nodes;
     if (nodes == 1 || (box.conductors.empty() && box.axes[axis].mirrored())) continue;
-    walk(box, planes, axis, [&](GridLine const& line, int place, std::int64_t node) {
-      if ((box.conductors.empty() && place > 1 && place < nodes - 2) || line.holder(place) != free_node) return;
+    walk(box, planes, axis, false, [&](GridLine const& line, int place, std::int64_t node) {
+      if (line.holder(place) != free_node) return;
       for (int const neighbour : {place - 1, place + 1}) {
         if (neighbour < 0 || neighbour == nodes) continue;
         if (auto const link = line.link(place, neighbour)) links.emplace_back(*link).node = node;
@@ -177,14 +186,14 @@ std::vector<Link> links_of(Box const& box, Planes planes) {
 std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {
   std::vector<double> weights(planes.count() * box.plane_nodes());
   if (box.axes[axis].nodes == 1) return weights;
-  walk(box, planes, axis,
+  walk(box, planes, axis, true,
        [&](GridLine const& line, int place, std::int64_t node) { weights[node] = line.weight(place); });
   return weights;
 }
 
 void fill_held_nodes(Box const& box, Planes planes, std::vector<double>& potential) {
   if (box.floats()) return;
-  walk(box, planes, 2, [&](GridLine const& line, int place, std::int64_t node) {
+  walk(box, planes, 2, false, [&](GridLine const& line, int place, std::int64_t node) {
     if (int const holder = line.holder(place); holder != free_node) potential[node] = box.potential_of(holder);
   });
 }

@@ -53,6 +53,26 @@ struct Relax {
   Real omega;
 };
 
+/// What u = 0 becomes when its red nodes are relaxed.
+template <class Real, class Stencil>
+struct RelaxFromZero {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
+    auto const row = stencil.row(layout, run);
+    if (((run.i + run.j + run.parity) & 1) != 0) {
+      for (int m = run.begin; m < run.end; ++m) u[run.own + m] = 0;
+      return;
+    }
+    TONEWISE_SIMD
+    for (int m = run.begin; m < run.end; ++m) u[run.own + m] = omega * row.inverse_diagonal(m) * load[run.own + m];
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real* u;
+  Real const* load;
+  Real omega;
+};
+
 /// Returns its square.
 template <class Real, class Stencil>
 struct FindResidual {
@@ -154,19 +174,27 @@ struct StepAlong {
 };
 
 /// Restricts or interpolates across the first two axes, between grids whose rows are equally long.
-template <class Real>
+/// The second has `Count` taps each, of which those that are not needed have a weight of zero.
+template <class Real, int Count>
 struct MixRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {
     Taps const& x = taps[0][run.i];
     Taps const& y = taps[1][run.j];
     Real* const sum = to + run.own;
-    for (int m = run.begin; m < run.end && !add; ++m) sum[m] = 0;
+    if (add) exec::prefetch(sum + 2 * (run.end + 1), run.end < 256 ? run.end : 256);
     for (int a = 0; a < x.count; ++a) {
-      for (int b = 0; b < y.count; ++b) {
-        Real const* const row = from + from_layout.start(x.first + a, y.first + b, run.parity);
-        auto const weight = static_cast<Real>(x.weight[a] * y.weight[b]);
-        TONEWISE_SIMD
-        for (int m = run.begin; m < run.end; ++m) sum[m] += weight * row[m];
+      Real const* rows[Count];
+      Real weights[Count];
+      for (int b = 0; b < Count; ++b) {
+        rows[b] = from + from_layout.start(x.first + a, y.first + (b < y.count ? b : 0), run.parity);
+        weights[b] = static_cast<Real>(x.weight[a] * y.weight[b]);
+      }
+      Real const keep = add || a > 0 ? 1 : 0;
+      TONEWISE_SIMD
+      for (int m = run.begin; m < run.end; ++m) {
+        Real value = keep * sum[m] + weights[0] * rows[0][m] + weights[1] * rows[1][m];
+        if constexpr (Count > 2) value += weights[2] * rows[2][m] + weights[3] * rows[3][m];
+        sum[m] = value;
       }
     }
   }
@@ -178,7 +206,7 @@ struct MixRows {
   bool add;
 };
 
-/// The same along the rows, with `Count` taps each. Those that are not needed have a weight of zero.
+/// The same along the rows.
 template <class Real, int Count>
 struct MixAlongRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Run const& run) const {

@@ -72,6 +72,7 @@ Potential solve_poisson(Box const& box, PlaneValues const& source, Settings cons
   result.planes = grid.own;
   std::vector<double>& values = result.values;
   values.reserve(grid.own.count() * box.plane_nodes());
+  exec::advise_large_pages(values.data(), values.capacity() * sizeof(double));
   std::vector<double> plane(box.plane_nodes());
   for (int i = grid.own.begin; i < grid.own.end; ++i) {
     if (source) source(i, plane);

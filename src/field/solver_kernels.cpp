@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "exec/runtime.hpp"
@@ -9,6 +10,19 @@ namespace tonewise::field {
 namespace {
 
 using Outcome = Convergence::Outcome;
+
+/// Not finite if any value is not. Magnitudes order as their bits do, and compilers vectorise the maximum of those.
+double largest_magnitude(std::vector<double> const& values) {
+  std::int64_t largest = 0;
+  for (double const value : values) {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    largest = std::max(largest, bits & std::numeric_limits<std::int64_t>::max());
+  }
+  double magnitude = 0;
+  std::memcpy(&magnitude, &largest, sizeof magnitude);
+  return magnitude;
+}
 
 template <class Real>
 class DeviceSolver final : public Solver {
@@ -28,9 +42,7 @@ class DeviceSolver final : public Solver {
   }
 
   Convergence solve(std::vector<double>& values) override {
-    double largest = 0;
-    for (double const value : values) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : HUGE_VAL;
-    largest = level_.across_ranks(largest);
+    double largest = level_.across_ranks(largest_magnitude(values));
     state_ = {};
     state_.tolerance = settings_.tolerance.value_or(sizeof(Real) == sizeof(double) ? 1e-10 : 1e-6);
     if (!std::isfinite(largest)) return {Outcome::not_finite};

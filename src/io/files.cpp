@@ -63,6 +63,9 @@ std::string extension_of(fs::path const& path) { return lower_case(path.extensio
 
 fs::path Reading::locate(Field const& field) {
   fs::path path = folder / field.text();
+  std::error_code error;
+  bool const typed = field.node().origin.describe().rfind("--set ", 0) == 0;
+  if (typed && !fs::exists(path, error) && fs::exists(field.text(), error)) path = field.text();
   std::string const cause = why_unreadable(path);
   if (!cause.empty()) field.fail(fmt::format("cannot be read as {}: {}", path.string(), cause));
   if (std::find(files.begin(), files.end(), path) == files.end()) files.push_back(path);

@@ -25,7 +25,8 @@ std::string extension_of(fs::path const& path);
 
 /// What reading one document has touched and noticed.
 struct Reading {
-  /// The readable file that `field` names, relative to `folder`. It is added to `files`.
+  /// The readable file that `field` names, relative to `folder`, or failing that for a `--set` to the working
+  /// folder. It is added to `files`.
   fs::path locate(Field const& field);
 
   fs::path folder;

@@ -59,10 +59,9 @@ TEST_F(Echoes, ADistortionlessLineShiftsAndShrinksThePulseToTheOrderOfTheDegree)
   Loop const loop{{section(160)}};
   for (int degree = 1; degree <= most_degree; ++degree) {
     std::vector<double> errors;
-    for (int const elements : {degree == 1 ? 160 : 32, degree == 1 ? 320 : 64}) {
-      // From degree 6 on, finer elements would show the error of cutting the pulse's start off.
-      double const element_m = (degree > 5 ? 320.0 : 160.0) / elements;
-      PlannedLoop const planned{loop, make_plan(loop, ladders, pulse, {degree, element_m, pulse.width_s / 200})};
+    for (int const elements : {degree == 1 ? 160 : 24, degree == 1 ? 320 : 48}) {
+      double const element_m = 160.0 / elements;
+      PlannedLoop const planned{loop, make_plan(loop, ladders, pulse, {degree, element_m, pulse.width_s / 2000})};
       Simulation simulation({&planned}, ladders, pulse);
       simulation.advance_to(static_cast<std::int64_t>(pulse.samples()) - 1);
       ElementValues error = simulation.state(0).fields[voltage];
@@ -229,7 +228,9 @@ TEST_F(Echoes, TheReflectionsGiveATapsPlaceAndLength) {
     ASSERT_GE(found.size(), 3U);
     EXPECT_NEAR(found[0].distance_m, 177.3, 0.01 * 177.3);
     EXPECT_NEAR(found[1].distance_m - found[0].distance_m, length_m, 0.01 * length_m);
-    for (int n = 0; n < 3; ++n) EXPECT_NEAR(found[n].amplitude_v, (std::array{-1.0 / 3, 4.0 / 9, -4.0 / 27}[n]), 1e-3);
+    double const overlap_v = length_m < 30 ? 1e-2 : 1e-3;
+    for (int n = 0; n < 3; ++n)
+      EXPECT_NEAR(found[n].amplitude_v, (std::array{-1.0 / 3, 4.0 / 9, -4.0 / 27}[n]), overlap_v);
   }
   EXPECT_TRUE(reflections_of({{section(300)}}, ladders, short_pulse).empty());
 }
