@@ -54,15 +54,17 @@ std::vector<Reflection> find_reflections(std::vector<double> const& trace, Pulse
   for (std::size_t t = 1; t < turns.size() && found.size() < most; ++t) {
     std::size_t const peak = turns[t];
     std::size_t const start = onset(trace, turns[t - 1], peak);
-    // A swing straight back from a reflection is another only if it soon goes well past the level before that one.
     bool const swings_back = last_front > 0 && start == turns[t - 1];
     if (!swings_back) rest_v = trace[start];
     double const height = (trace[peak] - rest_v) * (trace[peak] > trace[turns[t - 1]] ? 1 : -1);
     // A slow drift that only ends where the next reflection begins is none itself.
-    bool const drifts = t + 1 < turns.size() && is_cut_short(trace, start, peak, turns[t + 1]);
-    bool const counts =
-        height > threshold_v && !drifts &&
-        (!swings_back || (height > 0.05 * std::abs(found.back().amplitude_v) && peak - start <= 2 * last_front));
+    bool counts = height > threshold_v && !(t + 1 < turns.size() && is_cut_short(trace, start, peak, turns[t + 1]));
+    if (swings_back) {
+      // It is another reflection only if it soon goes well past the level before the last. After the mismatch at the
+      // source, a lossy cable's own backscatter does that too.
+      double const share = found.back().time_s <= near_end_widths * pulse.width_s ? 0.25 : 0.05;
+      counts = counts && height > share * std::abs(found.back().amplitude_v) && peak - start <= 2 * last_front;
+    }
     last_front = counts ? std::max<std::size_t>(peak - start, 4 * Pulse::samples_per_width) : 0;
     if (!counts) continue;
     double const tilt = (trace[peak + 1] - trace[peak - 1]) / 2;

@@ -82,6 +82,7 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] T const* first, [[maybe_unused]] int count) {
 #ifndef __CUDACC__
   for (int n = 0; n < count; n += 64 / sizeof(T)) __builtin_prefetch(first + n);
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
 #endif
 }
 
