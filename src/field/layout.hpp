@@ -41,6 +41,13 @@ struct Layout {
   int row;  ///< Entries per row and colour. The last has no edge to a next node.
 };
 
+/// Starts on the streams that come from memory, two rows early. A stencil's loop is so long that a CPU would otherwise
+/// have too few of their loads in flight.
+template <class... Real>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(Run const& run, Real const*... streams) {
+  (exec::prefetch(streams + 2 * run.end, run.end < 256 ? run.end : 256), ...);
+}
+
 inline constexpr int both_colours = 2;
 
 /// A CPU thread takes a band of rows through plane after plane, which keeps their neighbours in its cache, and

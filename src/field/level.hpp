@@ -50,6 +50,14 @@ class Level {
     grid.box.is_empty() ? make_tables(units) : make_weights(units);
   }
 
+  /// The same grid in single precision.
+  Level(Level<double> const& wide, Units const& units) : grid(wide.grid), layout(wide.layout), traffic_(wide.traffic_) {
+    if (grid.box.is_empty()) make_tables(units);
+    for (std::size_t n = 0; !grid.box.is_empty() && n < wide.coefficients_.size(); ++n) {
+      narrow(coefficients_.emplace_back(new_field()), wide.coefficients_[n]);
+    }
+  }
+
   Field new_field() const { return exec::zeroed<Real>(layout.size()); }
 
   /// Runs Relax or RelaxFromZero for a colour or both, whose new values then go to the neighbouring ranks.
@@ -141,9 +149,14 @@ class Level {
   Layout const layout;
 
  private:
+  template <class>
+  friend class Level;
+
   template <class Body>
   void with_stencil(Body const& body) const {
-    grid.box.is_empty() ? body(plain_) : body(weighted_);
+    if (grid.box.is_empty()) return body(plain_);
+    auto const& c = coefficients_;
+    body(WeightedStencil<Real>{{c[0].data(), c[1].data(), c[2].data()}, c[3].data()});
   }
 
   exec::Array<Real> from_plane(Field const& field, int plane, int colour) const {
@@ -201,19 +214,17 @@ class Level {
   void make_weights(Units const& units) {
     auto const keep = [&](std::vector<double> const& values, Planes planes) {
       upload(coefficients_.emplace_back(new_field()), values, planes, 1 / units.weight);
-      return coefficients_.back().data();
     };
     Planes const reached{std::max(grid.own.begin - 1, 0), grid.own.end};
-    for (int a = 0; a < 3; ++a) weighted_.weights[a] = keep(edge_weights(grid.box, reached, a), reached);
+    for (int a = 0; a < 3; ++a) keep(edge_weights(grid.box, reached, a), reached);
     std::vector<double> leaks(grid.own.count() * grid.box.plane_nodes());
     for (Link const& link : links_of(grid.box, grid.own)) leaks[link.node] += link.weight;
-    weighted_.leaks = keep(leaks, grid.own);
+    keep(leaks, grid.own);
   }
 
   Traffic& traffic_;
-  std::vector<Field> coefficients_;
+  std::vector<Field> coefficients_;  ///< Each axis' table, or each axis' weights and then the leaks.
   PlainStencil<Real> plain_{};
-  WeightedStencil<Real> weighted_{};
   mutable std::vector<Real> staged_;
 };
 

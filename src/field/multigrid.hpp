@@ -3,20 +3,20 @@
 #include <deque>
 
 #include "field/level.hpp"
+#include "field/transfer_kernels.hpp"
 
 namespace tonewise::field {
 
 /// A V-cycle from a guess of zero. Its sweeps after the coarse grid mirror those before, and restriction is the
 /// transpose of interpolation, so it is symmetric and positive definite whatever the coarse grids make of the bodies.
-template <class Real>
+/// It only guides conjugate gradients, so single precision is enough, and halves its traffic.
 class Multigrid {
  public:
+  using Real = float;
   using Field = exec::Owned<Real>;
 
-  /// `scratch` is a field of the finest grid, which every cycle overwrites.
-  Multigrid(Level<Real> const& finest, Field scratch, std::vector<Grid> const& grids, Units const& units,
-            Traffic& traffic)
-      : finest_(finest), scratch_(std::move(scratch)) {
+  Multigrid(Level<Real> const& finest, std::vector<Grid> const& grids, Units const& units, Traffic& traffic)
+      : finest_(finest), scratch_(finest.new_field()) {
     Index most_between = 0;
     for (std::size_t n = 1; n < grids.size(); ++n) {
       most_between =
@@ -33,11 +33,10 @@ class Multigrid {
     Level<Real> const& level = depth == 0 ? finest_ : coarse_[depth - 1].level;
     bool const last = depth == coarse_.size();
     int const sweeps = last ? coarsest_sweeps : smoothing_sweeps;
-    level.template relax<RelaxFromZero>(u, load, smoothing_omega, both_colours);
+    level.relax<RelaxFromZero>(u, load, smoothing_omega, both_colours);
     for (int half = 1; half < 2 * sweeps; ++half) level.relax(u, load, smoothing_omega, half % 2);
     if (!last) {
-      level.template apply<FindResidual>("tonewise::field::residual", both_colours, u.data(), load.data(),
-                                         scratch_.data());
+      level.apply<FindResidual>("tonewise::field::residual", both_colours, u.data(), load.data(), scratch_.data());
       restrict_to(coarse_[depth], level);
       cycle(coarse_[depth].u, coarse_[depth].load, depth + 1);
       add_correction(coarse_[depth], level, u);

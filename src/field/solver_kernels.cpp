@@ -37,8 +37,16 @@ class DeviceSolver final : public Solver {
         load_(level_.new_field()),
         residual_(level_.new_field()) {
     if (settings_.method != Method::multigrid) return;
-    for (auto* const field : {&smoothed_, &direction_, &product_}) *field = level_.new_field();
-    multigrid_.emplace(level_, product_, grids, units_, traffic_);
+    direction_ = level_.new_field();
+    product_ = level_.new_field();
+    smoothed_ = exec::zeroed<float>(level_.layout.size());
+    if constexpr (std::is_same_v<Real, float>) {
+      narrow_residual_ = product_;
+      multigrid_.emplace(level_, grids, units_, traffic_);
+    } else {
+      narrow_residual_ = exec::zeroed<float>(level_.layout.size());
+      multigrid_.emplace(narrow_level_.emplace(level_, units_), grids, units_, traffic_);
+    }
   }
 
   Convergence solve(std::vector<double>& values) override {
@@ -51,6 +59,7 @@ class DeviceSolver final : public Solver {
     Kokkos::deep_copy(u_, Real{0});
     load_norm_ = 1;
     load_norm_ = true_residual();
+    state_.residual = load_norm_ > 0 ? 1 : 0;
     if (load_norm_ > 0) state_.outcome = multigrid_ ? conjugate_gradients() : over_relax();
     level_.download(values, u_, largest / units_.weight);
     return state_;
@@ -76,6 +85,14 @@ class DeviceSolver final : public Solver {
   bool is_rounding(double noise) const {
     double const weighed = relative(level_.template run<WeighByDiagonal>("tonewise::field::rounding", u_));
     return state_.residual <= noise * std::numeric_limits<Real>::epsilon() * weighed;
+  }
+
+  /// In a floating box no potential can answer the residual's mean, which rounding feeds. The cycle would magnify it.
+  double stray_mean() const {
+    Box const& box = level_.grid.box;
+    if (!box.floats()) return 0;
+    double const sum = sum_nodes("tonewise::field::dot", level_.layout, Multiply<Real>{residual_.data(), nullptr});
+    return level_.across_ranks(sum) / static_cast<double>(box.axes[0].nodes * box.plane_nodes());
   }
 
   std::optional<Outcome> must_stop(int most_iterations) const {
@@ -114,9 +131,12 @@ class DeviceSolver final : public Solver {
     // The updated residual drifts from the true one. Once it is small, check it, and start afresh if need be.
     double check_at = std::max<double>(state_.tolerance, 8 * std::numeric_limits<Real>::epsilon());
     while (true) {
-      multigrid_->cycle(smoothed_, residual_);
-      double const energy = level_.across_ranks(
-          sum_nodes("tonewise::field::dot", layout, Multiply<Real>{residual_.data(), smoothed_.data()}));
+      // Scaled to stay within a float's range. The steps do not depend on the scale of what the cycle returns.
+      narrow(narrow_residual_, residual_, 1 / state_.residual, stray_mean());
+      multigrid_->cycle(smoothed_, narrow_residual_);
+      double const energy =
+          state_.residual * level_.across_ranks(sum_nodes("tonewise::field::dot", layout,
+                                                          Multiply<float>{narrow_residual_.data(), smoothed_.data()}));
       for_nodes("tonewise::field::turn", layout,
                 TurnDirection<Real>{direction_.data(), smoothed_.data(), static_cast<Real>(energy / last_energy)});
       level_.swap_halo(direction_, 1);
@@ -145,8 +165,10 @@ class DeviceSolver final : public Solver {
   Units units_;
   Level<Real> level_;
   double omega_;
-  exec::Owned<Real> u_, load_, residual_, smoothed_, direction_, product_;
-  std::optional<Multigrid<Real>> multigrid_;
+  exec::Owned<Real> u_, load_, residual_, direction_, product_;
+  exec::Owned<float> narrow_residual_, smoothed_;
+  std::optional<Level<float>> narrow_level_;
+  std::optional<Multigrid> multigrid_;
   double load_norm_ = 1;
   Convergence state_;
 };
@@ -167,10 +189,11 @@ double Solver::device_bytes(Box const& box, Settings const& settings, exec::Rank
     return static_cast<double>(Layout(grid.box.axes[1].nodes, along.box.axes[2].nodes, grid.own).size());
   };
   int const coefficients = box.is_empty() ? 0 : 4;
-  double total = ((multigrid ? 6 : 3) + coefficients) * entries(grids[0], grids[0]);
-  if (grids.size() > 1) total += entries(grids[1], grids[0]);
-  for (std::size_t n = 1; n < grids.size(); ++n) total += (2 + coefficients) * entries(grids[n], grids[n]);
-  return total * (settings.single_precision ? sizeof(float) : sizeof(double));
+  double const wide = ((multigrid ? 5 : 3) + coefficients) * entries(grids[0], grids[0]);
+  double floats = multigrid ? (settings.single_precision ? 2 : 3 + coefficients) * entries(grids[0], grids[0]) : 0;
+  if (grids.size() > 1) floats += entries(grids[1], grids[0]);
+  for (std::size_t n = 1; n < grids.size(); ++n) floats += (2 + coefficients) * entries(grids[n], grids[n]);
+  return wide * (settings.single_precision ? sizeof(float) : sizeof(double)) + floats * sizeof(float);
 }
 
 }  // namespace tonewise::field

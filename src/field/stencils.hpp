@@ -38,8 +38,6 @@ struct PlainStencil {
              area * (belows[m] * u.below[2] + aboves[m] * u.above[2]);
     }
     KOKKOS_FORCEINLINE_FUNCTION Real inverse_diagonal(int m) const { return inverse * inverse_widths[m]; }
-    template <class Visit>
-    KOKKOS_FORCEINLINE_FUNCTION void each_stream(Visit const& /*visit*/) const {}
 
     Real below[2], above[2], area, inverse;
     Real const *widths, *inverse_widths, *belows, *aboves;
@@ -75,12 +73,6 @@ struct WeightedStencil {
     KOKKOS_FORCEINLINE_FUNCTION Real inverse_diagonal(int m) const {
       Real const diagonal = below[0][m] + above[0][m] + below[1][m] + above[1][m] + below[2][m] + above[2][m] + leak[m];
       return diagonal > 0 ? 1 / diagonal : 0;
-    }
-    /// The coefficients that come from memory.
-    template <class Visit>
-    KOKKOS_FORCEINLINE_FUNCTION void each_stream(Visit const& visit) const {
-      for (int a = 0; a < 3; ++a) visit(below[a]), visit(above[a]);
-      visit(leak);
     }
 
     Real const *below[3], *above[3], *leak;

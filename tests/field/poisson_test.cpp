@@ -174,6 +174,16 @@ TEST_F(Poisson, AFloatingBoxReportsTheMeanThatItRemoves) {
   EXPECT_LT(error_against(box, flat, [](auto...) { return 0; }), 1e-15);
 }
 
+TEST_F(Poisson, ALongFloatingBoxStopsAtRoundingInsteadOfDrifting) {
+  Box const box = mirrored_box({30000, 1, 4}, {3000, 1, 1});
+  for (bool const single : {false, true}) {
+    Potential const u = solved(box, cosine_field(box, {1, 0, 0}, 1).source, {Method::multigrid, single});
+    EXPECT_EQ(u.convergence.outcome, Outcome::at_rounding);
+    EXPECT_LT(error_against(box, u, [](double x, double, double) { return std::cos(pi * x / 3000); }),
+              single ? 1e-4 : 1e-8);
+  }
+}
+
 TEST_F(Poisson, NoAnswerPassesForConverged) {
   Box const box = earthed(mirrored_box({33, 33, 33}));
   auto const refused = [&](PlaneValues const& source, Settings const& settings, Outcome outcome) {

@@ -66,7 +66,7 @@ class BoxReader {
       Section const keys(item, {"centre", "radius", "from", "to", "permittivity"});
       Field const permittivity = keys.need("permittivity");
       box_.dielectrics.push_back(
-          {read_shape(keys), permittivity.number(1e-6 * box_.permittivity, 1e6 * box_.permittivity)});
+          {read_shape(keys), permittivity.number(1e-4 * box_.permittivity, 1e4 * box_.permittivity)});
     }
   }
 
