@@ -18,10 +18,10 @@ def blocks(page, language):
 
 def outline(text):
     """Without the figures, whose last digits depend on the processor."""
-    return re.sub(r"[\d.]+( m?s\b)?", "0", text).split()
+    return re.sub(r"[\d.]+(e[-+]\d+)?( m?s\b)?", "0", text).split()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/cable.md", "docs/poisson.md", "docs/echo.md"])
 def test_the_commands_shown_print_what_is_shown(tonewise, page):
     shutil.copytree(ROOT / "inputs", tonewise.folder / "inputs")
     for text in blocks(page, "yaml"):
