@@ -39,7 +39,7 @@ def poisson(build: Path) -> None:
         }
         sor = run(build, "poisson", file, *settings, "nodes=129", "solver.method=sor", repeats=10)
         cells = [f"{result['iterations']} in {duration(result['s'])}" for result in runs.values()]
-        against = f"{sor['iterations']} in {duration(sor['s'])} ({sor['s'] / runs['129']['s']:.1f}×)"
+        against = f"{sor['iterations']} in {duration(sor['s'])} ({sor['s'] / runs['129']['s']:.1f}x)"
         rows.append([name, *cells, against, f"{runs['257']['mb'] * 2**20 / 257**3:.0f}"])
     table(["Box", "33³", "65³", "129³", "257³", "SOR at 129³", "Bytes a node at 257³"], rows)
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "cli/command.hpp"
@@ -113,6 +114,10 @@ ExitStatus cable_command(Arguments const& arguments) {
   double const seconds = display.elapsed_s();
   if (cable.grid_change > 0.02) {
     warn(fmt::format("a grid half as fine changes the line by {:.2g} %: raise grid", 100 * cable.grid_change));
+  }
+  auto const is_crowded = [](plant::Metal const& metal) { return metal.thickness_m == 0 && metal.proximity > 2; };
+  if (std::any_of(cable.line.metals.begin(), cable.line.metals.end(), is_crowded)) {
+    warn("the conductors are so close that R and L may be 10 % out or more between low and high frequencies");
   }
   deliver(arguments, {describe_cable(file.section, cable),
                       [&] { return cable_result(file, cable, seconds); },

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "cli/progress.hpp"
 #include "field/solver.hpp"
@@ -12,10 +13,15 @@ namespace tonewise::cli {
 /// Makes a field solve report to the display, and obey Ctrl-C.
 inline void watch(field::Settings& settings, ProgressDisplay& display, exec::Ranks& ranks) {
   catch_interrupts();
-  settings.keep_going = [&display, &ranks, goal = settings.tolerance.value_or(1e-10)](int iterations, double residual) {
+  // The settings are copied for each of a cable's solvers, and the count of solves runs through them all.
+  auto const counts = std::make_shared<std::array<int, 2>>(std::array{1, 0});
+  settings.keep_going = [&display, &ranks, counts, goal = settings.tolerance.value_or(1e-10)](int iterations,
+                                                                                              double residual) {
+    auto& [solves, last_iterations] = *counts;
+    solves += iterations <= std::exchange(last_iterations, iterations) ? 1 : 0;
     if (display.due()) {
       display.show(std::log(residual) / std::log(goal),
-                   fmt::format("iteration {}, residual {:.2g}", iterations, residual));
+                   fmt::format("solve {}, iteration {}, residual {:.2g}", solves, iterations, residual));
     }
     return !ranks.any(interrupt_requested());
   };

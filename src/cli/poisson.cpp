@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/field_progress.hpp"
 #include "cli/world.hpp"
 #include "field/hierarchy.hpp"
@@ -30,7 +32,9 @@ std::string describe_potential(io::BoxFile const& file, field::Potential const& 
   if (error)
     text += fmt::format("Largest error against the source's own potential, up to a constant: {:.3g}.\n", *error);
   for (std::size_t n = 0; n < potential.fluxes.size(); ++n) {
-    text += fmt::format("Flux from conductors[{}]: {:.7g}.\n", n, potential.fluxes[n]);
+    text += std::isnan(potential.fluxes[n])
+                ? fmt::format("conductors[{}] touches another potential, so its flux has no bound.\n", n)
+                : fmt::format("Flux from conductors[{}]: {:.7g}.\n", n, potential.fluxes[n]);
   }
   return text + fmt::format("Compute {:.3g} s, transfer {:.3g} s.\n", potential.total_s - potential.transfer_s,
                             potential.transfer_s);
@@ -78,6 +82,7 @@ ExitStatus poisson_command(Arguments const& arguments) {
   exec::Ranks& ranks = exec::ranks();
   io::Node document = prepare_document(arguments);
   io::BoxFile file = io::read_box_file(std::move(document), arguments.input, ranks);
+  for (std::string const& warning : file.reading.warnings) warn(warning);
   if (ranks.size > 1 && !field::hierarchy(file.box, ranks, false)[0].shared) {
     warn("x has fewer than two nodes for each rank, so each solves the whole box");
   }

@@ -9,7 +9,6 @@ namespace {
 
 using Complex = std::complex<double>;
 
-constexpr double two_pi = 6.283185307179586;
 constexpr int fitted_points = 96;
 constexpr double poles_per_decade = 2;
 
@@ -105,8 +104,8 @@ Ladder fit_cable(plant::Cable const& cable, std::vector<double> const& omegas, s
   }
   Ladder ladder{{fit(omegas, admittances, loss_angles, poles), fit(omegas, impedances, loss_angles, poles)}};
   for (std::size_t n = 0; n < omegas.size(); ++n) {
-    Complex const y = ladder.of[voltage].at(omegas[n], poles);
-    Complex const z = ladder.of[current].at(omegas[n], poles);
+    Complex const y = ladder.of[voltage].at({0, omegas[n]}, poles);
+    Complex const z = ladder.of[current].at({0, omegas[n]}, poles);
     Complex const wanted = std::sqrt(impedances[n]) * std::sqrt(admittances[n]);
     Complex const error = std::sqrt(z) * std::sqrt(y) - wanted;
     auto const note = [](double& largest, double share) { largest = std::max(largest, std::abs(share)); };
@@ -119,8 +118,7 @@ Ladder fit_cable(plant::Cable const& cable, std::vector<double> const& omegas, s
 
 }  // namespace
 
-Complex Immittance::at(double omega, std::vector<double> const& poles) const {
-  Complex const s(0, omega);
+Complex Immittance::at(Complex s, std::vector<double> const& poles) const {
   Complex sum = loss + s * storage;
   for (std::size_t k = 0; k < residues.size(); ++k) sum += residues[k] * s / (s + poles[k]);
   return sum;
@@ -139,7 +137,8 @@ Ladders::Ladders(std::vector<plant::Cable> const& cables, Pulse const& pulse)
 }
 
 Complex Ladders::gamma_per_m(int cable, double omega) const {
-  return std::sqrt(of[cable].of[voltage].at(omega, poles)) * std::sqrt(of[cable].of[current].at(omega, poles));
+  return std::sqrt(of[cable].of[voltage].at({0, omega}, poles)) *
+         std::sqrt(of[cable].of[current].at({0, omega}, poles));
 }
 
 }  // namespace tonewise::echo

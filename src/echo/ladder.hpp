@@ -8,6 +8,8 @@
 
 namespace tonewise::echo {
 
+inline constexpr double two_pi = 6.283185307179586;
+
 /// loss + s storage + the sum of residue s / (s + pole), per metre. No term is negative, so it is passive. In series
 /// these are R, L and branches of R beside L; across the pair, G, C and branches of R before C.
 struct Immittance {
@@ -15,7 +17,7 @@ struct Immittance {
   double storage = 0;
   std::vector<double> residues;  ///< For each pole.
 
-  std::complex<double> at(double omega, std::vector<double> const& poles) const;
+  std::complex<double> at(std::complex<double> s, std::vector<double> const& poles) const;
 };
 
 /// The line's two equations, each named by the field whose rate it gives.

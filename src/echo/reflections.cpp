@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "echo/backscatter.hpp"
+
 namespace tonewise::echo {
 namespace {
 
@@ -43,41 +45,77 @@ bool is_cut_short(std::vector<double> const& trace, std::size_t start, std::size
          10 * steepness(start, peak) < steepness(peak, next);
 }
 
+/// The top of the parabola through three values, as its place from the middle one and its height.
+std::pair<double, double> apex(double before, double middle, double after) {
+  double const tilt = (after - before) / 2;
+  double const bend = after - 2 * middle + before;
+  double const shift = bend != 0 ? std::clamp(-tilt / bend, -1.0, 1.0) : 0;
+  return {shift, middle + tilt * shift / 2};
+}
+
+/// Between two samples that are at least two apart, in samples.
+double steepest_place(std::vector<double> const& trace, std::size_t from, std::size_t to) {
+  auto const slope = [&](std::size_t n) { return std::abs(trace[n + 1] - trace[n]); };
+  std::size_t steepest = from + 1;
+  for (std::size_t n = from + 1; n < to; ++n) steepest = slope(n) > slope(steepest) ? n : steepest;
+  return static_cast<double>(steepest) + 0.5 + apex(slope(steepest - 1), slope(steepest), slope(steepest + 1)).first;
+}
+
+/// By its peak, unless that comes late for its rise: the peak of a slow mismatch, or of echoes that run together.
+double distance_of(double peak_s, double steepest_s, Ruler const& ruler) {
+  double const by_peak_m = ruler.distance_m(peak_s);
+  bool const late = peak_s - steepest_s > 1.15 * (peak_s - ruler.echo_from(by_peak_m).steepest_s());
+  return late ? ruler.distance_m(steepest_s, &ModelEcho::steepest_s) : by_peak_m;
+}
+
+/// Takes the backscatter out of the trace, and returns its peak.
+Reflection remove_backscatter(std::vector<double>& trace, Loop const& loop, Ladders const& ladders,
+                              Pulse const& pulse) {
+  auto const first = std::find_if(loop.parts.begin(), loop.parts.end(),
+                                  [](Part const& part) { return part.kind == Part::Kind::cable && !part.segment.tap; });
+  std::vector<double> const scattered = backscatter(ladders, first->segment.cable, loop.source_ohm, pulse);
+  std::size_t peak = 0;
+  for (std::size_t n = 0; n < trace.size(); ++n) {
+    trace[n] -= scattered[n];
+    if (std::abs(scattered[n]) > std::abs(scattered[peak])) peak = n;
+  }
+  return {pulse.time_s(static_cast<double>(peak)), 0, scattered[peak], true};
+}
+
 }  // namespace
 
-std::vector<Reflection> find_reflections(std::vector<double> const& trace, Pulse const& pulse, Ruler const& ruler,
-                                         double threshold_v, std::size_t most) {
-  std::vector<Reflection> found;
+std::vector<Reflection> find_reflections(std::vector<double> trace, Loop const& loop, Ladders const& ladders,
+                                         Pulse const& pulse, double threshold_v, std::size_t most) {
+  std::vector<Reflection> found{remove_backscatter(trace, loop, ladders, pulse)};
+  if (std::abs(found[0].amplitude_v) <= threshold_v) found.clear();
+  Ruler const ruler(loop, ladders, pulse);
   std::vector<std::size_t> const turns = turning_points(trace, threshold_v);
   double rest_v = 0;
   std::size_t last_front = 0;  // How long the last turn took to rise, if it was a reflection.
   for (std::size_t t = 1; t < turns.size() && found.size() < most; ++t) {
     std::size_t const peak = turns[t];
     std::size_t const start = onset(trace, turns[t - 1], peak);
-    bool const swings_back = last_front > 0 && start == turns[t - 1];
-    if (!swings_back) rest_v = trace[start];
-    double const height = (trace[peak] - rest_v) * (trace[peak] > trace[turns[t - 1]] ? 1 : -1);
-    // A slow drift that only ends where the next reflection begins is none itself.
-    bool counts = height > threshold_v && !(t + 1 < turns.size() && is_cut_short(trace, start, peak, turns[t + 1]));
-    if (swings_back) {
-      // It is another reflection only if it soon goes well past the level before the last. After the mismatch at the
-      // source, a lossy cable's own backscatter does that too.
-      double const share = found.back().time_s <= near_end_widths * pulse.width_s ? 0.25 : 0.05;
-      counts = counts && height > share * std::abs(found.back().amplitude_v) && peak - start <= 2 * last_front;
+    auto const [shift, volts] = apex(trace[peak - 1], trace[peak], trace[peak + 1]);
+    double const peak_s = pulse.time_s(static_cast<double>(peak) + shift);
+    double least_v = threshold_v;
+    if (last_front > 0 && start == turns[t - 1]) {
+      // A swing straight back from a reflection is another only if it soon goes well past that one's own tail.
+      Reflection const& last = found.back();
+      double const tail = ruler.echo_from(last.distance_m).share_left(peak_s - last.time_s);
+      rest_v += tail * last.amplitude_v;
+      least_v =
+          peak - start > 2 * last_front ? HUGE_VAL : std::max(least_v, (0.05 + tail / 4) * std::abs(last.amplitude_v));
+    } else {
+      rest_v = trace[start];
     }
+    // A slow drift that only ends where the next reflection begins is none itself.
+    bool const counts = (volts - rest_v) * (trace[peak] > trace[turns[t - 1]] ? 1 : -1) > least_v && peak > start + 2 &&
+                        !(t + 1 < turns.size() && is_cut_short(trace, start, peak, turns[t + 1]));
+    bool const has_own_front = last_front == 0 || start != turns[t - 1];
     last_front = counts ? std::max<std::size_t>(peak - start, 4 * Pulse::samples_per_width) : 0;
     if (!counts) continue;
-    double const tilt = (trace[peak + 1] - trace[peak - 1]) / 2;
-    double const bend = trace[peak + 1] - 2 * trace[peak] + trace[peak - 1];
-    double const shift = bend != 0 ? -tilt / bend : 0;
-    double const time_s = pulse.time_s(static_cast<double>(peak) + shift);
-    Reflection const reflection{time_s, ruler.distance_m(time_s), trace[peak] + tilt * shift / 2 - rest_v};
-    // The mismatch at the source can swing both ways, and is listed once.
-    if (found.empty() || time_s > near_end_widths * pulse.width_s) {
-      found.push_back(reflection);
-    } else if (height > std::abs(found.back().amplitude_v)) {
-      found.back() = reflection;
-    }
+    double const steepest_s = has_own_front ? pulse.time_s(steepest_place(trace, start, peak - 1)) : peak_s;
+    found.push_back({peak_s, distance_of(peak_s, steepest_s, ruler), volts - rest_v});
   }
   return found;
 }

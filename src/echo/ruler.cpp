@@ -4,6 +4,49 @@
 
 namespace tonewise::echo {
 
+ModelEcho::ModelEcho(double front_s, double width_s, std::vector<double> omegas,
+                     std::vector<std::complex<double>> exponents)
+    : front_s_(front_s), width_s_(width_s), omegas_(std::move(omegas)), spectrum_(std::move(exponents)) {
+  // The frequencies are in a geometric row, so each stands for a band in proportion to itself.
+  double const least_loss = spectrum_.back().real();
+  for (std::size_t n = 0; n < omegas_.size(); ++n) {
+    double const scaled = omegas_[n] * width_s;
+    spectrum_[n] = scaled * std::exp(spectrum_[n] - least_loss - scaled * scaled / 2);
+  }
+  double highest = derivative(0, 0);
+  for (double lag_s = width_s / 2; lag_s * omegas_.back() < 0.1;) {
+    double const height = derivative(0, lag_s);
+    if (height > highest) peak_lag_s_ = lag_s;
+    highest = std::max(highest, height);
+    lag_s *= 1.5;
+  }
+  peak_lag_s_ = crossing_s(1, peak_lag_s_ / 1.5 - width_s / 2, peak_lag_s_ * 1.5 + width_s / 2);
+}
+
+double ModelEcho::derivative(int order, double lag_s) const {
+  double sum = 0;
+  for (std::size_t n = 0; n < omegas_.size(); ++n) {
+    double const factor = order == 0 ? 1 : (order == 1 ? omegas_[n] : omegas_[n] * omegas_[n]);
+    sum += (spectrum_[n] * std::polar(factor, omegas_[n] * lag_s + order * two_pi / 4)).real();
+  }
+  return sum;
+}
+
+double ModelEcho::crossing_s(int order, double early_s, double late_s) const {
+  for (int halving = 0; halving < 12; ++halving) {
+    double const middle_s = (early_s + late_s) / 2;
+    (derivative(order, middle_s) > 0 ? early_s : late_s) = middle_s;
+  }
+  return (early_s + late_s) / 2;
+}
+
+double ModelEcho::steepest_s() const {
+  double const step_s = (peak_lag_s_ + 2 * width_s_) / 6;
+  double early_s = peak_lag_s_ - step_s;
+  while (early_s > -2 * width_s_ && derivative(2, early_s) <= 0) early_s -= step_s;
+  return front_s_ + crossing_s(2, early_s, early_s + step_s);
+}
+
 Ruler::Ruler(Loop const& loop, Ladders const& ladders, Pulse const& pulse)
     : width_s_(pulse.width_s), omegas_{5 / pulse.width_s}, excess_per_m_(ladders.of.size()) {
   while (omegas_.back() > 0.1 * ladders.low_omega) omegas_.push_back(0.9 * omegas_.back());
@@ -28,45 +71,29 @@ Ruler::Ruler(Loop const& loop, Ladders const& ladders, Pulse const& pulse)
   }
 }
 
-double Ruler::time_s(double distance_m) const {
+ModelEcho Ruler::echo_from(double distance_m) const {
   double front_s = 0;
-  std::vector<std::complex<double>> spectrum(omegas_.size());
+  std::vector<std::complex<double>> exponents(omegas_.size());
   for (auto stretch = stretches_.begin(); distance_m > 0; distance_m -= stretch++->length_m) {
     double const there_and_back_m = 2 * std::min(distance_m, stretch->length_m);
     front_s += there_and_back_m * stretch->slowness_s_per_m;
-    for (std::size_t n = 0; n < omegas_.size(); ++n) spectrum[n] -= there_and_back_m * excess_per_m_[stretch->cable][n];
-  }
-  // One factor of omega makes it the echo's slope, and the other is the step between frequencies.
-  for (std::size_t n = 0; n < omegas_.size(); ++n) {
-    double const scaled = omegas_[n] * width_s_;
-    spectrum[n] = scaled * scaled * std::exp(spectrum[n] - spectrum.back().real() - scaled * scaled / 2);
-  }
-  auto const rises_at = [&](double lag_s) {
-    double slope = 0;
     for (std::size_t n = 0; n < omegas_.size(); ++n)
-      slope -= (spectrum[n] * std::polar(1.0, omegas_[n] * lag_s)).imag();
-    return slope > 0;
-  };
-  double early_s = 0;
-  double late_s = width_s_ / 4;
-  for (; late_s * omegas_.back() < 1 && rises_at(late_s); late_s *= 1.5) early_s = late_s;
-  for (int halving = 0; halving < 12; ++halving) {
-    double const middle_s = (early_s + late_s) / 2;
-    (rises_at(middle_s) ? early_s : late_s) = middle_s;
+      exponents[n] -= there_and_back_m * excess_per_m_[stretch->cable][n];
   }
-  return front_s + early_s;
+  return {front_s, width_s_, omegas_, std::move(exponents)};
 }
 
-double Ruler::distance_m(double time_s) const {
-  if (time_s <= 0) return 0;
+double Ruler::distance_m(double time_s, double (ModelEcho::*feature)() const) const {
+  auto const error_at = [&](double distance) { return (echo_from(distance).*feature)() - time_s; };
   // By false position, between the source and where the fastest front could have been.
   double slowness = HUGE_VAL;
   for (Stretch const& stretch : stretches_) slowness = std::min(slowness, stretch.slowness_s_per_m);
-  std::array<double, 2> distances{0, time_s / (2 * slowness)};
-  std::array<double, 2> errors{-time_s, this->time_s(distances[1]) - time_s};
+  std::array<double, 2> distances{0, (time_s + 2 * width_s_) / (2 * slowness)};
+  std::array<double, 2> errors{error_at(0), error_at(distances[1])};
+  if (errors[0] >= 0) return 0;
   for (int round = 0; round < 30 && errors[1] > 0; ++round) {
     double const guess = distances[0] - errors[0] * (distances[1] - distances[0]) / (errors[1] - errors[0]);
-    double const error = this->time_s(guess) - time_s;
+    double const error = error_at(guess);
     if (std::abs(error) < 1e-3 * width_s_ + 1e-5 * time_s) return guess;
     distances.at(error > 0 ? 1 : 0) = guess;
     errors.at(error > 0 ? 1 : 0) = error;

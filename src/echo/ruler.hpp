@@ -4,14 +4,40 @@
 
 namespace tonewise::echo {
 
-/// Between the distance of a resistive reflector and the time of its echo's peak, which on a lossy line lags the wave's
-/// front. Distances run along the loop's sections, and past its end along more of the last cable.
+/// What a resistive reflector at some distance would send back. On a lossy line it is broad, and lags the wave's front.
+class ModelEcho {
+ public:
+  /// `exponents` are those of the way there and back at each of `omegas`, less the front's delay.
+  ModelEcho(double front_s, double width_s, std::vector<double> omegas, std::vector<std::complex<double>> exponents);
+
+  double peak_s() const { return front_s_ + peak_lag_s_; }
+  /// On its way up.
+  double steepest_s() const;
+  /// Of its peak, that long after it.
+  double share_left(double after_s) const { return derivative(0, peak_lag_s_ + after_s) / derivative(0, peak_lag_s_); }
+
+ private:
+  double derivative(int order, double lag_s) const;
+  /// Where that derivative falls through zero, between two lags.
+  double crossing_s(int order, double early_s, double late_s) const;
+
+  double front_s_;
+  double width_s_;
+  std::vector<double> omegas_;
+  std::vector<std::complex<double>> spectrum_;
+  double peak_lag_s_ = 0;
+};
+
+/// Between distances and the times of echoes. Distances run along the loop's sections, and past its end along more of
+/// the last cable.
 class Ruler {
  public:
   Ruler(Loop const& loop, Ladders const& ladders, Pulse const& pulse);
 
-  double time_s(double distance_m) const;
-  double distance_m(double time_s) const;
+  ModelEcho echo_from(double distance_m) const;
+
+  /// Of the reflector whose echo has that feature at that time.
+  double distance_m(double time_s, double (ModelEcho::*feature)() const = &ModelEcho::peak_s) const;
 
  private:
   struct Stretch {

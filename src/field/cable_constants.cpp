@@ -6,6 +6,8 @@
 namespace tonewise::field {
 namespace {
 
+constexpr double vacuum_h_per_m = 1 / (vacuum_f_per_m * light_m_per_s * light_m_per_s);
+
 template <class Change>
 CrossSection with_insulators(CrossSection section, Change const& change) {
   change(section.filler);
@@ -45,10 +47,24 @@ std::vector<plant::Metal> metals_of(CrossSection const& section, std::vector<dou
   return metals;
 }
 
+/// The order with which the line's inductance at low frequency is that of even currents, which has a closed form.
+double eddy_order(CrossSection const& section, plant::WireCable const& line) {
+  Wire const& go = section.wires[section.pair[0]];
+  double spread = section.shield ? section.shield->radius_m / go.radius_m : 0;
+  if (section.pair[1] != the_shield) {
+    Wire const& back = section.wires[section.pair[1]];
+    spread = (std::pow(go.x_m - back.x_m, 2) + std::pow(go.y_m - back.y_m, 2)) / (go.radius_m * back.radius_m);
+  }
+  double uneven = 0;
+  for (plant::Metal const& metal : line.metals) uneven += metal.proximity - (metal.carries_current ? 1 : 0);
+  // Where the currents are nearly even, both sides are the grid's error, and the order does not matter.
+  double const lost = std::log(spread) - 2 * pi * line.l_h_per_m / vacuum_h_per_m;
+  return lost > 0 && uneven > 1e-3 ? std::clamp(uneven / (2 * lost), 0.1, 1e3) : 1;
+}
+
 }  // namespace
 
 CableConstants cable_constants(CrossSection const& section, Settings const& settings) {
-  constexpr double vacuum_h_per_m = 1 / (vacuum_f_per_m * light_m_per_s * light_m_per_s);
   auto const emptied = [](CrossSection const& full) {
     return with_insulators(full, [](Insulator& each) { each = {}; });
   };
@@ -66,6 +82,7 @@ CableConstants cable_constants(CrossSection const& section, Settings const& sett
   result.capacitance_f_per_m = scaled(statics->capacitance(), factor * vacuum_f_per_m);
   result.line.l_h_per_m = vacuum_h_per_m / empty;
   result.line.c_f_per_m = vacuum_f_per_m * full;
+  result.line.eddy_order = eddy_order(section, result.line);
   statics.reset();
 
   CrossSection coarse = section;

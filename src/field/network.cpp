@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 namespace tonewise::field {
 namespace {
@@ -51,6 +52,30 @@ class GridLine {
     if (holder_met == free_node) return {};
     double const to = from + direction * reach;
     return Link{0, holder_met, conductance(std::min(from, to), std::max(from, to)), at(to)};
+  }
+
+  /// Those that begin between a node and the next.
+  void add_gaps(int node, std::vector<Gap>& gaps) const {
+    double const from = along().position(node);
+    double const to = along().position(node + 1);
+    auto const meets = [&](Crossing const& crossing) { return crossing.end >= from && crossing.begin <= to; };
+    bool const inland = node > 0 && node + 2 < along().nodes;
+    if (inland && std::count_if(crossings_.begin(), crossings_.end(), meets) < 2) return;
+    std::vector<Crossing> held;
+    for (int side = 0; side < 2; ++side) {
+      double const wall = side == 0 ? from : to;
+      if (along().holding_wall(node + side) == side) held.push_back({wall, wall, box_.wall_holder(axis_, side)});
+    }
+    std::copy_if(crossings_.begin(), crossings_.end(), std::back_inserter(held), meets);
+    std::sort(held.begin(), held.end(), [](Crossing const& a, Crossing const& b) { return a.begin < b.begin; });
+    for (std::size_t n = 1, farthest = 0; n < held.size() && wall_ == free_node; ++n) {
+      Crossing const& last = held[farthest];
+      if (box_.potential_of(last.holder) != box_.potential_of(held[n].holder)) {
+        gaps.push_back({{last.holder, held[n].holder},
+                        last.end < held[n].begin ? conductance(last.end, held[n].begin) : HUGE_VAL});
+      }
+      if (held[n].end > last.end) farthest = n;
+    }
   }
 
   double weight(int node) const {
@@ -181,6 +206,16 @@ std::vector<Link> links_of(Box const& box, Planes planes) {
     });
   }
   return links;
+}
+
+std::vector<Gap> gaps_of(Box const& box, Planes planes) {
+  std::vector<Gap> gaps;
+  for (int axis = 0; axis < 3 && !box.conductors.empty(); ++axis) {
+    walk(box, planes, axis, false, [&](GridLine const& line, int place, std::int64_t /*node*/) {
+      if (!line.is_clear() && place + 1 < box.axes[axis].nodes) line.add_gaps(place, gaps);
+    });
+  }
+  return gaps;
 }
 
 std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {

@@ -20,6 +20,15 @@ struct Link {
 
 std::vector<Link> links_of(Box const& box, Planes planes);
 
+/// Two holders that face each other along a line of the grid with no free node between them.
+struct Gap {
+  std::array<int, 2> holders;
+  double weight;  ///< Infinite where they touch.
+};
+
+/// Those between different potentials.
+std::vector<Gap> gaps_of(Box const& box, Planes planes);
+
 /// The conductance from each node to the next along an axis, with the harmonic mean of the permittivity between them.
 /// It is 0 unless both are free and no conductor parts them.
 std::vector<double> edge_weights(Box const& box, Planes planes, int axis);

@@ -125,6 +125,27 @@ struct WeighByDiagonal {
   Real const* u;
 };
 
+/// Returns the square of the load, in which no node counts for more than an ordinary one at the same potential. A very
+/// short link would otherwise be most of it, and the first sweep would seem to have met a loose tolerance.
+template <class Real, class Stencil>
+struct MeasureLoad {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const {
+    constexpr Real ordinary_diagonal = 12;
+    auto const row = stencil.row(layout, run);
+    TONEWISE_SIMD
+    for (int m = run.begin; m < run.end; ++m) {
+      Real const share = ordinary_diagonal * row.inverse_diagonal(m);
+      scratch[run.own + m] = load[run.own + m] * (share < 1 ? share : 1);
+    }
+    return dot_along(run, scratch, scratch);
+  }
+
+  Layout layout;
+  Stencil stencil;
+  Real const* load;
+  Real* scratch;
+};
+
 template <class Real>
 struct Multiply {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Run const& run) const { return dot_along(run, a, b); }

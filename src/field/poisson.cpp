@@ -95,6 +95,12 @@ Potential solve_poisson(Box const& box, PlaneValues const& source, Settings cons
   for (Link const& link : links) {
     result.fluxes[link.holder] += link.weight * (box.potential_of(link.holder) - values[link.node]);
   }
+  for (auto const& [holders, weight] : gaps_of(box, grid.own)) {
+    double const flux =
+        std::isinf(weight) ? NAN : weight * (box.potential_of(holders[0]) - box.potential_of(holders[1]));
+    result.fluxes[holders[0]] += flux;
+    result.fluxes[holders[1]] -= flux;
+  }
   result.fluxes.resize(box.conductors.size());
   for (double& flux : result.fluxes) flux = grid.shared ? ranks.sum(flux) : flux;
   fill_held_nodes(box, grid.own, values);

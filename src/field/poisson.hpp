@@ -14,7 +14,7 @@ struct Potential {
   std::vector<double> values;  ///< In a floating box, their mean is zero.
   Convergence convergence;
   std::optional<double> removed_mean;  ///< Of the source, in a floating box.
-  std::vector<double> fluxes;          ///< -permittivity grad u, summed over each conductor's surface.
+  std::vector<double> fluxes;  ///< -permittivity grad u, summed over each conductor's surface. NaN if it is shorted.
   double total_s = 0;
   double transfer_s = 0;
 };

@@ -58,9 +58,8 @@ class DeviceSolver final : public Solver {
     level_.upload(load_, values, level_.grid.own, 1 / largest);
     Kokkos::deep_copy(u_, Real{0});
     load_norm_ = 1;
-    load_norm_ = true_residual();
-    state_.residual = load_norm_ > 0 ? 1 : 0;
-    if (load_norm_ > 0) state_.outcome = multigrid_ ? conjugate_gradients() : over_relax();
+    load_norm_ = relative(level_.template run<MeasureLoad>("tonewise::field::load", load_, residual_));
+    if (load_norm_ > 0 && true_residual() > 0) state_.outcome = multigrid_ ? conjugate_gradients() : over_relax();
     level_.download(values, u_, largest / units_.weight);
     return state_;
   }

@@ -45,11 +45,12 @@ plant::Cable read_constant(Field const& field) {
 }
 
 plant::Cable read_wires(Field const& field) {
-  Section const keys(field, {"model", "l_h_per_km", "c_f_per_km", "loss_tangent", "metals"});
+  Section const keys(field, {"model", "l_h_per_km", "c_f_per_km", "loss_tangent", "metals", "eddy_order"});
   plant::WireCable cable{keys.need("l_h_per_km").number(1e-12, most_h_per_km) / 1e3,
                          keys.need("c_f_per_km").number(1e-15, most_f_per_km) / 1e3,
                          keys.get("loss_tangent", 0).number(0, 1),
                          {}};
+  cable.eddy_order = keys.get("eddy_order", 1).number(0.1, 1e3);
   for (Field const& item : keys.need("metals").items("[{radius_mm: 0.25}, {radius_mm: 0.25}]", 1, most_wires + 1)) {
     Section const metal(item, {"radius_mm", "thickness_mm", "conductivity_s_per_m", "carries_current", "proximity"});
     bool const carries = metal.get("carries_current", Node::of_boolean(true)).flag();
@@ -96,9 +97,9 @@ plant::Cable read_cable(Field const& field, Reading& reading) {
 }
 
 std::string cable_yaml(plant::WireCable const& cable) {
-  std::string text =
-      fmt::format("model: wires\nl_h_per_km: {:.9g}\nc_f_per_km: {:.9g}\nloss_tangent: {:.6f}\nmetals:\n",
-                  1e3 * cable.l_h_per_m, 1e3 * cable.c_f_per_m, cable.loss_tangent);
+  std::string text = fmt::format(
+      "model: wires\nl_h_per_km: {:.9g}\nc_f_per_km: {:.9g}\nloss_tangent: {:.6f}\neddy_order: {:.6f}\nmetals:\n",
+      1e3 * cable.l_h_per_m, 1e3 * cable.c_f_per_m, cable.loss_tangent, cable.eddy_order);
   for (plant::Metal const& metal : cable.metals) {
     text += fmt::format(
         "  - {{radius_mm: {:.9g}, {}conductivity_s_per_m: {:.1f}, carries_current: {}, proximity: {:.6f}}}\n",

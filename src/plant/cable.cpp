@@ -39,25 +39,26 @@ Complex bessel_ratio(Complex z) {
   return ratio;
 }
 
-/// The net current meets the exact impedance of a wire or a thin tube. The uneven part meets that of a dipole's eddy
-/// currents, which is the same where the skin is thin, and a pure inductance where it is thick.
-Complex internal_impedance(Metal const& metal, double f) {
+/// The net current meets the exact impedance of a wire or a thin tube. The uneven part meets that of a multipole's eddy
+/// currents, which is the same where the skin is thin, and an inductance of mu0 / (4 pi order) where it is thick.
+Complex internal_impedance(Metal const& metal, double order, double f) {
   Complex const j_omega_mu(0, 2 * pi * f * mu0);
   Complex const wavenumber = std::sqrt(j_omega_mu * metal.conductivity_s_per_m);
   double const even = metal.carries_current ? 1 : 0;
   if (metal.thickness_m > 0) {
     Complex const tube =
         wavenumber / (2 * pi * metal.radius_m * metal.conductivity_s_per_m * std::tanh(wavenumber * metal.thickness_m));
-    return even * tube + (metal.proximity - even) / (1.0 / tube + 4 * pi / j_omega_mu);
+    return even * tube + (metal.proximity - even) / (1.0 / tube + 4 * pi * order / j_omega_mu);
   }
-  Complex const ratio = bessel_ratio(wavenumber * metal.radius_m);
+  Complex const z = wavenumber * metal.radius_m;
   double const direct = 1 / (pi * metal.radius_m * metal.radius_m * metal.conductivity_s_per_m);
-  return even * direct / (2.0 * ratio) + (metal.proximity - even) * j_omega_mu * ratio / (2 * pi);
+  Complex const eddy = order - 1 + std::sqrt((order + 1) * (order + 1) + z * z);  // Nearly z I_(n-1)(z) / I_n(z).
+  return even * direct / (2.0 * bessel_ratio(z)) + (metal.proximity - even) * j_omega_mu / (2 * pi * eddy);
 }
 
 PerMetre evaluate(WireCable const& c, double f) {
   Complex impedance(0, 2 * pi * f * c.l_h_per_m);
-  for (Metal const& metal : c.metals) impedance += internal_impedance(metal, f);
+  for (Metal const& metal : c.metals) impedance += internal_impedance(metal, c.eddy_order, f);
   return {impedance, 2 * pi * f * c.c_f_per_m * Complex(c.loss_tangent, 1)};
 }
 

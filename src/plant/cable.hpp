@@ -32,6 +32,8 @@ struct Metal {
 struct WireCable {
   double l_h_per_m, c_f_per_m, loss_tangent;
   std::vector<Metal> metals;
+  /// The multipole order, not always whole, as which the metals' uneven currents fade towards low frequencies.
+  double eddy_order = 1;
 };
 
 using Cable = std::variant<RlcgCable, TnoCable, WireCable>;

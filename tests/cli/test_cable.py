@@ -6,7 +6,7 @@ import pytest
 import yaml
 from conftest import ROOT, settings
 from scipy.constants import epsilon_0, mu_0
-from scipy.special import ive
+from scipy.special import comb, ive
 
 CABLES = ROOT / "inputs/cables"
 NEAR_FAR = ROOT / "inputs/adsl-near-far.yaml"
@@ -14,7 +14,7 @@ BARE_PAIR = "wires: [{x_mm: -0.4, radius_mm: 0.25}, {x_mm: 0.4, radius_mm: 0.25}
 
 
 def wire_potentials(wires, charges, shield=None):
-    """By multipoles about each coated wire and powers of z from the shield, each answering the others' field in turn."""
+    """By multipoles about each coated wire and powers of z from the shield, which answer each other in turn."""
     orders = np.arange(1, 64)
     turn = np.exp(2j * np.pi * np.arange(256) / 256)
     centres = [complex(wire.get("x_mm", 0), wire.get("y_mm", 0)) for wire in wires]
@@ -76,6 +76,24 @@ def test_a_coaxs_resistance_is_that_of_bessel_functions(tonewise):
         assert point["l_h_per_km"] == pytest.approx(1e3 * (2e-7 * np.log(5) + internal.imag / omega), rel=1e-4)
 
 
+@pytest.mark.parametrize(("apart_mm", "tolerance"), [(2, 0.002), (0.9, 0.015), (0.6, 0.07), (0.54, 0.13)])
+def test_a_pairs_impedance_follows_the_exact_eddy_currents(tonewise, apart_mm, tolerance):
+    tonewise.write("pair.yaml", f"wires: [{{radius_mm: 0.25}}, {{x_mm: {apart_mm}, radius_mm: 0.25}}]\ngrid: 300")
+    orders, near = np.arange(1, 61), 0.25 / apart_mm
+    # How each multipole of the other wire, this one's negative mirror image, spreads over the orders about this one.
+    spread = comb(orders[:, None] + orders - 1, orders[:, None]) * near ** (orders[:, None] + orders)
+    done = tonewise.run("cable", "pair.yaml", "--json", "--quiet")
+    assert ("so close" in done.stderr) == (tolerance > 0.1)
+    for point in json.loads(done.stdout)["frequencies"]:
+        omega = 2 * np.pi * point["frequency_hz"]
+        ka = np.sqrt(1j * omega * mu_0 * 5.8e7) * 2.5e-4
+        answer = ive(orders + 1, ka) / ive(orders - 1, ka)
+        poles = np.linalg.solve(np.eye(60) - answer[:, None] * spread, answer * near**orders / orders)
+        exact = 1j * omega * mu_0 / np.pi * (ive(0, ka) / (ka * ive(1, ka)) - np.log(near) - poles @ near**orders)
+        assert point["r_ohm_per_km"] == pytest.approx(1e3 * exact.real, rel=tolerance)
+        assert point["l_h_per_km"] == pytest.approx(1e3 * exact.imag / omega, rel=tolerance if omega > 1e4 else 1e-3)
+
+
 def test_bare_wires_give_the_rates_of_their_closed_form_constants(tonewise):
     tonewise.write("pair.yaml", BARE_PAIR)
     tonewise.run("cable", "pair.yaml", "-o", "solved")
@@ -84,6 +102,7 @@ def test_bare_wires_give_the_rates_of_their_closed_form_constants(tonewise):
         "model": "wires",
         "l_h_per_km": float(1e3 * mu_0 / np.pi * np.arccosh(ratio)),
         "c_f_per_km": float(1e3 * np.pi * epsilon_0 / np.arccosh(ratio)),
+        "eddy_order": float((ratio / np.sqrt(ratio**2 - 1) - 1) / (2 * np.log(2 * ratio) - 2 * np.arccosh(ratio))),
         "metals": 2 * [{"radius_mm": 0.25, "proximity": float(ratio / np.sqrt(ratio**2 - 1))}],
     }
     tonewise.write("closed.yaml", yaml.safe_dump(closed))
@@ -116,6 +135,8 @@ def test_a_cable_file_serves_an_echo_too(tonewise):
         ("wires[0].insulation.permittivity=0.5", ["permittivity", "between 1"]),
         ("pair=[1, 1]", ["pair", "different"]),
         ("pair=[0, 2]", ["pair[1]", "from 0 to 1"]),
+        ("wires[1].x_mm=0.1", ["wires[1]", "touches wires[0]"]),
+        ("solver.tolerance=0.01", ["solver.tolerance", "at most 1e-5"]),
         ("wires=[]", ["wires", "must be a list"]),
         ("sheild={}", ["did you mean 'shield'"]),
     ],

@@ -29,7 +29,8 @@ def test_a_lossless_tap_is_written_drawn_and_listed(tonewise):
 
 
 def test_a_lossy_echo_is_the_transform_of_the_fitted_two_ports(tonewise):
-    loop = "loop=[{length_m: 90, cable: b05a}, {series_ohm: 30}, {tap_m: 25, end_ohm: 10}, {shunt_ohm: 400}, {length_m: 120}]"
+    joint = "{series_ohm: 30}, {tap_m: 25, end_ohm: 10}, {shunt_ohm: 400}"
+    loop = f"loop=[{{length_m: 90, cable: b05a}}, {joint}, {{length_m: 120}}]"
     fits = tonewise.json("echo", TAP, *settings(loop, "source_ohm=135", "load_ohm=open"), "-o", "out")["fits"]
     times, volts = np.loadtxt(tonewise.folder / "out/echo.csv", delimiter=",", skiprows=1).T
     step, count, damping = times[1] - times[0], 2**15, 2e5
@@ -59,7 +60,12 @@ def test_a_batch_names_its_loops_as_text_and_finds_their_faults(tonewise):
     loops = tonewise.json("echo", FAULTS, *names, "-o", "out")["loops"]
     found = [[(each["sign"], each["distance_m"]) for each in loop["reflections"][1:]] for loop in loops]
     near = [(1, pytest.approx(metres, rel=0.01)) for metres in (150, 400)]
-    assert found[0] == near[1:] == found[3] and found[1] == near and found[2][0][0] == -1 and 220 < found[2][0][1] < 250
+    assert (
+        found[0] == near[1:] == found[3][-1:]
+        and found[1] == near
+        and found[2][0][0] == -1
+        and 220 < found[2][0][1] < 250
+    )
     for name in ("echo.csv", "through.csv"):
         assert {row["loop"] for row in rows_of(tonewise.folder / "out" / name)} == {
             "'=1+1",

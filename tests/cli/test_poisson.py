@@ -123,5 +123,13 @@ def test_bad_boxes_are_refused(tonewise, change, saying):
     tonewise.refuses("poisson", "box.yaml", "--set", change, saying=saying)
 
 
+def test_a_tiny_body_and_a_short_circuit_are_pointed_out(tonewise):
+    tiny = settings("nodes=21", "conductors[0].radius=0.001")
+    assert "conductors[0] is under two cells" in tonewise.run("poisson", BALL, *tiny).stderr
+    assert tonewise.json("poisson", BALL, *settings("nodes=21", "conductors[0].radius=0.47"))["conductor_fluxes"] == [
+        None
+    ]
+
+
 def test_a_memory_cap_is_seen_before_it_is_hit(tonewise):
     tonewise.refuses("poisson", BOX, "--set", "nodes=600", saying=["nodes", "GB are free"], preexec_fn=one_gigabyte)

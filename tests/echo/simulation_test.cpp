@@ -1,5 +1,8 @@
+#include <gmock/gmock.h>
+
 #include <cmath>
 
+#include "echo/backscatter.hpp"
 #include "echo/element.hpp"
 #include "echo/reflections.hpp"
 #include "echo/traces.hpp"
@@ -180,7 +183,8 @@ TEST_F(Echoes, TheThroughResponseOfAMixedLoopWithTwoTapsAgreesWithTheBalancersTw
     double const omega = 2 * std::acos(-1) * hz;
     std::vector<plant::PerMetre> fitted;
     for (Ladder const& ladder : ladders.of) {
-      fitted.push_back({ladder.of[current].at(omega, ladders.poles), ladder.of[voltage].at(omega, ladders.poles)});
+      fitted.push_back(
+          {ladder.of[current].at({0, omega}, ladders.poles), ladder.of[voltage].at({0, omega}, ladders.poles)});
     }
     double const loss_db = -10 * std::log10(plant::Propagation(fitted).gain(path));
     if (loss_db > 60) continue;
@@ -217,7 +221,7 @@ TEST_F(Echoes, ABatchGivesEachLoopItsOwnTrace) {
 }
 
 std::vector<Reflection> reflections_of(Loop const& loop, Ladders const& ladders, Pulse const& pulse) {
-  return find_reflections(trace_of(loop, ladders, pulse).reflected_v, pulse, Ruler(loop, ladders, pulse), 1e-4, 100);
+  return find_reflections(trace_of(loop, ladders, pulse).reflected_v, loop, ladders, pulse, 1e-4, 100);
 }
 
 TEST_F(Echoes, TheReflectionsGiveATapsPlaceAndLength) {
@@ -235,6 +239,28 @@ TEST_F(Echoes, TheReflectionsGiveATapsPlaceAndLength) {
   EXPECT_TRUE(reflections_of({{section(300)}}, ladders, short_pulse).empty());
 }
 
+TEST_F(Echoes, TheBackscatterIsTheTraceOfALineTooLongToAnswer) {
+  Ladders const ladders({plant::named_cables()[1].cable}, short_pulse);
+  std::vector<double> const simulated = trace_of({{section(700)}, 135}, ladders).reflected_v;
+  std::vector<double> const transformed = backscatter(ladders, 0, 135, short_pulse);
+  for (std::size_t n = 0; n < simulated.size(); ++n) ASSERT_NEAR(transformed[n], simulated[n], 1e-5) << n;
+}
+
+TEST_F(Echoes, WeakAndOverlappingEchoesOnLongLossyLoopsAreFound) {
+  auto const places = [](Loop const& loop, int cable, Pulse const& pulse) {
+    std::vector<double> signed_m;
+    for (Reflection const& each : reflections_of(loop, Ladders({plant::named_cables()[cable].cable}, pulse), pulse)) {
+      if (!each.of_source) signed_m.push_back(std::copysign(each.distance_m, each.amplitude_v));
+    }
+    return signed_m;
+  };
+  auto const near = [](double metres) { return testing::DoubleNear(metres, 0.05 * std::abs(metres)); };
+  EXPECT_THAT(places({{section(2000)}, 100, fixed(0)}, 1, {1e-6, 5e-5}), testing::ElementsAre(near(-2000)));
+  EXPECT_THAT(places({{section(1500), tap(300), section(3000)}}, 0, {3e-7, 2.2e-5}),
+              testing::ElementsAre(near(-1500), near(1800)));
+  EXPECT_THAT(places({{section(400)}}, 0, short_pulse), testing::ElementsAre(near(-400)));
+}
+
 TEST_F(Echoes, OnEveryNamedCableAnEndIsFoundOnceAndTheFitIsPassive) {
   for (plant::NamedCable const& named : plant::named_cables()) {
     for (auto const& [length_m, pulse] :
@@ -248,7 +274,7 @@ TEST_F(Echoes, OnEveryNamedCableAnEndIsFoundOnceAndTheFitIsPassive) {
       }
       for (double const ohm : {0.0, HUGE_VAL}) {
         auto found = reflections_of({{section(length_m)}, 100, fixed(ohm)}, ladders, pulse);
-        if (!found.empty() && found[0].time_s < near_end_widths * pulse.width_s) found.erase(found.begin());
+        if (!found.empty() && found[0].of_source) found.erase(found.begin());
         ASSERT_EQ(found.size(), 1U);
         EXPECT_NEAR(found[0].distance_m, length_m, 0.02 * length_m);
         EXPECT_EQ(found[0].amplitude_v > 0, ohm > 0);

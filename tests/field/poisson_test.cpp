@@ -136,6 +136,26 @@ TEST_F(Poisson, FlatLayersAreExactInSeriesAndInParallel) {
   }
 }
 
+TEST_F(Poisson, FluxCrossesGapsThatHoldNoNodeAndIsUnknownAcrossAShort) {
+  Box box = mirrored_box({9, 1, 9});
+  box.axes[0].wall_potential[0] = 0;
+  auto const slab = [](double from, double to) {
+    return Shape{Shape::Kind::brick, {(from + to) / 2, 0, 0}, {(to - from) / 2, HUGE_VAL, HUGE_VAL}};
+  };
+  box.conductors = {{slab(0.01, 0.4), 1}, {slab(0.42, 0.42), 3}, {slab(0.47, 0.9), 4}};
+  std::vector<double> const fluxes = solved(box, {}).fluxes;
+  for (int n = 0; n < 3; ++n) EXPECT_NEAR(fluxes[n], (std::array{100 - 100, 100 - 20, 20}[n]), 1e-6);
+  box.conductors[0].shape = slab(0, 0.4);
+  EXPECT_TRUE(std::isnan(solved(box, {}).fluxes[0]));
+}
+
+TEST_F(Poisson, ANodeJustOutsideAConductorDoesNotLoosenTheTolerance) {
+  Box box = earthed(mirrored_box({81, 1, 81}));
+  box.conductors = {{circle(0.5, 0.5, 0.099999), 1}};
+  // A square's conformal radius is 0.5394 of its side.
+  EXPECT_NEAR(solved(box, {}, {Method::multigrid, false, 1e-4}).fluxes[0], 2 * pi / std::log(5.394), 5e-3);
+}
+
 TEST_F(Poisson, ConcentricSpheresHaveTheirCapacitance) {
   Box box = mirrored_box({64, 60, 56});
   box.conductors = {{{Shape::Kind::round, {0.5, 0.5, 0.5}, {0.2, 0.2, 0.2}}, 1},

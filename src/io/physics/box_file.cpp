@@ -141,6 +141,12 @@ class BoxReader {
       keys.field().fail(
           "touches no line of the grid: it is outside the box, which starts at 0, or the grid is too coarse for it");
     }
+    // A plate may be thin, but not a wire or a grain.
+    auto const is_thin = [&](int a) { return shape.half[a] < box_.axes[a].spacing(); };
+    if (std::count_if(file_.axes.begin(), file_.axes.end(), is_thin) > 1) {
+      file_.reading.warnings.push_back(
+          keys.field().describe("is under two cells across, so the field near it is rough: raise nodes"));
+    }
     return shape;
   }
 

@@ -14,6 +14,8 @@ namespace {
 /// Insulation may overlap by this share, so that rounded coordinates can describe wires that touch.
 constexpr double squeeze = 0.01;
 
+constexpr double most_auto_grid = 2048;
+
 /// In cells.
 constexpr double least_radius = 2;
 constexpr double least_gap = 1.5;
@@ -63,7 +65,8 @@ Finest check_clearances(field::CrossSection const& section, std::vector<Field> c
     field::Wire const& wire = section.wires[n];
     finest.consider(wire.radius_m / least_radius, items[n].path());
     auto const clear = [&](double gap_m, double outer_gap_m, std::string const& other, char const* clash) {
-      if (gap_m <= 0) items[n].fail(fmt::format("{} {} by {:.4g} mm", clash, other, 1e3 * std::abs(gap_m)));
+      if (std::abs(gap_m) < 1e-9 * wire.radius_m) items[n].fail("touches " + other + ", which shorts them");
+      if (gap_m < 0) items[n].fail(fmt::format("{} {} by {:.4g} mm", clash, other, -1e3 * gap_m));
       if (outer_gap_m < -squeeze * wire.outer_radius_m) {
         items[n].fail(fmt::format("{} {} by {:.4g} mm, counting the insulation", clash, other, -1e3 * outer_gap_m));
       }
@@ -87,7 +90,8 @@ std::array<int, 2> read_pair(Section const& top, field::CrossSection const& sect
   auto const last = static_cast<std::int64_t>(section.wires.size()) - 1;
   Node const second = last > 0 ? Node::of_number(1) : Node::of_text("shield");
   Field const pair = top.get("pair", Node::of_list({Node::of_number(0), second}));
-  std::vector<Field> const items = pair.items("[0, 2] or [0, shield], counting the wires from 0", 2, 2);
+  std::vector<Field> items = pair.items("[0, 2] or [0, shield], counting the wires from 0", 2, 2);
+  if (items[0].is("shield")) std::swap(items[0], items[1]);
   bool const coaxial = items[1].is("shield");
   if (coaxial && !section.shield) items[1].fail("names a shield that is not there");
   std::array const wires{static_cast<int>(items[0].whole(0, last)),
@@ -98,7 +102,13 @@ std::array<int, 2> read_pair(Section const& top, field::CrossSection const& sect
 
 void choose_grid(Field const& grid, Finest const& finest, CrossSectionFile& file) {
   double const least = std::ceil(2.00001 * field::rim_of(file.section).radius_m / finest.spacing_m) + 1;
-  if (grid.is("auto")) grid.node().text = std::to_string(static_cast<int>(std::clamp(8 * least, 256.0, 2048.0)));
+  if (grid.is("auto")) {
+    if (least > most_auto_grid) {
+      grid.fail(fmt::format("stops at {}, which is too coarse for {}: set it to at least {:.0f}", most_auto_grid,
+                            finest.what, least));
+    }
+    grid.node().text = std::to_string(static_cast<int>(std::clamp(8 * least, 256.0, most_auto_grid)));
+  }
   file.section.grid = static_cast<int>(grid.whole(2, most_axis_nodes));
   if (file.section.grid < least)
     grid.fail(fmt::format("is too coarse for {}: it must be at least {:.0f}", finest.what, least));
@@ -124,6 +134,10 @@ CrossSectionFile read_cross_section_file(Node document, fs::path const& path) {
   if (!section.shield && items.size() == 1) items[0].fail("needs a shield or a second wire, for its return current");
   section.pair = read_pair(top, section);
   file.settings = read_field_settings(top.get("solver", Node::of_map({})));
+  if (file.settings.tolerance.value_or(0) > 1e-5) {
+    Field(*document.find("solver")->find("tolerance"), "solver.tolerance")
+        .fail("must be at most 1e-5, or charges come out wrong");
+  }
   choose_grid(top.get("grid", "auto"), finest, file);
   file.document = std::move(document);
   return file;

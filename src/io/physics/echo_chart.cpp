@@ -52,7 +52,7 @@ Chart echo_chart(EchoFile const& file, std::vector<echo::Trace> const& traces,
   double const step_m = round_step(reach_m / 14);
   chart.top_label = single ? "Distance (m)" : fmt::format("Distance along {} (m)", file.names[first]);
   for (int n = 0; reach_m > 0 && n * step_m <= reach_m; ++n) {
-    chart.top_ticks.emplace_back(1e6 * ruler.time_s(n * step_m), n * step_m);
+    chart.top_ticks.emplace_back(1e6 * ruler.echo_from(n * step_m).peak_s(), n * step_m);
   }
   return chart;
 }

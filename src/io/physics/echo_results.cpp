@@ -16,15 +16,14 @@ namespace {
 constexpr std::size_t most_listed = 100;
 constexpr std::size_t most_printed = 20;
 constexpr std::size_t most_drawn = 48;
-constexpr double hz_per_omega = 0.15915494309189535;
+constexpr double hz_per_omega = 1 / echo::two_pi;
 
-Rows reflection_rows(std::vector<echo::Reflection> const& reflections, echo::Pulse const& pulse, std::size_t most) {
+Rows reflection_rows(std::vector<echo::Reflection> const& reflections, std::size_t most) {
   Rows rows{{"reflection", "us", "metres", "volts", ""}};
   for (std::size_t n = 0; n < std::min(reflections.size(), most); ++n) {
     echo::Reflection const& each = reflections[n];
-    char const* const remark = each.time_s <= echo::near_end_widths * pulse.width_s
-                                   ? "at the source"
-                                   : (each.amplitude_v > 0 ? "positive" : "negative");
+    char const* const remark =
+        each.of_source ? "the source's mismatch" : (each.amplitude_v > 0 ? "positive" : "negative");
     rows.push_back({std::to_string(n + 1), fmt::format("{:.4f}", 1e6 * each.time_s + 1e-9),
                     fmt::format("{:.2f}", each.distance_m), fmt::format("{:+.5f}", each.amplitude_v), remark});
   }
@@ -55,9 +54,8 @@ Node loop_entry(std::string const& name, echo::Plan const& plan, echo::Pulse con
 EchoResults::EchoResults(EchoFile const& file, std::vector<echo::Trace> traces, double solve_s)
     : file_(file), traces_(std::move(traces)), solve_s_(solve_s) {
   for (std::size_t n = 0; n < traces_.size(); ++n) {
-    echo::Ruler const ruler(file.loops[n].loop, file.ladders, file.pulse);
-    reflections_.push_back(
-        echo::find_reflections(traces_[n].reflected_v, file.pulse, ruler, file.threshold_v, most_listed));
+    reflections_.push_back(echo::find_reflections(traces_[n].reflected_v, file.loops[n].loop, file.ladders, file.pulse,
+                                                  file.threshold_v, most_listed));
   }
 }
 
@@ -83,7 +81,7 @@ std::string EchoResults::text() const {
   for (std::size_t n = 0; n < traces_.size(); ++n) {
     if (file_.is_batch) text += file_.names[n] + ":\n";
     text += reflections_[n].empty() ? fmt::format("No reflection reaches {:g} V.\n", file_.threshold_v)
-                                    : aligned(reflection_rows(reflections_[n], file_.pulse, most_printed));
+                                    : aligned(reflection_rows(reflections_[n], most_printed));
     text += reflections_[n].size() > most_printed ? "There are more: --json lists the first 100.\n\n" : "\n";
   }
   text += describe_run() + "\n";
@@ -140,7 +138,7 @@ std::string EchoResults::report_html() const {
     if (file_.is_batch) page.heading(file_.names[n]);
     if (traces_[n].unresolved_v > echo::most_unresolved_v) page.paragraph("The mesh does not resolve this trace.");
     page.figures({to_svg(echo_chart(file_, traces_, reflections_, n, n + 1))});
-    if (!reflections_[n].empty()) page.table(reflection_rows(reflections_[n], file_.pulse, most_listed));
+    if (!reflections_[n].empty()) page.table(reflection_rows(reflections_[n], most_listed));
   }
   page.listing("The input", to_yaml(file_.document));
   return page.html();
