@@ -192,7 +192,7 @@ def registers(build: Path) -> None:
             r"tonewise::(?:tone|balance|field|echo)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
             re.sub(r"\(anonymous namespace\)::|tonewise::field::(Sum)?OverRuns<", "", name),
         )
-        if kernel and "ViewCopy" not in name:
+        if kernel and "ViewCopy" not in name and "ViewValueFunctor" not in name:
             label = kernel[1] + (" (single)" if kernel[2] == "float" else "")
             label += " (bodies)" if "WeightedStencil" in name else ""
             kernels.setdefault(label, {})[int(kernel[3] or 0)] = f"{used}/{spills}/{stack}"

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <iterator>
 
+#include "exec/memory.hpp"
+
 namespace tonewise::field {
 namespace {
 
@@ -29,8 +31,13 @@ class GridLine {
   bool is_clear() const { return crossings_.empty() && wall_ == free_node; }
 
   int holder(int node) const {
+    double const place = along().position(node);
     for (auto crossing = crossings_.rbegin(); crossing != crossings_.rend(); ++crossing) {
-      if (contains(box_.conductors[crossing->holder].shape, at(along().position(node)))) return crossing->holder;
+      // Near a chord's ends the shape decides, so that the lines along every axis agree on a node.
+      double const depth = std::min(place - crossing->begin, crossing->end - place);
+      double const doubt = along().spacing() / 2;
+      if (depth > doubt || (depth > -doubt && contains(box_.conductors[crossing->holder].shape, at(place))))
+        return crossing->holder;
     }
     int const side = along().holding_wall(node);
     return side >= 0 ? box_.wall_holder(axis_, side) : wall_;
@@ -219,7 +226,10 @@ std::vector<Gap> gaps_of(Box const& box, Planes planes) {
 }
 
 std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {
-  std::vector<double> weights(planes.count() * box.plane_nodes());
+  std::vector<double> weights;
+  weights.reserve(planes.count() * box.plane_nodes());
+  exec::advise_large_pages(weights.data(), weights.capacity() * sizeof(double));
+  weights.resize(planes.count() * box.plane_nodes());
   if (box.axes[axis].nodes == 1) return weights;
   walk(box, planes, axis, true,
        [&](GridLine const& line, int place, std::int64_t node) { weights[node] = line.weight(place); });
