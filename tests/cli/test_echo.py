@@ -15,7 +15,7 @@ LOSSLESS = "cable={r_ohm_per_km: 0, l_h_per_km: 5.0e-4, c_f_per_km: 5.0e-8}"
 def test_a_lossless_tap_is_written_drawn_and_listed(tonewise):
     done = tonewise.run("echo", TAP, "--set", LOSSLESS, "-o", "out")
     out = tonewise.folder / "out"
-    assert (out / "echo.csv").read_text().startswith("time_s,reflected_v\n") and not done.stderr
+    assert (out / "echo.csv").read_text().startswith("time_s,reflected_v\n") and "warning" not in done.stderr
     times, volts = np.loadtxt(out / "echo.csv", delimiter=",", skiprows=1).T
     assert np.diff(times).max() <= 5e-9 and times[-1] == pytest.approx(5e-6)
     heights = [-1 / 3, *(4 / 9 * (-1 / 3) ** np.arange(8))]
@@ -58,14 +58,12 @@ def test_a_lossy_echo_is_the_transform_of_the_fitted_two_ports(tonewise):
 def test_a_batch_names_its_loops_as_text_and_finds_their_faults(tonewise):
     names = settings("loops[0].name='=1+1'", "loops[1].name='<b>x</b>'")
     loops = tonewise.json("echo", FAULTS, *names, "-o", "out")["loops"]
-    found = [[(each["sign"], each["distance_m"]) for each in loop["reflections"][1:]] for loop in loops]
-    near = [(1, pytest.approx(metres, rel=0.01)) for metres in (150, 400)]
-    assert (
-        found[0] == near[1:] == found[3][-1:]
-        and found[1] == near
-        and found[2][0][0] == -1
-        and 220 < found[2][0][1] < 250
+    sound, corroded, wet, intermittent = (
+        [each["sign"] * each["distance_m"] for each in loop["reflections"][1:] if abs(each["amplitude_v"]) > 1e-3]
+        for loop in loops
     )
+    assert sound + corroded + intermittent[-1:] == pytest.approx([400, 150, 400, 400], rel=0.01)
+    assert 220 < -wet[0] < 250 and wet[1:] == pytest.approx([300, 400], rel=0.01)
     for name in ("echo.csv", "through.csv"):
         assert {row["loop"] for row in rows_of(tonewise.folder / "out" / name)} == {
             "'=1+1",

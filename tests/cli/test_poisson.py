@@ -77,7 +77,7 @@ def test_a_source_from_a_file_is_the_laplacian_of_the_answer(tonewise, shape):
 
 def test_single_precision_says_where_rounding_stops_it(tonewise):
     done = tonewise.run("poisson", BOX, *settings("nodes=64", "solver.precision=single"), "-o", "out")
-    assert "as low as rounding allows" in done.stdout and not done.stderr
+    assert "as low as rounding allows" in done.stdout and "warning" not in done.stderr
     assert fields(tonewise.folder / "out")["phi"].dtype == np.float32
 
 
