@@ -33,14 +33,14 @@ def poisson(build: Path) -> None:
     cube = "size=[1, 1, 1]"
     boxes = [("mirror walls", BOX, [cube]), ("earthed walls", BOX, [cube, "walls=0"]), ("ball over slab", BALL, [])]
     for name, file, settings in boxes:
-        runs = {str(n): run(build, "poisson", file, *settings, f"nodes={n}") for n in (33, 65, 129, 257)}
+        small, medium, large = (run(build, "poisson", file, *settings, f"nodes={n}") for n in (33, 65, 257))
         # In turn, so that both methods meet the same load on the host.
         methods = [[*settings, "nodes=129", f"solver.method={method}"] for method in ("multigrid", "sor")]
         trials = [[run(build, "poisson", file, *method, repeats=1) for method in methods] for _ in range(10)]
-        runs["129"], sor = (min(each, key=lambda result: result["s"]) for each in zip(*trials, strict=True))
-        cells = [f"{result['iterations']} in {duration(result['s'])}" for result in runs.values()]
-        against = f"{sor['iterations']} in {duration(sor['s'])} ({sor['s'] / runs['129']['s']:.1f}x)"
-        rows.append([name, *cells, against, f"{runs['257']['mb'] * 2**20 / 257**3:.0f}"])
+        multigrid, sor = (min(each, key=lambda result: result["s"]) for each in zip(*trials, strict=True))
+        cells = [f"{result['iterations']} in {duration(result['s'])}" for result in (small, medium, multigrid, large)]
+        against = f"{sor['iterations']} in {duration(sor['s'])} ({sor['s'] / multigrid['s']:.1f}x)"
+        rows.append([name, *cells, against, f"{large['mb'] * 2**20 / 257**3:.0f}"])
     table(["Box", "33³", "65³", "129³", "257³", "SOR at 129³", "Bytes a node at 257³"], rows)
 
     rows = []

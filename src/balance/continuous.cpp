@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <random>
 
 #include "balance/heuristics.hpp"
 #include "balance/rounding.hpp"
 #include "balance/spectra.hpp"
+#include "exec/dense.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -44,7 +44,7 @@ class ContinuousSearch {
       bool const on_target = steer_weights(last_.bits);
       if (!run_.proceed("balancing", 0, 0.6)) return false;
       if (step % steps_per_look != 0) continue;
-      double const now = std::inner_product(last_.bits.begin(), last_.bits.end(), goal_.reward_per_bit.begin(), 0.0);
+      double const now = exec::dot(last_.bits, goal_.reward_per_bit);
       if (on_target && std::abs(now - earlier) <= 1e-4 * now) return true;
       earlier = now;
     }

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <utility>
+
+#include "exec/dense.hpp"
 
 namespace tonewise::balance {
 namespace {
 
 using Vector = std::vector<double>;
-
-double dot(Vector const& a, Vector const& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+using exec::dot;
 
 void add_scaled(Vector& to, double factor, Vector const& from) {
   for (std::size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];

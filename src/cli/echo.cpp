@@ -20,7 +20,7 @@ ExitStatus echo_command(Arguments const& arguments) {
   display.clear();
   if (!traces) return nothing_to_show();
   for (std::size_t n = 0; n < traces->size(); ++n) {
-    if ((*traces)[n].unresolved_v <= echo::most_unresolved_v) continue;
+    if ((*traces)[n].is_resolved()) continue;
     warn(
         fmt::format("{}the pulse is not resolved: the elements leave out about {:.2g} V of the wave. Shorten "
                     "solver.element_m, raise solver.degree, or let faults change more slowly",

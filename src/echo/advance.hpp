@@ -118,7 +118,7 @@ class Advance {
       }
     }
     for (int end = 0; end < 2; ++end)
-      Lanes::write(batch_.leaving(end, pack * lanes + loop.wave_shift), wave(pack, end, end == 0 ? -1 : 1));
+      Lanes::write(batch_.leaving(end, loop.waves_of(pack)), wave(pack, end, end == 0 ? -1 : 1));
   }
 
   /// The voltage wave at one end of the elements that runs right (1) or left (-1).
@@ -130,18 +130,16 @@ class Advance {
 
   /// What leaves one element enters the next. The joints then overwrite the ends of the segments.
   KOKKOS_FORCEINLINE_FUNCTION void gather_between_elements(DeviceLoop const& loop, Index pack) const {
-    Lanes::write(batch_.entering(0, pack * lanes + loop.wave_shift),
-                 Lanes::read(batch_.leaving(1, pack * lanes + loop.wave_shift - 1)));
-    Lanes::write(batch_.entering(1, pack * lanes + loop.wave_shift),
-                 Lanes::read(batch_.leaving(0, pack * lanes + loop.wave_shift + 1)));
+    Lanes::write(batch_.entering(0, loop.waves_of(pack)), Lanes::read(batch_.leaving(1, loop.waves_of(pack) - 1)));
+    Lanes::write(batch_.entering(1, loop.waves_of(pack)), Lanes::read(batch_.leaving(0, loop.waves_of(pack) + 1)));
   }
 
   /// Spreads the jumps in the entering waves over the elements, and ends the stage.
   KOKKOS_FORCEINLINE_FUNCTION void lift(DeviceLoop const& loop, Index pack, Stage const& stage, double step_s) const {
     constexpr Slots at = slots();
     Values const scale = step_s * get(pack, at.two_over_length());
-    Values const left = scale * (Lanes::read(batch_.entering(0, pack * lanes + loop.wave_shift)) - wave(pack, 0, 1));
-    Values const right = scale * (Lanes::read(batch_.entering(1, pack * lanes + loop.wave_shift)) - wave(pack, 1, -1));
+    Values const left = scale * (Lanes::read(batch_.entering(0, loop.waves_of(pack))) - wave(pack, 0, 1));
+    Values const right = scale * (Lanes::read(batch_.entering(1, loop.waves_of(pack))) - wave(pack, 1, -1));
     Values const jumps[2][2] = {{left * get(pack, at.admittance(0)), right * get(pack, at.admittance(1))},
                                 {left, -right}};
     TONEWISE_UNROLL

@@ -40,6 +40,9 @@ struct DeviceLoop {
   int packs, joints;
   int first_branch[3];  ///< Of each equation, and then their count.
   int steps_per_sample;
+
+  /// Of a pack's first element.
+  KOKKOS_FORCEINLINE_FUNCTION Index waves_of(Index pack) const { return pack * lanes + wave_shift; }
 };
 
 struct DeviceBatch {

@@ -31,7 +31,7 @@ KOKKOS_INLINE_FUNCTION void scatter_at_joint(DeviceBatch const& batch, int loop_
   Joint const& joint = batch.joints(loop.first_joint + joint_number);
   Port const* const ports = &batch.ports(loop.first_port + joint.first_port);
   Knot const* const knots = &batch.knots(loop.first_knot);
-  Index const first_element = loop.first_pack * lanes + loop.wave_shift;
+  Index const first_element = loop.waves_of(loop.first_pack);
   double admittance[2] = {};
   double volts[2] = {};
   double incident = 0;

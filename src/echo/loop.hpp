@@ -29,6 +29,8 @@ struct Part {
   plant::Segment segment{};
   int far_cable = segment.cable;  ///< If it is another, the segment tapers into it.
   Resistance resistance{};        ///< Of a fault, or of a tap's end.
+
+  bool is_section() const { return kind == Kind::cable && !segment.tap; }
 };
 
 /// Parts in order from the source. At most one series fault may lie between two sections.

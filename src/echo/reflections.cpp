@@ -71,8 +71,8 @@ double distance_of(double peak_s, double steepest_s, Ruler const& ruler) {
 /// Takes the backscatter out of the trace, and returns its peak.
 Reflection remove_backscatter(std::vector<double>& trace, Loop const& loop, Ladders const& ladders,
                               Pulse const& pulse) {
-  auto const first = std::find_if(loop.parts.begin(), loop.parts.end(),
-                                  [](Part const& part) { return part.kind == Part::Kind::cable && !part.segment.tap; });
+  auto const first =
+      std::find_if(loop.parts.begin(), loop.parts.end(), [](Part const& part) { return part.is_section(); });
   std::vector<double> const scattered = backscatter(ladders, first->segment.cable, loop.source_ohm, pulse);
   std::size_t peak = 0;
   for (std::size_t n = 0; n < trace.size(); ++n) {
@@ -98,7 +98,8 @@ std::vector<Reflection> find_reflections(std::vector<double> trace, Loop const& 
     auto const [shift, volts] = apex(trace[peak - 1], trace[peak], trace[peak + 1]);
     double const peak_s = pulse.time_s(static_cast<double>(peak) + shift);
     double least_v = threshold_v;
-    if (last_front > 0 && start == turns[t - 1]) {
+    bool const swings_back = last_front > 0 && start == turns[t - 1];
+    if (swings_back) {
       // A swing straight back from a reflection is another only if it soon goes well past that one's own tail.
       Reflection const& last = found.back();
       double const tail = ruler.echo_from(last.distance_m).share_left(peak_s - last.time_s);
@@ -111,10 +112,9 @@ std::vector<Reflection> find_reflections(std::vector<double> trace, Loop const& 
     // A slow drift that only ends where the next reflection begins is none itself.
     bool const counts = (volts - rest_v) * (trace[peak] > trace[turns[t - 1]] ? 1 : -1) > least_v && peak > start + 2 &&
                         !(t + 1 < turns.size() && is_cut_short(trace, start, peak, turns[t + 1]));
-    bool const has_own_front = last_front == 0 || start != turns[t - 1];
     last_front = counts ? std::max<std::size_t>(peak - start, 4 * Pulse::samples_per_width) : 0;
     if (!counts) continue;
-    double const steepest_s = has_own_front ? pulse.time_s(steepest_place(trace, start, peak - 1)) : peak_s;
+    double const steepest_s = swings_back ? peak_s : pulse.time_s(steepest_place(trace, start, peak - 1));
     found.push_back({peak_s, distance_of(peak_s, steepest_s, ruler), volts - rest_v});
   }
   return found;

@@ -51,7 +51,7 @@ Ruler::Ruler(Loop const& loop, Ladders const& ladders, Pulse const& pulse)
     : width_s_(pulse.width_s), omegas_{5 / pulse.width_s}, excess_per_m_(ladders.of.size()) {
   while (omegas_.back() > 0.1 * ladders.low_omega) omegas_.push_back(0.9 * omegas_.back());
   for (Part const& part : loop.parts) {
-    if (part.kind != Part::Kind::cable || part.segment.tap) continue;
+    if (!part.is_section()) continue;
     double const near = ladders.of[part.segment.cable].slowness_s_per_m();
     double const far = ladders.of[part.far_cable].slowness_s_per_m();
     int const slices = part.far_cable == part.segment.cable ? 1 : 8;

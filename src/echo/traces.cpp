@@ -12,17 +12,14 @@ namespace {
 /// A launch cannot be interrupted. This many take a CPU core a tenth of a second.
 constexpr double flops_per_launch = 4e9;
 
-/// Each element's peaks are raised to a monotone envelope, whose mean decay gives the next coefficient.
+/// A monotone envelope of an element's peaks falls from their largest to their last. Its mean decay gives the next
+/// coefficient.
 double unresolved_v(ElementValues const& modal_peaks_v) {
   double worst = 0;
   for (auto const& peaks : modal_peaks_v) {
-    std::vector<double> envelope = peaks;
-    std::size_t const degree = peaks.size() - 1;
-    for (std::size_t n = degree; n > 0; --n) envelope[n - 1] = std::max(envelope[n - 1], envelope[n]);
-    if (envelope[0] > 0) {
-      worst = std::max(worst,
-                       envelope[degree] * std::pow(envelope[degree] / envelope[0], 1.0 / static_cast<double>(degree)));
-    }
+    double const largest = *std::max_element(peaks.begin(), peaks.end());
+    auto const degree = static_cast<double>(peaks.size() - 1);
+    if (largest > 0) worst = std::max(worst, peaks.back() * std::pow(peaks.back() / largest, 1 / degree));
   }
   return worst;
 }

@@ -1,7 +1,6 @@
 #include "exec/dense.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace tonewise::exec {
 
@@ -35,10 +34,6 @@ std::vector<double> times(Matrix const& matrix, std::vector<double> const& vecto
   std::vector<double> result;
   for (auto const& row : matrix) result.push_back(dot(row, vector));
   return result;
-}
-
-double dot(std::vector<double> const& a, std::vector<double> const& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 }  // namespace tonewise::exec

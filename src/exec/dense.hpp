@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 namespace tonewise::exec {
@@ -13,6 +14,9 @@ Matrix zeros(std::size_t rows, std::size_t columns);
 Matrix inverse(Matrix matrix);
 
 std::vector<double> times(Matrix const& matrix, std::vector<double> const& vector);
-double dot(std::vector<double> const& a, std::vector<double> const& b);
+
+inline double dot(std::vector<double> const& a, std::vector<double> const& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace tonewise::exec

@@ -52,9 +52,10 @@ class Level {
 
   /// The same grid in single precision.
   Level(Level<double> const& wide, Units const& units) : grid(wide.grid), layout(wide.layout), traffic_(wide.traffic_) {
-    if (grid.box.is_empty()) make_tables(units);
-    for (std::size_t n = 0; !grid.box.is_empty() && n < wide.coefficients_.size(); ++n) {
-      narrow(coefficients_.emplace_back(new_field()), wide.coefficients_[n]);
+    if (grid.box.is_empty()) {
+      make_tables(units);
+    } else {
+      for (auto const& weights : wide.coefficients_) narrow(coefficients_.emplace_back(new_field()), weights);
     }
   }
 

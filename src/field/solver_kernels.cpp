@@ -57,8 +57,7 @@ class DeviceSolver final : public Solver {
     if (largest < std::numeric_limits<double>::min()) largest = 1;
     level_.upload(load_, values, level_.grid.own, 1 / largest);
     Kokkos::deep_copy(u_, Real{0});
-    load_norm_ = 1;
-    load_norm_ = relative(level_.template run<MeasureLoad>("tonewise::field::load", load_, residual_));
+    load_norm_ = norm(level_.template run<MeasureLoad>("tonewise::field::load", load_, residual_));
     if (load_norm_ > 0 && true_residual() > 0) state_.outcome = multigrid_ ? conjugate_gradients() : over_relax();
     level_.download(values, u_, largest / units_.weight);
     return state_;
@@ -72,7 +71,8 @@ class DeviceSolver final : public Solver {
   double transfer_s() const override { return traffic_.seconds; }
 
  private:
-  double relative(double squares) const { return std::sqrt(level_.across_ranks(squares)) / load_norm_; }
+  double norm(double squares) const { return std::sqrt(level_.across_ranks(squares)); }
+  double relative(double squares) const { return norm(squares) / load_norm_; }
 
   double true_residual() {
     level_.swap_halo(u_, 1);

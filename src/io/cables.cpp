@@ -75,10 +75,7 @@ plant::Cable read_parameters(Field const& field) {
 
 }  // namespace
 
-double read_size_m(Field const& millimetres) {
-  millimetres.positive(HUGE_VAL);
-  return millimetres.number(1e-6, 1e6) / 1e3;
-}
+double read_size_m(Field const& millimetres) { return millimetres.positive(1e-6, 1e6) / 1e3; }
 
 double read_conductivity(Section const& metal) { return metal.get("conductivity_s_per_m", 5.8e7).number(1e3, 1e20); }
 

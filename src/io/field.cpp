@@ -22,6 +22,8 @@ std::string Field::describe(std::string const& cause) const {
 
 void Field::fail(std::string const& cause) const { throw InputError(describe(cause)); }
 
+bool Field::is_number() const { return node_->is_scalar() && parse_number(trimmed(node_->text)); }
+
 double Field::number(double least, double most) const {
   std::optional<double> const value = node_->is_scalar() ? parse_number(trimmed(node_->text)) : std::nullopt;
   if (!value) {
@@ -35,9 +37,9 @@ double Field::number(double least, double most) const {
   return *value + 0.0;
 }
 
-double Field::positive(double most) const {
+double Field::positive(double least, double most) const {
   if (number(-HUGE_VAL, HUGE_VAL) <= 0) fail("must be greater than 0");
-  return number(0, most);
+  return number(least, most);
 }
 
 std::int64_t Field::whole(std::int64_t least, std::int64_t most) const {
@@ -116,6 +118,11 @@ Field Section::need(std::string_view key, std::string_view why) const {
 Field Section::get(std::string_view key, Node fallback) const {
   if (!has(key)) field_.node().put(key, std::move(fallback)).adopt(field_.node().origin);
   return need(key);
+}
+
+std::optional<Field> Section::unless_auto(std::string_view key) const {
+  Field const field = get(key, "auto");
+  return field.is("auto") ? std::nullopt : std::optional(field);
 }
 
 }  // namespace tonewise::io

@@ -19,13 +19,15 @@ class Field {
   std::string const& path() const { return path_; }
   bool is_map() const { return node_->kind == Node::Kind::map; }
   bool is_list() const { return node_->kind == Node::Kind::list; }
+  bool is_number() const;
 
   /// As "binder.yaml:12: lines[2].to_m (3000) " followed by `cause`.
   std::string describe(std::string const& cause) const;
   [[noreturn]] void fail(std::string const& cause) const;
 
   double number(double least, double most) const;
-  double positive(double most) const;
+  double positive(double most) const { return positive(0, most); }
+  double positive(double least, double most) const;
   std::int64_t whole(std::int64_t least, std::int64_t most) const;
   bool flag() const;
   std::string const& text() const;
@@ -65,6 +67,8 @@ class Section {
   Field get(std::string_view key, Node fallback) const;
   Field get(std::string_view key, double fallback) const { return get(key, Node::of_number(fallback)); }
   Field get(std::string_view key, std::string_view fallback) const { return get(key, Node::of_text(fallback)); }
+  /// None if it is `auto`, which is the default.
+  std::optional<Field> unless_auto(std::string_view key) const;
 
  private:
   std::string path_of(std::string_view key) const;

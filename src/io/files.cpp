@@ -64,7 +64,7 @@ std::string extension_of(fs::path const& path) { return lower_case(path.extensio
 fs::path Reading::locate(Field const& field) {
   fs::path path = folder / field.text();
   std::error_code error;
-  bool const typed = field.node().origin.describe().rfind("--set ", 0) == 0;
+  bool const typed = field.node().origin.is_setting();
   if (typed && !fs::exists(path, error) && fs::exists(field.text(), error)) path = field.text();
   std::string const cause = why_unreadable(path);
   if (!cause.empty()) field.fail(fmt::format("cannot be read as {}: {}", path.string(), cause));

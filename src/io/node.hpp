@@ -11,9 +11,12 @@ namespace tonewise::io {
 
 /// Where a value was written.
 struct Origin {
+  static constexpr std::string_view setting_prefix = "--set ";
+
   std::shared_ptr<std::string const> source;  ///< A file's name, or an option such as "--set x=1".
   int line = 0;                               ///< 0 if the source has none.
 
+  bool is_setting() const { return source->rfind(setting_prefix, 0) == 0; }
   std::string describe() const { return line > 0 ? *source + ":" + std::to_string(line) : *source; }
 };
 

@@ -55,8 +55,8 @@ Options read_options(Field const& field) {
   options.tolerance = keys.get("tolerance", options.tolerance).number(0, 1);
   options.time_limit_s = keys.get("time_limit_s", options.time_limit_s).positive(HUGE_VAL);
   options.precision = keys.get("precision", "double").named(precisions).value;
-  Field const memory = keys.get("memory_mb", "auto");
-  options.memory_mb = memory.is("auto") ? 0 : memory.positive(1e9);
+  auto const memory = keys.unless_auto("memory_mb");
+  options.memory_mb = memory ? memory->positive(1e9) : 0;
   return options;
 }
 

@@ -198,7 +198,7 @@ Node parse(std::istream& stream, std::string const& name, bool numbered) {
 Node read_yaml(std::istream& stream, std::string const& name) { return parse(stream, name, true); }
 
 void apply_setting(Node& root, std::string const& setting) {
-  std::string const name = "--set " + shown(setting);
+  std::string const name = std::string(Origin::setting_prefix) + shown(setting);
   std::size_t const equals = setting.find('=');
   if (equals == std::string::npos) throw InputError(name + ": write it as key=value, such as solver.tolerance=0.01");
   std::istringstream value(setting.substr(equals + 1));

@@ -8,7 +8,6 @@
 #include "field/sources.hpp"
 #include "io/array_files.hpp"
 #include "io/names.hpp"
-#include "io/words.hpp"
 
 namespace tonewise::io {
 namespace {
@@ -25,10 +24,8 @@ class BoxReader {
   void read_grid(Section const& top) {
     Field const size = top.need("size", "give the box's lengths, as [x, y] or [x, y, z]");
     file_.axes = size.items("[x, y] or [x, y, z]", 2, 3).size() == 2 ? std::vector{0, 2} : std::vector{0, 1, 2};
-    each_axis(size, false, [&](int a, Field const& item) {
-      item.positive(most_size);
-      box_.axes[a].length = item.number(1 / most_size, most_size);
-    });
+    each_axis(size, false,
+              [&](int a, Field const& item) { box_.axes[a].length = item.positive(1 / most_size, most_size); });
     each_axis(top.need("nodes", "give the number along every axis, or a list of them"), true,
               [&](int a, Field const& item) { box_.axes[a].nodes = static_cast<int>(item.whole(3, most_axis_nodes)); });
     for (int const a : file_.axes) {
@@ -48,7 +45,7 @@ class BoxReader {
       for (int side = 0; side < 2; ++side) {
         Field const wall = pair.is_list() ? pair.items("[0, mirror], for the low and the high wall", 2, 2)[side] : pair;
         if (wall.is("mirror") || wall.is("neumann")) continue;
-        if (!parse_number(trimmed(wall.node().text))) wall.fail("must be mirror, or the wall's potential as a number");
+        if (!wall.is_number()) wall.fail("must be mirror, or the wall's potential as a number");
         box_.axes[file_.axes[n]].wall_potential.at(side) = wall.number(-most_value, most_value);
       }
     }
@@ -72,7 +69,7 @@ class BoxReader {
 
   void read_source(Field const& source) {
     if (source.is_map() && source.node().find("file") != nullptr) return read_source_file(source);
-    if (source.node().is_scalar() && parse_number(trimmed(source.node().text))) {
+    if (source.is_number()) {
       file_.source = [value = source.number(-most_value, most_value)](int /*plane*/, std::vector<double>& values) {
         std::fill(values.begin(), values.end(), value);
       };
@@ -212,16 +209,14 @@ field::Settings read_field_settings(Field const& field) {
   settings.method =
       keys.get("method", "multigrid").choice({"multigrid", "sor"}) == 0 ? field::Method::multigrid : field::Method::sor;
   settings.single_precision = keys.get("precision", "double").named(precisions).value == Precision::single_precision;
-  if (Field const tolerance = keys.get("tolerance", "auto"); !tolerance.is("auto")) {
-    settings.tolerance = tolerance.positive(0.1);
+  if (auto const tolerance = keys.unless_auto("tolerance")) settings.tolerance = tolerance->positive(0.1);
+  if (auto const most = keys.unless_auto("max_iterations")) {
+    settings.max_iterations = static_cast<int>(most->whole(1, 1'000'000'000));
   }
-  if (Field const most = keys.get("max_iterations", "auto"); !most.is("auto")) {
-    settings.max_iterations = static_cast<int>(most.whole(1, 1'000'000'000));
-  }
-  if (Field const omega = keys.get("omega", "auto"); !omega.is("auto")) {
-    if (settings.method != field::Method::sor) omega.fail("applies only with method: sor");
-    settings.omega = omega.positive(HUGE_VAL);
-    if (*settings.omega >= 2) omega.fail("must be less than 2, or the sweeps diverge");
+  if (auto const omega = keys.unless_auto("omega")) {
+    if (settings.method != field::Method::sor) omega->fail("applies only with method: sor");
+    settings.omega = omega->positive(HUGE_VAL);
+    if (*settings.omega >= 2) omega->fail("must be less than 2, or the sweeps diverge");
   }
   return settings;
 }

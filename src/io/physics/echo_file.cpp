@@ -9,7 +9,6 @@
 #include "echo/element.hpp"
 #include "exec/memory.hpp"
 #include "io/loops.hpp"
-#include "io/words.hpp"
 
 namespace tonewise::io {
 namespace {
@@ -20,8 +19,7 @@ constexpr double usual_most_steps = 1e6;
 
 double read_openness(Field const& field) {
   if (field.is("open") || field.is("short")) return field.is("open") ? 1 : 0;
-  if (!field.node().is_scalar() || !parse_number(trimmed(field.node().text)))
-    field.fail("must be open, short or a number of ohms");
+  if (!field.is_number()) field.fail("must be open, short or a number of ohms");
   return echo::openness(field.number(0, 1e15));
 }
 
@@ -48,24 +46,22 @@ class LoopReader {
       return own.has(key) ? own.need(key) : top.get(key, fallback);
     };
     echo::Loop& loop = loops.emplace_back();
-    Field const source = setting("source_ohm", echo::usual_ohm);
-    source.positive(HUGE_VAL);
-    loop.source_ohm = source.number(1e-3, 1e9);
+    loop.source_ohm = setting("source_ohm", echo::usual_ohm).positive(1e-3, 1e9);
     loop.load = read_resistance(setting("load_ohm", echo::usual_ohm));
     Field const layout =
         own.has("loop") || !top.has("loop") ? own.need("loop", "give its sections and taps") : top.need("loop");
     bool in_series = false;
-    double length_m = 0;
+    bool reaches = false;
     for (Field const& item : places.emplace_back(path_items(layout))) {
       echo::Part const& part = loop.parts.emplace_back(read_part(item, [&] { return setting("cable", "awg24"); }));
       if (part.kind == echo::Part::Kind::series_fault && std::exchange(in_series, true)) {
         item.fail("is a second series fault at one place: give their sum, or put a section between them");
       }
-      if (part.kind != echo::Part::Kind::cable || part.segment.tap) continue;
+      if (!part.is_section()) continue;
       in_series = false;
-      length_m += part.segment.length_m;
+      reaches = true;
     }
-    if (length_m == 0) layout.fail("needs a section with a length_m");
+    if (!reaches) layout.fail("needs a section with a length_m");
   }
 
   std::vector<echo::Loop> loops;
@@ -143,18 +139,17 @@ EchoFile read_echo_file(Node document, fs::path const& path) {
   LoopReader reader(reading);
   std::vector<std::string> names = read_loops(top, reader);
   Field const width = Section(top.need("pulse", "give it like {width_s: 5.0e-8}"), {"width_s"}).need("width_s");
-  width.positive(HUGE_VAL);
+  double const width_s = width.positive(1e-13, 1e-2);
   Field const duration = top.need("duration_s", "give how long to listen; an echo takes about 1.0e-6 for each 100 m");
-  echo::Pulse const pulse{width.number(1e-13, 1e-2), duration.positive(1e3)};
+  echo::Pulse const pulse{width_s, duration.positive(1e3)};
   double const threshold_v = top.get("threshold_v", 1e-4).number(1e-6, 2);
 
   Section const solver(top.get("solver", Node::of_map({})), {"degree", "element_m", "max_steps"});
   echo::Settings settings;
-  if (Field const degree = solver.get("degree", "auto"); !degree.is("auto")) {
-    settings.degree = static_cast<int>(degree.whole(1, echo::most_degree));
+  if (auto const degree = solver.unless_auto("degree")) {
+    settings.degree = static_cast<int>(degree->whole(1, echo::most_degree));
   }
-  if (Field const size = solver.get("element_m", "auto"); !size.is("auto"))
-    settings.element_m = size.positive(most_length_m);
+  if (auto const size = solver.unless_auto("element_m")) settings.element_m = size->positive(most_length_m);
   auto const most_steps = static_cast<double>(solver.get("max_steps", usual_most_steps).whole(1, 1'000'000'000));
 
   echo::Ladders ladders(reader.shelf.cables(), pulse);

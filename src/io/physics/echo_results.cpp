@@ -45,7 +45,7 @@ Node loop_entry(std::string const& name, echo::Plan const& plan, echo::Pulse con
                        {"elements", count(plan.total_elements)},
                        {"steps", count(plan.steps(pulse))},
                        {"step_s", Node::of_number(pulse.sample_s() / plan.steps_per_sample)},
-                       {"resolved", Node::of_boolean(trace.unresolved_v <= echo::most_unresolved_v)},
+                       {"resolved", Node::of_boolean(trace.is_resolved())},
                        {"unresolved_v", Node::of_number(trace.unresolved_v)}});
 }
 
@@ -136,7 +136,7 @@ std::string EchoResults::report_html() const {
     page.paragraph(fmt::format("The first {} are shown. echo.csv has them all.", most_drawn));
   for (std::size_t n = 0; n < std::min(traces_.size(), most_drawn); ++n) {
     if (file_.is_batch) page.heading(file_.names[n]);
-    if (traces_[n].unresolved_v > echo::most_unresolved_v) page.paragraph("The mesh does not resolve this trace.");
+    if (!traces_[n].is_resolved()) page.paragraph("The mesh does not resolve this trace.");
     page.figures({to_svg(echo_chart(file_, traces_, reflections_, n, n + 1))});
     if (!reflections_[n].empty()) page.table(reflection_rows(reflections_[n], most_listed));
   }
