@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "device/runtime.hpp"
 #include "echo/simulation.hpp"
-#include "exec/runtime.hpp"
 #include "field/solver.hpp"
 
 namespace tonewise::bench {
@@ -14,7 +14,7 @@ void red_black(benchmark::State& state, bool single_precision, bool with_conduct
   field::Axis const axis{257, 1, {0.0, 0.0}};
   field::Box box{{axis, axis, axis}};
   if (with_conductor) box.conductors.push_back({{field::Shape::Kind::round, {0.5, 0.5, 0.5}, {0.1, 0.1, 0.1}}});
-  exec::Ranks alone;
+  device::Ranks alone;
   auto const solver = field::Solver::make(box, {field::Method::sor, single_precision, {}, 1}, alone);
   std::vector<double> load(axis.nodes * box.plane_nodes(), 1);
   solver->solve(load);
@@ -33,7 +33,8 @@ void echo_batch(benchmark::State& state, plant::Cable const& cable) {
                          {echo::Part::Kind::cable, {0, 160, true}, 0, echo::fixed(HUGE_VAL)},
                          {echo::Part::Kind::cable, {0, 560}}}};
   echo::PlannedLoop const planned{loop, echo::make_plan(loop, ladders, pulse, {static_cast<int>(state.range(0)), 20})};
-  std::vector<echo::PlannedLoop const*> const loops(exec::backend_is_gpu() ? 4096 : 4 * exec::thread_count(), &planned);
+  std::vector<echo::PlannedLoop const*> const loops(device::backend_is_gpu() ? 4096 : 4 * device::thread_count(),
+                                                    &planned);
   while (state.KeepRunning()) {
     state.PauseTiming();
     echo::Simulation simulation(loops, ladders, pulse);

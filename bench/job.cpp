@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cases.hpp"
-#include "io/scenario.hpp"
+#include "input/scenario/scenario.hpp"
 
 namespace tonewise::bench {
 namespace {
@@ -24,18 +24,18 @@ Problem near_far(int lines) {
 }  // namespace
 
 Problem case_problem(std::string const& name, std::vector<std::string> const& settings) {
-  return io::read_scenario(fmt::format("{}/{}.yaml", TONEWISE_CASES, name), settings).problem;
+  return input::read_scenario(fmt::format("{}/{}.yaml", TONEWISE_CASES, name), settings).problem;
 }
 
 SweepJob::SweepJob(int lines)
     : problem(near_far(lines)),
       model(problem),
       prices{std::vector<double>(lines, 1), std::vector<double>(lines, 1500)},
-      engine(model, {true, true}) {}
+      engine(model, {true, true}, device::Context{}) {}
 
 void SweepJob::measure(benchmark::State& state, std::function<std::vector<double>()> const& find_maxima,
                        double accuracy) {
-  tone::Sweep expected(model, prices, tone::Loadings::silent(model));
+  tone::Sweep expected(model, prices, model.silence());
   engine.search_bounded(expected, {}, [](double /*done*/) { return true; });
   std::vector<double> maxima;
   while (state.KeepRunning()) maxima = find_maxima();

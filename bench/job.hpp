@@ -23,7 +23,7 @@ struct SweepJob {
 
   Problem problem;
   tone::Model model;
-  tone::Prices prices;
+  Prices prices;
   tone::Engine engine;
 };
 

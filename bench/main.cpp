@@ -3,14 +3,14 @@
 #include <cstdio>
 #include <exception>
 
-#include "exec/runtime.hpp"
+#include "device/runtime.hpp"
 
 int main(int argc, char** argv) {
   try {
     benchmark::Initialize(&argc, argv);
-    tonewise::exec::start({argv + 1, argv + argc});
-    benchmark::AddCustomContext("backend", tonewise::exec::backend_name());
-    benchmark::AddCustomContext("threads", std::to_string(tonewise::exec::thread_count()));
+    tonewise::device::start({argv + 1, argv + argc});
+    benchmark::AddCustomContext("backend", tonewise::device::backend_name());
+    benchmark::AddCustomContext("threads", std::to_string(tonewise::device::thread_count()));
     benchmark::RunSpecifiedBenchmarks();
     return 0;
   } catch (std::exception const& error) {

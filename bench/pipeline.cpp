@@ -1,4 +1,4 @@
-#include "exec/pipeline.hpp"
+#include "support/pipeline.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -10,11 +10,11 @@ namespace {
 /// Three stages of 5 ms each. With full overlap, n items take n + 2 of those.
 void pipeline(benchmark::State& state) {
   constexpr int items = 100;
-  exec::Pipeline::Stage const stage = [](std::int64_t /*item*/, std::size_t /*slot*/) {
+  Pipeline::Stage const stage = [](std::int64_t /*item*/, std::size_t /*slot*/) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     return true;
   };
-  while (state.KeepRunning()) exec::Pipeline::run(items, 4, stage, stage, stage);
+  while (state.KeepRunning()) Pipeline::run(items, 4, stage, stage, stage);
   state.counters["ideal_s"] = (items + 2) * 0.005;
 }
 

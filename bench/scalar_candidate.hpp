@@ -8,7 +8,8 @@ namespace tonewise::bench {
 struct ScalarCandidate {
   static constexpr int most_lines = 6;
 
-  KOKKOS_FUNCTION ScalarCandidate(tone::ToneData const& on_tone, exec::Index id) : tone(on_tone), size(on_tone.lines) {
+  KOKKOS_FUNCTION ScalarCandidate(tone::ToneData const& on_tone, device::Index id)
+      : tone(on_tone), size(on_tone.lines) {
     for (int n = 0; n < size; ++n) bits[n] = static_cast<int>(id >> (4 * n)) & 15;
     for (int n = 0; n < size; ++n) {
       double const snr = tone::snr_for(bits[n]);

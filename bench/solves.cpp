@@ -19,15 +19,15 @@ void certified_solve(benchmark::State& state, char const* name) {
 void one_sweep(benchmark::State& state, char const* name, bool exhaustive) {
   Problem const problem = case_problem(name);
   tone::Model const model(problem);
-  tone::Engine engine(model, {true, true});
-  tone::Prices prices;
+  tone::Engine engine(model, {true, true}, device::Context{});
+  Prices prices;
   for (LineResult const& line : solve(problem).lines) {
     prices.per_bit.push_back(1);
     prices.per_watt.push_back(line.power_price);
   }
   tone::Watch const always = [](double /*done*/) { return true; };
   while (state.KeepRunning()) {
-    tone::Sweep sweep(model, prices, tone::Loadings::silent(model));
+    tone::Sweep sweep(model, prices, model.silence());
     exhaustive ? engine.search_exhaustive(sweep, Precision::double_precision, always)
                : engine.search_bounded(sweep, {}, always);
   }

@@ -9,11 +9,11 @@
 
 #include "job.hpp"
 #include "scalar_candidate.hpp"
-#include "tone/exhaustive_sweep.hpp"
+#include "tone/exhaustive/sweep.hpp"
 
 namespace tonewise::bench {
 
-using exec::Index;
+using device::Index;
 
 template <class T>
 KOKKOS_FUNCTION void exchange(T& a, T& b) {
@@ -34,8 +34,8 @@ struct CompletePivoting {
       double largest = 0;
       for (int j = k; j < size; ++j) {
         for (int i = k; i < size; ++i) {
-          if (!(exec::magnitude(system.at(i, j)) > largest)) continue;
-          largest = exec::magnitude(system.at(i, j));
+          if (!(device::magnitude(system.at(i, j)) > largest)) continue;
+          largest = device::magnitude(system.at(i, j));
           row = i;
           column = j;
         }
@@ -81,7 +81,7 @@ struct ScoreOneByOne {
     tone::ToneData const data = model[tone];
     ScalarCandidate candidate(data, id);
     solver(candidate);
-    best = exec::greater(candidate.lagrangian(), best);
+    best = device::greater(candidate.lagrangian(), best);
   }
 };
 
@@ -91,8 +91,8 @@ void one_by_one(benchmark::State& state, Solver const& solver) {
   job.measure(state, [&] {
     std::vector<double> maxima(job.model.tones);
     for (int k = 0; k < job.model.tones; ++k) {
-      Kokkos::parallel_reduce("tonewise::bench::one_by_one", exec::EvenRange(0, Index{1} << (4 * job.model.lines)),
-                              ScoreOneByOne<Solver>{job.engine.state().device, k, solver},
+      Kokkos::parallel_reduce("tonewise::bench::one_by_one", device::EvenRange(0, Index{1} << (4 * job.model.lines)),
+                              ScoreOneByOne<Solver>{job.engine.state().model, k, solver},
                               Kokkos::Max<double>(maxima[k]));
     }
     return maxima;
@@ -104,7 +104,7 @@ void scalar_baseline(benchmark::State& state) { one_by_one(state, CompletePivoti
 void openblas_dgesv(benchmark::State& state) {
   setenv("OPENBLAS_NUM_THREADS", "1", 1);  // The candidates are threaded, not each solve.
   static void* const library = dlopen("libopenblas.so.0", RTLD_NOW);
-  if (library == nullptr || !exec::on_host) return state.SkipWithError("needs OpenBLAS and a CPU back end");
+  if (library == nullptr || !device::on_host) return state.SkipWithError("needs OpenBLAS and a CPU back end");
   state.SetLabel(reinterpret_cast<char const* (*)()>(dlsym(library, "openblas_get_corename"))());
   one_by_one(state, Lapack{reinterpret_cast<decltype(Lapack::dgesv)>(dlsym(library, "dgesv_"))});
 }
@@ -114,7 +114,7 @@ template <int Lines>
 struct UnpivotedLu {
   static constexpr int together = 1;
 
-  tone::Batch<double, Lines, exec::BatchLayout> batch;
+  tone::Batch<double, Lines, device::BatchLayout> batch;
   Index items;
 
   TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Index item) const {
@@ -133,10 +133,10 @@ void kokkos_kernels_lu(benchmark::State& state) {
   SweepJob job(static_cast<int>(state.range(0)));
   job.measure(state, [&] {
     std::vector<double> maxima;
-    exec::dispatch_size<3, 4, 5, 6>(job.model.lines, [&](auto size) {
+    device::dispatch_size<3, 4, 5, 6>(job.model.lines, [&](auto size) {
       constexpr int lines = decltype(size)::value;
-      if constexpr (lines != exec::any_size) {
-        tone::ExhaustiveSweep<double, lines, exec::BatchLayout, UnpivotedLu<lines>> sweep(job.engine);
+      if constexpr (lines != device::any_size) {
+        tone::ExhaustiveSweep<double, lines, device::BatchLayout, UnpivotedLu<lines>> sweep(job.engine);
         sweep.run([](double /*done*/) { return true; });
         for (auto const& winner : sweep.winners()) maxima.push_back(winner.value);
       }
@@ -148,7 +148,7 @@ void kokkos_kernels_lu(benchmark::State& state) {
 void exhaustive(benchmark::State& state, Precision precision) {
   SweepJob job(static_cast<int>(state.range(0)));
   auto const find_maxima = [&] {
-    tone::Sweep sweep(job.model, job.prices, tone::Loadings::silent(job.model));
+    tone::Sweep sweep(job.model, job.prices, job.model.silence());
     job.engine.search_exhaustive(sweep, precision, [](double /*done*/) { return true; });
     return sweep.value;
   };
@@ -161,25 +161,25 @@ struct MultiplyAdd {
   static constexpr int steps = 4096;
 
   KOKKOS_FUNCTION void operator()(Index item, double& sum) const {
-    using Lanes = exec::Lanes<double>;
+    using Lanes = device::Lanes<double>;
     Lanes::Values values[chains];
     for (int i = 0; i < chains; ++i) values[i] = Lanes::all(static_cast<double>(item + i));
     for (int step = 0; step < steps; ++step) {
       for (auto& value : values) value = value * 0.999 + 0.5;
     }
-    for (int i = 0; i < chains * exec::pack_lanes<double>; ++i) sum += Lanes::lane(values[i % chains], i / chains);
+    for (int i = 0; i < chains * device::pack_lanes<double>; ++i) sum += Lanes::lane(values[i % chains], i / chains);
   }
 };
 
 void peak_flops(benchmark::State& state) {
-  Index const items = Index{256} * exec::thread_count();
+  Index const items = Index{256} * device::thread_count();
   while (state.KeepRunning()) {
     double sum = 0;
-    Kokkos::parallel_reduce("tonewise::bench::peak", exec::EvenRange(0, items), MultiplyAdd{}, sum);
+    Kokkos::parallel_reduce("tonewise::bench::peak", device::EvenRange(0, items), MultiplyAdd{}, sum);
     benchmark::DoNotOptimize(sum);
   }
   state.counters["flops"] =
-      2.0 * MultiplyAdd::chains * MultiplyAdd::steps * exec::pack_lanes<double> * static_cast<double>(items);
+      2.0 * MultiplyAdd::chains * MultiplyAdd::steps * device::pack_lanes<double> * static_cast<double>(items);
 }
 
 BENCHMARK_CAPTURE(exhaustive, double, Precision::double_precision)->Apply(three_to_six_lines);

@@ -1,12 +1,12 @@
 #include <benchmark/benchmark.h>
 
-#include "exec/owned.hpp"
+#include "device/owned.hpp"
 
 namespace tonewise::bench {
 namespace {
 
 struct Triad {
-  KOKKOS_FUNCTION void operator()(exec::Index n) const { a[n] = b[n] + 3 * c[n]; }
+  KOKKOS_FUNCTION void operator()(device::Index n) const { a[n] = b[n] + 3 * c[n]; }
 
   double* a;
   double const* b;
@@ -15,13 +15,13 @@ struct Triad {
 
 /// Counted as STREAM counts it: two reads and a write, on arrays as large as the sweep's and allocated alike.
 void triad(benchmark::State& state) {
-  constexpr exec::Index count = exec::Index{257} * 257 * 257;
-  auto const arrays = exec::zeroed<double>(3 * count);
+  constexpr device::Index count = device::Index{257} * 257 * 257;
+  auto const arrays = device::zeroed<double>(3 * count);
   Kokkos::deep_copy(arrays, 1.0);
   while (state.KeepRunning()) {
-    Kokkos::parallel_for("tonewise::bench::triad", exec::EvenRange(0, count),
+    Kokkos::parallel_for("tonewise::bench::triad", device::EvenRange(0, count),
                          Triad{arrays.data(), arrays.data() + count, arrays.data() + 2 * count});
-    exec::fence();
+    device::fence();
   }
   state.counters["bytes"] = 24.0 * count;
 }

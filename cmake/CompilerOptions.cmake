@@ -34,10 +34,14 @@ endif()
 set(TONEWISE_HIDE_STATIC_LIBRARIES $<$<PLATFORM_ID:Linux>:-Wl,--exclude-libs=ALL>)
 
 # Plain C++ that never meets Kokkos or nvcc. Without contraction it rounds alike on every processor.
-function(tonewise_host_objects name)
-  add_library(${name} OBJECT ${ARGN})
+function(tonewise_host_library name type)
+  add_library(${name} ${type} ${ARGN})
   target_link_libraries(${name} PRIVATE tonewise_flags fmt::fmt)
   target_compile_options(${name} PRIVATE -ffp-contract=off)
+endfunction()
+
+function(tonewise_host_objects name)
+  tonewise_host_library(${name} OBJECT ${ARGN})
 endfunction()
 
 # The few files that launch kernels.
@@ -54,5 +58,29 @@ function(tonewise_kernel_objects name)
     target_compile_options(${name} PRIVATE --resource-usage)
   else()
     target_compile_options(${name} PRIVATE -fopenmp-simd -ffp-contract=fast)
+  endif()
+endfunction()
+
+# The static library tonewise_<folder>, of every source under that folder but those in EXCEPT. The files that match
+# KERNELS are compiled with Kokkos. USES names other folders, and LIBRARIES outside ones.
+function(tonewise_folder folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;KERNELS;LIBRARIES;EXCEPT")
+  set(target tonewise_${folder})
+  list(TRANSFORM arg_USES PREPEND tonewise_)
+  list(TRANSFORM arg_KERNELS PREPEND ${folder}/)
+  list(TRANSFORM arg_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(arg_KERNELS)
+    file(GLOB kernels CONFIGURE_DEPENDS ${arg_KERNELS})
+  endif()
+  list(REMOVE_ITEM sources ${kernels} ${arg_EXCEPT})
+  tonewise_host_library(${target} STATIC ${sources})
+  target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+  # Everything compiles at once: only linking needs the other folders.
+  set_target_properties(${target} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+  if(kernels)
+    tonewise_kernel_objects(${target}_kernels ${kernels})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_kernels>)
+    target_link_libraries(${target} INTERFACE $<LINK_ONLY:Kokkos::kokkoskernels>)
   endif()
 endfunction()

@@ -4,9 +4,9 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "io/names.hpp"
-#include "io/scenario.hpp"
+#include "input/scenario/scenario.hpp"
 #include "owner_thread.hpp"
+#include "problem/names.hpp"
 #include "version.hpp"
 
 namespace py = pybind11;
@@ -58,14 +58,14 @@ py::array_t<T> by_tone(std::vector<T> const& values, Problem const& problem) {
 
 template <class Table>
 auto named(Table const& table, char const* argument, std::string const& name) {
-  io::Node node = io::Node::of_text(name);
+  formats::Node node = formats::Node::of_text(name);
   node.adopt({std::make_shared<std::string>("tonewise")});
-  return io::Field(node, argument).named(table).value;
+  return formats::Field(node, argument).named(table).value;
 }
 
-io::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
-                         std::vector<std::tuple<double, double, double, std::int64_t, int>> const& lines) {
-  io::Scenario scenario;
+input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
+                            std::vector<std::tuple<double, double, double, std::int64_t, int>> const& lines) {
+  input::Scenario scenario;
   scenario.problem = {static_cast<int>(gains.shape(0)), {}, to_vector(gains), to_vector(noise), to_vector(mask)};
   for (auto const& [budget, gap, weight, target, max_bits] : lines) {
     scenario.problem.lines.push_back(
@@ -74,25 +74,26 @@ io::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise,
   return scenario;
 }
 
-io::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
-  io::Scenario scenario;
-  hand_over(
-      [&](auto const& /*cancelled*/) { scenario = io::read_scenario(path, settings); });  // HDF5 needs one thread too.
+input::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
+  input::Scenario scenario;
+  hand_over([&](auto const& /*cancelled*/) {
+    scenario = input::read_scenario(path, settings);
+  });  // HDF5 needs one thread too.
   return scenario;
 }
 
 using Word = std::optional<std::string>;
 
-void configure(io::Scenario& scenario, Word const& objective, Word const& algorithm, Word const& search,
+void configure(input::Scenario& scenario, Word const& objective, Word const& algorithm, Word const& search,
                std::optional<double> tolerance, std::optional<double> time_limit_s) {
-  if (objective) scenario.problem.objective = named(io::objectives, "objective", *objective);
-  if (algorithm) scenario.options.algorithm = named(io::algorithms, "algorithm", *algorithm);
-  if (search) scenario.options.search = named(io::searches, "search", *search);
+  if (objective) scenario.problem.objective = named(objective_names, "objective", *objective);
+  if (algorithm) scenario.options.algorithm = named(algorithm_names, "algorithm", *algorithm);
+  if (search) scenario.options.search = named(search_names, "search", *search);
   scenario.options.tolerance = tolerance.value_or(scenario.options.tolerance);
   scenario.options.time_limit_s = time_limit_s.value_or(scenario.options.time_limit_s);
 }
 
-py::dict solve_scenario(io::Scenario const& scenario) {
+py::dict solve_scenario(input::Scenario const& scenario) {
   using namespace py::literals;
   Solution s;
   hand_over([&](auto const& cancelled) {
@@ -106,15 +107,15 @@ py::dict solve_scenario(io::Scenario const& scenario) {
     power_prices.push_back(line.power_price);
     rate_prices.push_back(line.rate_price);
   }
-  return py::dict("algorithm"_a = name_of(io::algorithms, s.algorithm), "status"_a = name_of(io::statuses, s.status),
-                  "stopped"_a = name_of(io::stops, s.stop), "objective"_a = s.objective, "bound"_a = s.bound,
+  return py::dict("algorithm"_a = name_of(algorithm_names, s.algorithm), "status"_a = name_of(status_names, s.status),
+                  "stopped"_a = name_of(stop_names, s.stop), "objective"_a = s.objective, "bound"_a = s.bound,
                   "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
                   "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
                   "power_price"_a = py::array(py::cast(power_prices)),
                   "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s);
 }
 
-py::tuple evaluate_scenario(io::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
+py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
   std::vector<double> const powers = to_vector(power);
   std::vector<int> const loading = to_vector(bits);
   Evaluation e;
@@ -125,7 +126,7 @@ py::tuple evaluate_scenario(io::Scenario const& scenario, Input<double> const& p
   for (LineEvaluation const& line : e.lines) margins.push_back(line.margin.value_or(NAN));
   py::list violations;
   for (auto const& [kind, line, tone, amount] : e.violations) {
-    violations.append(py::make_tuple(name_of(io::violation_kinds, kind), line,
+    violations.append(py::make_tuple(name_of(violation_kind_names, kind), line,
                                      tone < 0 ? std::nullopt : std::optional(tone), amount));
   }
   return py::make_tuple(e.objective, by_tone(e.bits, scenario.problem), by_tone(e.power_w, scenario.problem), margins,
@@ -138,7 +139,7 @@ py::tuple evaluate_scenario(io::Scenario const& scenario, Input<double> const& p
 // NOLINTNEXTLINE: the macro's own names.
 PYBIND11_MODULE(_core, module) {
   using namespace tonewise::python;
-  using tonewise::io::Scenario;
+  using tonewise::input::Scenario;
   module.attr("version") = TONEWISE_VERSION;
   py::class_<Scenario>(module, "Scenario")
       .def_static("from_arrays", from_arrays)

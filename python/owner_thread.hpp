@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "exec/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tonewise::python {
 
@@ -51,7 +51,7 @@ class OwnerThread {
   void serve() {
     for (std::unique_lock lock(mutex_);; lock.lock()) {
       wake_.wait(lock, [&] { return closed_ || !jobs_.empty(); });
-      if (jobs_.empty()) return exec::stop();
+      if (jobs_.empty()) return device::stop();
       std::packaged_task<void()> job = std::move(jobs_.front());
       jobs_.pop_front();
       lock.unlock();

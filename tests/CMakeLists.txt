@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
+file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp fixtures/*.cpp fuzz/parsers.cpp)
 file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS *_kernel_test.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
 tonewise_host_objects(tonewise_host_tests ${host_tests})
@@ -15,7 +15,7 @@ endforeach()
 target_compile_options(tonewise_host_tests PRIVATE -O1)
 
 add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_kernel_tests>)
-target_link_libraries(tonewise_tests PRIVATE tonewise_physics GTest::gmock_main)
+target_link_libraries(tonewise_tests PRIVATE tonewise_report GTest::gmock_main)
 gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT 600)
 

@@ -4,7 +4,7 @@
 
 namespace tonewise::balance {
 
-Allocation::Allocation(tone::Loadings loadings) : tones(std::move(loadings)) {
+Allocation::Allocation(Loadings loadings) : tones(std::move(loadings)) {
   totals.bits.resize(tones.lines);
   totals.power_w.resize(tones.lines);
   for (int k = 0; k < tones.size(); ++k) {
@@ -15,7 +15,7 @@ Allocation::Allocation(tone::Loadings loadings) : tones(std::move(loadings)) {
   }
 }
 
-void Allocation::set(int tone, tone::Bits const* bits, double const* power_w) {
+void Allocation::set(int tone, Bits const* bits, double const* power_w) {
   for (int n = 0; n < tones.lines; ++n) {
     totals.bits[n] += bits[n] - std::exchange(tones.bits_of(tone)[n], bits[n]);
     totals.power_w[n] += power_w[n] - std::exchange(tones.power_of(tone)[n], power_w[n]);
@@ -23,7 +23,7 @@ void Allocation::set(int tone, tone::Bits const* bits, double const* power_w) {
 }
 
 void Allocation::swap_lines(int tone, int a, int b) {
-  tone::Bits* const bits = tones.bits_of(tone);
+  Bits* const bits = tones.bits_of(tone);
   double* const power = tones.power_of(tone);
   totals.bits[a] += bits[b] - bits[a];
   totals.bits[b] += bits[a] - bits[b];

@@ -18,14 +18,14 @@ struct Totals {
 
 /// A loading for every tone, with its least powers, and each line's sums over the tones.
 struct Allocation {
-  explicit Allocation(tone::Model const& model) : Allocation(tone::Loadings::silent(model)) {}
-  explicit Allocation(tone::Loadings loadings);
+  explicit Allocation(tone::Model const& model) : Allocation(model.silence()) {}
+  explicit Allocation(Loadings loadings);
 
   /// Replaces one tone's loading.
-  void set(int tone, tone::Bits const* bits, double const* power_w);
+  void set(int tone, Bits const* bits, double const* power_w);
   void swap_lines(int tone, int a, int b);
 
-  tone::Loadings tones;
+  Loadings tones;
   Totals totals;
 };
 

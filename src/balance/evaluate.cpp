@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "balance/goal.hpp"
-#include "balance/limits.hpp"
-#include "balance/spectra.hpp"
+#include "problem/limits.hpp"
+#include "problem/spectra.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise {
@@ -32,16 +32,16 @@ void check_entries(Problem const& problem, std::vector<T> const& values, char co
 }  // namespace
 
 Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits) {
-  balance::validate(problem);
+  validate(problem);
   check_entries(problem, power_w, "power_w", 1e100);
-  if (!bits.empty()) check_entries(problem, bits, "bits", tone::most_bits);
+  if (!bits.empty()) check_entries(problem, bits, "bits", most_bits);
   int const lines = static_cast<int>(problem.lines.size());
-  std::vector<double> const snr = balance::effective_snr(problem, power_w);
+  std::vector<double> const snr = effective_snr(problem, power_w);
   Evaluation result{0, std::vector<LineEvaluation>(lines), std::vector<int>(snr.size()), power_w, {}};
   for (std::size_t i = 0; i < snr.size(); ++i) {
     int const n = static_cast<int>(i % lines);
     int const k = static_cast<int>(i / lines);
-    int const carried = balance::bits_carried(snr[i], problem.lines[n].max_bits);
+    int const carried = bits_carried(snr[i], problem.lines[n].max_bits);
     int const wanted = bits.empty() ? carried : bits[i];
     LineEvaluation& line = result.lines[n];
     line.bits_per_symbol += result.bits[i] = std::min(carried, wanted);
@@ -70,18 +70,18 @@ Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, 
 }
 
 Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
-  balance::validate(problem);
-  check_entries(problem, bits, "bits", tone::most_bits);
+  validate(problem);
+  check_entries(problem, bits, "bits", most_bits);
   // Without limits, so that powers past them are found and reported.
   Problem unlimited = problem;
   unlimited.mask_w.clear();
   for (Line& line : unlimited.lines) {
-    line.power_budget_w = balance::most_watts;
-    line.max_bits = tone::most_bits;
+    line.power_budget_w = most_watts;
+    line.max_bits = most_bits;
   }
   tone::Model const model(unlimited);
-  tone::Engine engine(model, {false});
-  tone::Loadings loadings = tone::Loadings::silent(model);
+  tone::Engine engine(model, {false}, device::Context{});
+  Loadings loadings = model.silence();
   std::copy(bits.begin(), bits.end(), loadings.bits.begin());
   engine.least_powers(loadings, 1e-13);
   return evaluate(problem, loadings.power_w, bits);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "balance/spectra.hpp"
+#include "problem/spectra.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -25,7 +25,7 @@ bool clear_of_limits(tone::Model const& model, Allocation const& allocation) {
 }
 
 /// Powers that sit on a limit may be over it by rounding.
-Allocation clipped(tone::Model const& model, tone::Loadings tones) {
+Allocation clipped(tone::Model const& model, Loadings tones) {
   for (std::size_t i = 0; i < tones.power_w.size(); ++i) tones.power_w[i] = std::min(tones.power_w[i], model.cap_w[i]);
   Totals const totals = Allocation(tones).totals;
   for (int n = 0; n < model.lines; ++n) {

@@ -30,7 +30,7 @@ double last_bit_watts(tone::Model const& model, int line, std::int64_t target) {
 
 /// Covers the rounding in one tone's maximum, which on nearly singular tones has reached 6e-7 of a bit's price.
 /// Where no line's first bit pays even without crosstalk, the maximum is exactly 0.
-double rounding_margin(tone::Model const& model, tone::Prices const& prices, int tone) {
+double rounding_margin(tone::Model const& model, Prices const& prices, int tone) {
   double dearest = 0;
   for (int n = 0; n < model.lines; ++n) {
     std::size_t const i = model.at(tone, n);
@@ -126,8 +126,8 @@ bool Goal::has_targets() const {
   return std::any_of(target.begin(), target.end(), [](auto bits) { return bits > 0; });
 }
 
-tone::Prices Goal::prices(std::vector<double> const& duals) const {
-  tone::Prices result{reward_per_bit, usage_per_watt};
+Prices Goal::prices(std::vector<double> const& duals) const {
+  Prices result{reward_per_bit, usage_per_watt};
   for (int n = 0; n < model.lines; ++n) {
     if (rate_row[n] >= 0) result.per_bit[n] += duals[rate_row[n]];
     result.per_watt[n] = cost_per_watt + duals[power_row[n]] * usage_per_watt[n];
@@ -135,7 +135,7 @@ tone::Prices Goal::prices(std::vector<double> const& duals) const {
   return result;
 }
 
-double Goal::column(tone::Bits const* bits, double const* power_w, double* usage) const {
+double Goal::column(Bits const* bits, double const* power_w, double* usage) const {
   double reward = 0;
   for (int n = 0; n < model.lines; ++n) {
     reward += reward_per_bit[n] * bits[n] - cost_per_watt * power_w[n];
@@ -148,7 +148,7 @@ double Goal::column(tone::Bits const* bits, double const* power_w, double* usage
 std::vector<std::vector<double>> Goal::demands() const {
   if (objective != Objective::max_min) return {};
   double const heaviest = *std::max_element(weight.begin(), weight.end());
-  std::vector<double> levels{0, 2.0 * tone::most_bits * model.tones / heaviest};  // The second is out of reach.
+  std::vector<double> levels{0, 2.0 * most_bits * model.tones / heaviest};  // The second is out of reach.
   for (auto const& group : groups) {
     int const n = group.front();
     double const level = weight[n] > 0 ? static_cast<double>(target[n]) / weight[n] : 0;

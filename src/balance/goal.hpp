@@ -41,10 +41,10 @@ class Goal {
   int rows() const { return static_cast<int>(limit.size()); }
   bool has_targets() const;
 
-  tone::Prices prices(std::vector<double> const& duals) const;
+  Prices prices(std::vector<double> const& duals) const;
 
   /// A loading's reward. Adds what it uses of row i to usage[i].
-  double column(tone::Bits const* bits, double const* power_w, double* usage) const;
+  double column(Bits const* bits, double const* power_w, double* usage) const;
 
   /// For max-min, the ends of the straight pieces of the rates needed against the common level, as {reward, usage
   /// of each row...}. The master program mixes them like one more tone.

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exec/runtime.hpp"
+#include "device/runtime.hpp"
+#include "support/duration.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 /// Up to this many loadings a tone, scoring them all is quicker than bounding boxes.
 constexpr double most_loadings_to_enumerate = 512;
 
-double cores() { return exec::backend_is_gpu() ? 16 : exec::thread_count(); }
+double cores() { return device::backend_is_gpu() ? 16 : device::thread_count(); }
 
 /// Fits to the benchmarks, for one core.
 double pricing_seconds(double tones, double lines) {
@@ -57,7 +58,7 @@ int choose_part_size(Problem const& problem) {
 
 }  // namespace
 
-Plan make_plan(Problem const& problem, Options const& options) {
+Plan make_plan(Problem const& problem, Options const& options, device::Context const& context) {
   auto const lines = static_cast<double>(problem.lines.size());
   bool const chosen = options.algorithm == Algorithm::automatic;
   Plan plan{};
@@ -76,7 +77,7 @@ Plan make_plan(Problem const& problem, Options const& options) {
       plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale;
   plan.engine = {exact || (chosen && plan.part_size == 0), exhaustive, options.memory_mb, true, continuous,
                  plan.algorithm == Algorithm::mipb};
-  double const sweep_s = exhaustive ? tone::exhaustive_sweep_seconds(problem.tones, problem.lines)
+  double const sweep_s = exhaustive ? tone::exhaustive_sweep_seconds(problem.tones, problem.lines) / context.ranks.size
                                     : bounded_sweep_seconds(problem.tones, lines) / cores();
   if (exhaustive && options.search == Search::exhaustive &&
       (sweep_s > std::max(options.time_limit_s, 1.0) || loadings > 0x1p53)) {
@@ -90,20 +91,6 @@ Plan make_plan(Problem const& problem, Options const& options) {
   plan.rough_seconds =
       std::min(options.time_limit_s, heuristic_seconds(plan.algorithm, problem.tones, lines) / cores() + proof_s);
   return plan;
-}
-
-std::string describe_duration(double seconds) {
-  struct Unit {
-    double seconds;
-    char const* name;
-  };
-  Unit chosen{1e-3, "ms"};
-  for (Unit const unit : {Unit{1, "s"}, {60, "minutes"}, {3600, "hours"}, {86400, "days"}, {31557600, "years"}}) {
-    if (seconds >= (unit.seconds == 1 ? 1 : 2) * unit.seconds) chosen = unit;
-  }
-  double const amount = seconds / chosen.seconds;
-  return amount >= 10 && amount < 1e4 ? fmt::format("{:.0f} {}", amount, chosen.name)
-                                      : fmt::format("{:.2g} {}", amount, chosen.name);
 }
 
 }  // namespace tonewise::balance

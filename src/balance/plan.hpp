@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "balance/proving.hpp"
+#include "balance/bounds/proving.hpp"
 
 namespace tonewise::balance {
 
@@ -18,9 +18,6 @@ struct Plan {
 };
 
 /// Throws InputError for an exhaustive search that cannot finish in the time limit.
-Plan make_plan(Problem const& problem, Options const& options);
-
-/// As "3 ms", "40 minutes" or "2e+09 years".
-std::string describe_duration(double seconds);
+Plan make_plan(Problem const& problem, Options const& options, device::Context const& context);
 
 }  // namespace tonewise::balance

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "balance/final_check.hpp"
-#include "balance/limits.hpp"
-#include "balance/single_bits.hpp"
+#include "balance/rounding/single_bits.hpp"
 #include "balance/solver.hpp"
+#include "problem/limits.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -30,12 +30,13 @@ bool dominates(RatePoint const& a, RatePoint const& b) { return a.x >= b.x && a.
 /// Walks along one algorithm's boundary, always halving the longest stretch.
 class Tracer {
  public:
-  Tracer(Problem const& problem, std::vector<int> const& x, std::vector<int> const& y, Options const& options)
-      : problem_(problem), x_(x), y_(y), options_(options), clock_(options) {
+  Tracer(Problem const& problem, std::vector<int> const& x, std::vector<int> const& y, Options const& options,
+         device::Context const& context)
+      : problem_(problem), x_(x), y_(y), options_(options), clock_(options, context) {
     region_.algorithm = options.algorithm;
     bool const by_back_off = options.algorithm == Algorithm::iwf || options.algorithm == Algorithm::mipb ||
                              options.algorithm == Algorithm::static_spectra;
-    if (!by_back_off) solver_.emplace(problem, options);
+    if (!by_back_off) solver_.emplace(problem, options, context);
   }
 
   Region trace(int points) {
@@ -123,8 +124,8 @@ class Tracer {
   std::optional<Sample> solve_at(double setting) {
     Options options = options_;
     options.time_limit_s = std::max((options_.time_limit_s - clock_.elapsed_s()) / 4, 1e-3);
-    if (!solver_) return sample_of(solve(backed_off(setting), options), setting);
-    Run run(options);
+    if (!solver_) return sample_of(solve(backed_off(setting), options, clock_.context()), setting);
+    Run run(options, clock_.context());
     Goal const goal = goal_at(setting);
     Solution const solution = solver_->solve(goal, run);
     if (solution.bound) region_.bounds.push_back({goal.weight[x_[0]], goal.weight[y_[0]], *solution.bound});
@@ -134,7 +135,7 @@ class Tracer {
   /// No weights pick out the middle of a straight stretch, but every other tone from each end's spectra does.
   std::optional<Sample> blend(Sample const& a, Sample const& b, double setting) {
     tone::Model const& model = solver_->model();
-    tone::Loadings loadings = tone::Loadings::silent(model);
+    Loadings loadings = model.silence();
     bool from_a = false;
     for (int k = 0; k < model.tones; ++k) {
       auto const first = static_cast<std::ptrdiff_t>(model.at(k, 0));
@@ -192,7 +193,7 @@ class Tracer {
 }  // namespace
 
 Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> const& y, int points,
-                   Options const& options) {
+                   Options const& options, device::Context const& context) {
   problem.objective = Objective::weighted_sum;
   for (int n = 0; n < static_cast<int>(problem.lines.size()); ++n) {
     Line& line = problem.lines[n];
@@ -202,7 +203,7 @@ Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> 
       line.power_budget_w = least_watts;
     }
   }
-  return Tracer(problem, x, y, options).trace(points);
+  return Tracer(problem, x, y, options, context).trace(points);
 }
 
 std::vector<RatePoint> outer_bound(std::vector<HalfPlane> const& bounds) {

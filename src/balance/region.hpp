@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "device/context.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise::balance {
@@ -30,7 +31,7 @@ struct Region {
 /// The targets of the lines in `x` and `y` are set aside. Other lines keep theirs, and send only what those need.
 /// The time limit is for the whole region. There are no points if the other lines' targets cannot be met.
 Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> const& y, int points,
-                   Options const& options);
+                   Options const& options, device::Context const& context);
 
 /// The corners of what the half-planes leave of the first quadrant, from the y axis to the x axis.
 std::vector<RatePoint> outer_bound(std::vector<HalfPlane> const& bounds);

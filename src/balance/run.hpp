@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "exec/ranks.hpp"
+#include "device/context.hpp"
 #include "tonewise/options.hpp"
 #include "tonewise/solution.hpp"
 
@@ -13,23 +13,25 @@ namespace tonewise::balance {
 /// The clock, the caller's hooks and the counters of one solve.
 class Run {
  public:
-  explicit Run(Options const& options) : options_(options) {}
+  Run(Options const& options, device::Context context) : options_(options), context_(std::move(context)) {}
+
+  device::Context const& context() const { return context_; }
 
   Options const& options() const { return options_; }
   double elapsed_s() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
-  double communication_s() const { return exec::ranks().communication_s - communication_before_s_; }
+  double communication_s() const { return context_.ranks.communication_s() - communication_before_s_; }
 
   /// Reports progress. False once cancelled, or after `time_share` of the time limit: a stage that leaves work for
   /// later ones asks for less than all of it. All ranks call it together, and get the same answer.
   bool proceed(char const* stage, double done = 0, double time_share = 1) {
     double const now = elapsed_s();
-    if (options_.on_progress) options_.on_progress({stage, now, done, objective, bound});
-    if (stop == Stop::cancelled || exec::ranks().any(options_.cancelled && options_.cancelled())) {
+    context_.report({stage, now, done, objective, bound});
+    if (stop == Stop::cancelled || context_.stop_requested()) {
       stop = Stop::cancelled;
       return false;
     }
-    if (!exec::ranks().any(now >= time_share * options_.time_limit_s)) return true;
+    if (!context_.ranks.any(now >= time_share * options_.time_limit_s)) return true;
     stop = Stop::time_limit;
     return false;
   }
@@ -48,7 +50,8 @@ class Run {
   using Clock = std::chrono::steady_clock;
 
   Options const& options_;
-  double communication_before_s_ = exec::ranks().communication_s;
+  device::Context context_;
+  double communication_before_s_ = context_.ranks.communication_s();
   Clock::time_point start_ = Clock::now();
 };
 

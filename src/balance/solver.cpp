@@ -1,27 +1,30 @@
 #include "balance/solver.hpp"
 
+#include "balance/bounds/by_parts.hpp"
 #include "balance/final_check.hpp"
-#include "balance/heuristics.hpp"
-#include "balance/limits.hpp"
-#include "balance/priced_search.hpp"
-#include "balance/split_bound.hpp"
-#include "exec/runtime.hpp"
+#include "balance/heuristics/heuristics.hpp"
+#include "balance/prices/priced_search.hpp"
+#include "device/runtime.hpp"
+#include "problem/limits.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise {
 namespace balance {
 namespace {
 
-Plan validated_plan(Problem const& problem, Options const& options) {
+Plan validated_plan(Problem const& problem, Options const& options, device::Context const& context) {
   validate(problem);
   validate(options);
-  return make_plan(problem, options);
+  return make_plan(problem, options, context);
 }
 
 }  // namespace
 
-Solver::Solver(Problem const& problem, Options const& options)
-    : plan_(validated_plan(problem, options)), model_(problem), engine_(model_, plan_.engine), pool_(model_) {}
+Solver::Solver(Problem const& problem, Options const& options, device::Context const& context)
+    : plan_(validated_plan(problem, options, context)),
+      model_(problem),
+      engine_(model_, plan_.engine, context),
+      pool_(model_) {}
 
 Outcome Solver::search(Goal const& goal, Run& run) {
   ProofPlan const proof = plan_.part_size > 0 ? ProofPlan{} : plan_.proof;
@@ -43,13 +46,20 @@ Solution Solver::solve(Goal const& goal, Run& run) {
   return final_check(engine_, goal, std::move(outcome), exact ? Algorithm::osb : plan_.algorithm, run);
 }
 
+Solution solve(Problem const& problem, Options const& options, device::Context const& context) {
+  device::start();
+  Run run(options, context);
+  Solver solver(problem, options, context);
+  return solver.solve(Goal(solver.model()), run);
+}
+
 }  // namespace balance
 
 Solution solve(Problem const& problem, Options const& options) {
-  exec::start();
-  balance::Run run(options);
-  balance::Solver solver(problem, options);
-  return solver.solve(balance::Goal(solver.model()), run);
+  device::Context context;
+  context.on_progress = options.on_progress;
+  context.cancelled = options.cancelled;
+  return balance::solve(problem, options, context);
 }
 
 }  // namespace tonewise

@@ -2,7 +2,7 @@
 
 #include "balance/outcome.hpp"
 #include "balance/plan.hpp"
-#include "balance/pool.hpp"
+#include "balance/prices/pool.hpp"
 
 namespace tonewise::balance {
 
@@ -10,7 +10,7 @@ namespace tonewise::balance {
 class Solver {
  public:
   /// Throws InputError for a problem or options that cannot be used.
-  Solver(Problem const& problem, Options const& options);
+  Solver(Problem const& problem, Options const& options, device::Context const& context);
 
   tone::Model const& model() const { return model_; }
   tone::Engine& engine() { return engine_; }
@@ -25,5 +25,8 @@ class Solver {
   tone::Engine engine_;
   Pool pool_;
 };
+
+/// The public solve(), on the context's ranks and with its hooks in place of those in the options.
+Solution solve(Problem const& problem, Options const& options, device::Context const& context);
 
 }  // namespace tonewise::balance

@@ -6,15 +6,16 @@
 #include <set>
 #include <utility>
 
-#include "balance/plan.hpp"
 #include "cli/progress.hpp"
 #include "cli/world.hpp"
-#include "exec/pipeline.hpp"
-#include "exec/ranks.hpp"
-#include "exec/runtime.hpp"
-#include "io/batch_folder.hpp"
-#include "io/batch_results.hpp"
+#include "device/ranks.hpp"
+#include "device/runtime.hpp"
+#include "formats/checksum.hpp"
+#include "report/batch_results.hpp"
+#include "support/duration.hpp"
+#include "support/pipeline.hpp"
 #include "tonewise/tonewise.hpp"
+#include "tools/batch_folder.hpp"
 
 namespace tonewise::cli {
 namespace {
@@ -22,20 +23,20 @@ namespace {
 /// Reads binders, on the pipeline's first thread.
 class BinderLoader {
  public:
-  explicit BinderLoader(io::Study const& study) : study_(study) {}
+  explicit BinderLoader(input::Study const& study) : study_(study) {}
 
-  io::BinderRun load(std::int64_t index) {
-    io::BinderRun run{index};
+  report::BinderRun load(std::int64_t index) {
+    report::BinderRun run{index};
     try {
-      io::Reading const& reading = run.scenario.emplace(study_.binder(index, run.values)).reading;
+      input::Reading const& reading = run.scenario.emplace(study_.binder(index, run.values)).reading;
       for (std::string const& warning : reading.warnings) {
         if (warned_.size() < 20 && warned_.insert(warning).second) warn_from_any_rank(warning);
       }
-      for (io::fs::path const& file : reading.files) {
+      for (fs::path const& file : reading.files) {
         auto const [entry, is_new] = sources_.emplace(file, "");
         if (is_new)
-          entry->second = fmt::format("{} {}\n", io::sha256_of(file),
-                                      io::fs::proximate(file, io::fs::absolute(study_.path()).parent_path()).string());
+          entry->second = fmt::format("{} {}\n", formats::sha256_of(file),
+                                      fs::proximate(file, fs::absolute(study_.path()).parent_path()).string());
         run.sources += entry->second;
       }
     } catch (InputError const& error) {
@@ -46,23 +47,23 @@ class BinderLoader {
   }
 
  private:
-  io::Study const& study_;
-  std::map<io::fs::path, std::string> sources_;
+  input::Study const& study_;
+  std::map<fs::path, std::string> sources_;
   std::set<std::string> warned_;
 };
 
-void solve_binders(Arguments const& arguments, io::Study const& study, std::vector<std::int64_t> const& todo,
-                   io::fs::path const& file) {
-  io::JournalWriter journal(file);
+void solve_binders(Arguments const& arguments, input::Study const& study, std::vector<std::int64_t> const& todo,
+                   fs::path const& file) {
+  formats::JournalWriter journal(file);
   BinderLoader loader(study);
   ProgressDisplay display(arguments.quiet);
-  std::vector<io::BinderRun> ring(arguments.ring_depth);
+  std::vector<report::BinderRun> ring(arguments.ring_depth);
   auto const load = [&](std::int64_t item, std::size_t slot) {
     ring[slot] = loader.load(todo[item]);
     return true;
   };
   auto const compute = [&](std::int64_t item, std::size_t slot) {
-    io::BinderRun& run = ring[slot];
+    report::BinderRun& run = ring[slot];
     if (interrupt_requested()) return false;
     if (!run.scenario) return true;
     Options options = run.scenario->options;
@@ -72,7 +73,7 @@ void solve_binders(Arguments const& arguments, io::Study const& study, std::vect
       double const done = static_cast<double>(item) / static_cast<double>(todo.size());
       display.show(done, item == 0 ? "the first binder"
                                    : fmt::format("{:.0f} % of the binders, about {} left", 100 * done,
-                                                 balance::describe_duration(display.elapsed_s() * (1 - done) / done)));
+                                                 describe_duration(display.elapsed_s() * (1 - done) / done)));
     };
     try {
       run.solution = solve(run.scenario->problem, options);
@@ -85,7 +86,7 @@ void solve_binders(Arguments const& arguments, io::Study const& study, std::vect
     journal.append(record_of(study, std::exchange(ring[slot], {})));
     return true;
   };
-  exec::Pipeline::run(static_cast<std::int64_t>(todo.size()), ring.size(), load, compute, store);
+  Pipeline::run(static_cast<std::int64_t>(todo.size()), ring.size(), load, compute, store);
   journal.sync();
 }
 
@@ -93,7 +94,7 @@ void solve_binders(Arguments const& arguments, io::Study const& study, std::vect
 struct ScratchFolder {
   ~ScratchFolder() {
     std::error_code ignored;
-    if (!path.empty()) io::fs::remove_all(path, ignored);
+    if (!path.empty()) fs::remove_all(path, ignored);
   }
 
   std::string path;
@@ -102,44 +103,44 @@ struct ScratchFolder {
 }  // namespace
 
 ExitStatus batch_command(Arguments const& arguments) {
-  io::Study const study(arguments.input, arguments.settings);
+  input::Study const study(arguments.input, arguments.settings);
   ScratchFolder scratch;
   if (arguments.output.empty()) {
-    if (arguments.resume || exec::ranks().size > 1)
+    if (arguments.resume || device::ranks().size > 1)
       throw InputError("batch needs -o DIR to resume, or to run on several ranks");
-    scratch.path = io::fs::temp_directory_path() / "tonewise-XXXXXX";
+    scratch.path = fs::temp_directory_path() / "tonewise-XXXXXX";
     if (mkdtemp(scratch.path.data()) == nullptr)
       throw std::runtime_error("cannot make a temporary folder: give -o DIR");
   }
-  io::check_writable(scratch.path + arguments.output);
+  check_writable(scratch.path + arguments.output);
   start_kokkos(arguments);
   catch_interrupts();
-  io::BatchFolder folder(scratch.path + arguments.output, study);
+  tools::BatchFolder folder(scratch.path + arguments.output, study);
   std::vector<char> done = is_leader() ? folder.open(arguments.resume) : std::vector<char>(study.size());
-  exec::ranks().combine(done);
+  device::ranks().combine(done);
 
   // Each rank solves whole binders on its own.
-  exec::Ranks const world = std::exchange(exec::ranks(), {});
+  device::Ranks const world = std::exchange(device::ranks(), {});
   std::vector<std::int64_t> todo;
   for (std::int64_t index = 0, missing = 0; index < study.size(); ++index) {
     if (done[index] == 0 && world.owns(static_cast<int>(missing++))) todo.push_back(index);
   }
-  solve_binders(arguments, study, todo, io::Journal::file_of(folder.journal(), world.rank));
-  exec::ranks() = world;
-  bool const stopped = exec::ranks().any(interrupt_requested());
+  solve_binders(arguments, study, todo, formats::Journal::file_of(folder.journal(), world.rank));
+  device::ranks() = world;
+  bool const stopped = device::ranks().any(interrupt_requested());
   if (!is_leader()) return answered;
 
-  io::BatchResults const results(study, folder.journal());
+  report::BatchResults const results(study, folder.journal());
   if (results.count_of("error") == study.size()) {
     folder.mark_complete();
     throw InputError(fmt::format("no binder could be solved. The first: {}", results.first_error()));
   }
   if (results.count_of("error") > 0)
     warn(fmt::format("{} binders failed. The first: {}", results.count_of("error"), results.first_error()));
-  deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(results.rows()), results.conclusion()),
+  deliver(arguments, {fmt::format("{}\n{}\n", report::aligned(results.rows()), results.conclusion()),
                       [&] { return results.document(); },
                       {{"report.html", [&] { return results.report_html(); }}},
-                      [&](io::StagedFiles& files) { results.stage_files(files, arguments.output); }});
+                      [&](StagedFiles& files) { results.stage_files(files, arguments.output); }});
   if (results.done() == study.size()) folder.mark_complete();
   if (results.done() < study.size() && !stopped)
     throw std::runtime_error("some ranks' records are missing: all ranks must see the same output folder");

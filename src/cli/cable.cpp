@@ -6,12 +6,12 @@
 #include "cli/command.hpp"
 #include "cli/field_progress.hpp"
 #include "cli/world.hpp"
-#include "io/cables.hpp"
-#include "io/json.hpp"
-#include "io/physics/cross_section_file.hpp"
-#include "io/physics/field_picture.hpp"
-#include "io/results.hpp"
-#include "io/summary.hpp"
+#include "input/physics/cross_section_file.hpp"
+#include "input/scenario/cables.hpp"
+#include "report/drawing/field_picture.hpp"
+#include "report/json.hpp"
+#include "report/results.hpp"
+#include "report/summary.hpp"
 
 namespace tonewise::cli {
 namespace {
@@ -33,21 +33,21 @@ struct AtFrequency {
 double impedance_of(plant::WireCable const& line) { return std::sqrt(line.l_h_per_m / line.c_f_per_m); }
 double velocity_of(plant::WireCable const& line) { return 1 / std::sqrt(line.l_h_per_m * line.c_f_per_m); }
 
-std::string describe_matrix(char const* heading, exec::Matrix const& matrix, double scale) {
+std::string describe_matrix(char const* heading, Matrix const& matrix, double scale) {
   if (matrix.size() > 12) return fmt::format("{}: --json has the matrix.\n", heading);
-  io::Rows rows{{heading}};
+  report::Rows rows{{heading}};
   for (std::size_t n = 0; n < matrix.size(); ++n) {
     rows[0].push_back(std::to_string(n));
     auto& row = rows.emplace_back(1, fmt::format("wire {}", n));
     for (double const value : matrix[n]) row.push_back(fmt::format("{:.3f}", scale * value));
   }
   for (auto& row : rows) row.emplace_back();
-  return io::aligned(rows) + "\n";
+  return report::aligned(rows) + "\n";
 }
 
 std::string describe_cable(field::CrossSection const& section, field::CableConstants const& cable) {
   plant::WireCable const& line = cable.line;
-  io::Rows rows{{"kHz", "ohm/km", "uH/km", "|Z0| ohm", "dB/km", ""}};
+  report::Rows rows{{"kHz", "ohm/km", "uH/km", "|Z0| ohm", "dB/km", ""}};
   for (double const frequency_hz : shown_frequencies_hz) {
     AtFrequency const at(line, frequency_hz);
     rows.push_back({fmt::format("{:.0f}", frequency_hz / 1e3), fmt::format("{:.1f}", at.r_ohm_per_km),
@@ -62,14 +62,14 @@ std::string describe_cable(field::CrossSection const& section, field::CableConst
       section.pair[1] == field::the_shield ? "the shield" : fmt::format("wire {}", section.pair[1]),
       section.wires.size() > 2 ? ", as 'pair' chooses" : "", 1e12 * line.c_f_per_m, 1e9 * line.l_h_per_m,
       impedance_of(line), velocity_of(line) / field::light_m_per_s, section.grid, 100 * cable.grid_change,
-      io::aligned(rows));
+      report::aligned(rows));
 }
 
-io::Node cable_result(io::CrossSectionFile const& file, field::CableConstants const& cable, double seconds) {
-  using io::Node;
-  auto const rows_of = [](exec::Matrix const& matrix) {
+formats::Node cable_result(input::CrossSectionFile const& file, field::CableConstants const& cable, double seconds) {
+  using formats::Node;
+  auto const rows_of = [](Matrix const& matrix) {
     Node rows = Node::of_list({});
-    for (auto const& row : matrix) rows.children.push_back(io::numbers(row));
+    for (auto const& row : matrix) rows.children.push_back(report::numbers(row));
     return rows;
   };
   Node frequencies = Node::of_list({});
@@ -80,28 +80,28 @@ io::Node cable_result(io::CrossSectionFile const& file, field::CableConstants co
                                                  {"l_h_per_km", Node::of_number(at.l_h_per_km)},
                                                  {"loss_db_per_km", Node::of_number(at.loss_db_per_km)}}));
   }
-  return io::with_provenance("input", file.document, file.reading,
-                             {{"capacitance_f_per_m", rows_of(cable.capacitance_f_per_m)},
-                              {"inductance_h_per_m", rows_of(cable.inductance_h_per_m)},
-                              {"line_c_f_per_m", Node::of_number(cable.line.c_f_per_m)},
-                              {"line_l_h_per_m", Node::of_number(cable.line.l_h_per_m)},
-                              {"impedance_ohm", Node::of_number(impedance_of(cable.line))},
-                              {"velocity_m_per_s", Node::of_number(velocity_of(cable.line))},
-                              {"loss_tangent", Node::of_number(cable.line.loss_tangent)},
-                              {"frequencies", std::move(frequencies)},
-                              {"grid_change", Node::of_number(cable.grid_change)},
-                              {"timing", Node::of_map({{"solve_s", Node::of_number(seconds)}})}});
+  return report::with_provenance("input", file.document, file.reading,
+                                 {{"capacitance_f_per_m", rows_of(cable.capacitance_f_per_m)},
+                                  {"inductance_h_per_m", rows_of(cable.inductance_h_per_m)},
+                                  {"line_c_f_per_m", Node::of_number(cable.line.c_f_per_m)},
+                                  {"line_l_h_per_m", Node::of_number(cable.line.l_h_per_m)},
+                                  {"impedance_ohm", Node::of_number(impedance_of(cable.line))},
+                                  {"velocity_m_per_s", Node::of_number(velocity_of(cable.line))},
+                                  {"loss_tangent", Node::of_number(cable.line.loss_tangent)},
+                                  {"frequencies", std::move(frequencies)},
+                                  {"grid_change", Node::of_number(cable.grid_change)},
+                                  {"timing", Node::of_map({{"solve_s", Node::of_number(seconds)}})}});
 }
 
 }  // namespace
 
 ExitStatus cable_command(Arguments const& arguments) {
-  io::Node document = prepare_document(arguments);
+  formats::Node document = prepare_document(arguments);
   if (!is_leader()) return answered;
-  io::CrossSectionFile file = io::read_cross_section_file(std::move(document), arguments.input);
-  if (!arguments.output.empty()) io::check_output(file.reading, io::fs::path(arguments.output) / "cable.yaml");
+  input::CrossSectionFile file = input::read_cross_section_file(std::move(document), arguments.input);
+  if (!arguments.output.empty()) input::check_output(file.reading, fs::path(arguments.output) / "cable.yaml");
   ProgressDisplay display(arguments.quiet);
-  exec::Ranks alone;
+  device::Ranks alone;
   watch(file.settings, display, alone);
   field::CableConstants cable{};
   try {
@@ -121,8 +121,8 @@ ExitStatus cable_command(Arguments const& arguments) {
   }
   deliver(arguments, {describe_cable(file.section, cable),
                       [&] { return cable_result(file, cable, seconds); },
-                      {{"cable.yaml", [&] { return io::cable_yaml(cable.line); }},
-                       {"field.svg", [&] { return io::field_svg(file.section, cable.field); }}}});
+                      {{"cable.yaml", [&] { return input::cable_yaml(cable.line); }},
+                       {"field.svg", [&] { return report::field_svg(file.section, cable.field); }}}});
   return answered;
 }
 

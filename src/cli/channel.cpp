@@ -8,13 +8,13 @@ namespace tonewise::cli {
 
 ExitStatus channel_command(Arguments const& arguments) {
   if (!is_leader()) return answered;
-  io::Scenario scenario = load_scenario(arguments);
-  io::fs::path const path = arguments.output;
-  io::check_output(scenario.reading, path);
-  io::Channel const channel{scenario.grid.size(), static_cast<int>(scenario.layout.size()),
-                            std::move(scenario.all_gains.empty() ? scenario.problem.gains : scenario.all_gains),
-                            scenario.grid.frequencies_hz};
-  io::write_channel(path, channel, scenario.grid.indices);
+  input::Scenario scenario = load_scenario(arguments);
+  fs::path const path = arguments.output;
+  input::check_output(scenario.reading, path);
+  input::Channel const channel{scenario.grid.size(), static_cast<int>(scenario.layout.size()),
+                               std::move(scenario.all_gains.empty() ? scenario.problem.gains : scenario.all_gains),
+                               scenario.grid.frequencies_hz};
+  input::write_channel(path, channel, scenario.grid.indices);
   if (!arguments.quiet) {
     print(fmt::format("Wrote {}: power gains for {} tones x {} receivers x {} transmitters.\n", path.string(),
                       channel.tones, channel.lines, channel.lines));

@@ -8,9 +8,9 @@
 
 #include "balance/plan.hpp"
 #include "cli/world.hpp"
-#include "exec/runtime.hpp"
-#include "io/json.hpp"
-#include "io/names.hpp"
+#include "device/runtime.hpp"
+#include "problem/names.hpp"
+#include "report/json.hpp"
 
 namespace tonewise::cli {
 
@@ -21,7 +21,7 @@ void warn(std::string const& message) {
 }
 
 void start_kokkos(Arguments const& arguments) {
-  exec::start(arguments.kokkos);
+  device::start(arguments.kokkos);
   if (!arguments.quiet) log_ranks();
 }
 
@@ -32,34 +32,34 @@ void print(std::string const& text) {
   }
 }
 
-io::Scenario load_scenario(Arguments const& arguments) {
-  io::Scenario scenario = io::read_scenario(arguments.input, arguments.settings);
+input::Scenario load_scenario(Arguments const& arguments) {
+  input::Scenario scenario = input::read_scenario(arguments.input, arguments.settings);
   for (std::string const& warning : scenario.reading.warnings) warn(warning);
   return scenario;
 }
 
-io::Scenario prepare_run(Arguments const& arguments) {
-  io::Scenario scenario = load_scenario(arguments);
-  if (!arguments.output.empty()) io::check_writable(arguments.output);
+input::Scenario prepare_run(Arguments const& arguments) {
+  input::Scenario scenario = load_scenario(arguments);
+  if (!arguments.output.empty()) check_writable(arguments.output);
   start_kokkos(arguments);
   try {
     balance::make_plan(scenario.problem, scenario.options);
   } catch (InputError const& error) {
-    io::Node const& solver = *scenario.document.find("solver");
+    formats::Node const& solver = *scenario.document.find("solver");
     char const* const key = scenario.options.search == Search::exhaustive ? "search" : "algorithm";
     throw InputError(fmt::format("{}: solver.{}: {}", solver.find(key)->origin.describe(), key, error.what()));
   }
   return scenario;
 }
 
-io::Node prepare_document(Arguments const& arguments) {
-  io::Node document = io::read_document(arguments.input, arguments.settings);
-  if (!arguments.output.empty()) io::check_writable(arguments.output);
+formats::Node prepare_document(Arguments const& arguments) {
+  formats::Node document = input::read_document(arguments.input, arguments.settings);
+  if (!arguments.output.empty()) check_writable(arguments.output);
   start_kokkos(arguments);
   return document;
 }
 
-Algorithm exact_if_quick(io::Scenario const& scenario) {
+Algorithm exact_if_quick(input::Scenario const& scenario) {
   Options options = scenario.options;
   if (options.algorithm != Algorithm::osb) options.algorithm = Algorithm::automatic;
   return balance::make_plan(scenario.problem, options).algorithm == Algorithm::osb ? Algorithm::osb
@@ -70,9 +70,9 @@ std::vector<Algorithm> chosen_algorithms(Arguments const& arguments, std::vector
   if (arguments.algorithms.empty()) return usual;
   std::vector<Algorithm> chosen;
   for (std::string const& name : arguments.algorithms) {
-    io::Node node = io::Node::of_text(name);
+    formats::Node node = formats::Node::of_text(name);
     node.adopt({std::make_shared<std::string>("--algorithms")});
-    Algorithm const algorithm = io::Field(node, "the algorithm").named(io::algorithms).value;
+    Algorithm const algorithm = formats::Field(node, "the algorithm").named(algorithm_names).value;
     if (std::find(chosen.begin(), chosen.end(), algorithm) == chosen.end()) chosen.push_back(algorithm);
   }
   return chosen;
@@ -80,7 +80,7 @@ std::vector<Algorithm> chosen_algorithms(Arguments const& arguments, std::vector
 
 void warn_of_ignored(Problem const& problem, Algorithm algorithm) {
   if (algorithm == Algorithm::automatic || algorithm == Algorithm::osb || algorithm == Algorithm::isb) return;
-  std::string_view const name = name_of(io::algorithms, algorithm);
+  std::string_view const name = name_of(algorithm_names, algorithm);
   bool const targets = std::any_of(problem.lines.begin(), problem.lines.end(),
                                    [](Line const& line) { return line.min_bits_per_symbol > 0; });
   if (targets && (algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra)) {
@@ -88,18 +88,18 @@ void warn_of_ignored(Problem const& problem, Algorithm algorithm) {
   }
   if (problem.objective != Objective::weighted_sum) {
     warn(fmt::format("{} does not pursue the {} objective: that is only measured afterwards", name,
-                     name_of(io::objectives, problem.objective)));
+                     name_of(objective_names, problem.objective)));
   }
 }
 
 void deliver(Arguments const& arguments, Output const& output) {
   if (!is_leader()) return;
   bool const writes = !arguments.output.empty();
-  std::string const json = writes || arguments.json ? io::to_json(output.result()) : "";
+  std::string const json = writes || arguments.json ? report::to_json(output.result()) : "";
   try {
     if (writes) {
-      io::fs::path const folder = arguments.output;
-      io::StagedFiles files;
+      fs::path const folder = arguments.output;
+      StagedFiles files;
       for (auto const& [name, content] : output.files) files.write(folder / name, content());
       if (output.stage_large_files) output.stage_large_files(files);
       files.write(folder / "result.json", json);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/scenario.hpp"
+#include "input/scenario/scenario.hpp"
 #include "tonewise/solution.hpp"
 
 namespace tonewise::cli {
@@ -44,16 +44,16 @@ ExitStatus echo_command(Arguments const& arguments);
 void start_kokkos(Arguments const& arguments);
 
 /// Reads the scenario and prints its warnings.
-io::Scenario load_scenario(Arguments const& arguments);
+input::Scenario load_scenario(Arguments const& arguments);
 
 /// The same for a command that will compute: also checks the output folder and the solver's plan, and starts Kokkos.
-io::Scenario prepare_run(Arguments const& arguments);
+input::Scenario prepare_run(Arguments const& arguments);
 
 /// For a command whose input is no scenario: reads the file, checks the output folder, and starts Kokkos.
-io::Node prepare_document(Arguments const& arguments);
+formats::Node prepare_document(Arguments const& arguments);
 
 /// OSB where it should finish, else `auto`.
-Algorithm exact_if_quick(io::Scenario const& scenario);
+Algorithm exact_if_quick(input::Scenario const& scenario);
 
 /// Those of --algorithms, or else `usual`.
 std::vector<Algorithm> chosen_algorithms(Arguments const& arguments, std::vector<Algorithm> usual);
@@ -64,9 +64,9 @@ void warn_of_ignored(Problem const& problem, Algorithm algorithm);
 /// What a command has to say. The files are made only if they are asked for.
 struct Output {
   std::string text;
-  std::function<io::Node()> result;
+  std::function<formats::Node()> result;
   std::vector<std::pair<char const*, std::function<std::string()>>> files;  ///< Beside result.json.
-  std::function<void(io::StagedFiles&)> stage_large_files{};
+  std::function<void(StagedFiles&)> stage_large_files{};
 };
 
 /// Writes the files, all or none, and prints the text or the JSON.

@@ -4,14 +4,14 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "exec/ranks.hpp"
-#include "io/names.hpp"
-#include "io/report.hpp"
+#include "device/ranks.hpp"
+#include "problem/names.hpp"
+#include "report/report.hpp"
 
 namespace tonewise::cli {
 
 ExitStatus compare_command(Arguments const& arguments) {
-  io::Scenario const scenario = prepare_run(arguments);
+  input::Scenario const scenario = prepare_run(arguments);
   std::vector<Algorithm> const algorithms =
       chosen_algorithms(arguments, {exact_if_quick(scenario), Algorithm::isb, Algorithm::dsb, Algorithm::scale,
                                     Algorithm::mipb, Algorithm::iwf, Algorithm::static_spectra});
@@ -20,19 +20,19 @@ ExitStatus compare_command(Arguments const& arguments) {
   auto const run = [&](Algorithm algorithm) {
     Options options = scenario.options;
     options.algorithm = algorithm;
-    return solve(scenario.problem, display.attach(options, fmt::format("{}: ", name_of(io::algorithms, algorithm))));
+    return solve(scenario.problem, display.attach(options, fmt::format("{}: ", name_of(algorithm_names, algorithm))));
   };
   // The bound comes first, from OSB if that is asked for.
   Algorithm const prover =
       std::count(algorithms.begin(), algorithms.end(), Algorithm::osb) > 0 ? Algorithm::osb : Algorithm::automatic;
-  io::Comparison comparison{scenario, {}, run(prover)};
+  report::Comparison comparison{scenario, {}, run(prover)};
   for (Algorithm const algorithm : algorithms) {
-    if (algorithm != prover && exec::ranks().any(interrupt_requested())) continue;
+    if (algorithm != prover && device::ranks().any(interrupt_requested())) continue;
     comparison.solutions.push_back(algorithm == prover ? comparison.proof : run(algorithm));
     comparison.solutions.back().algorithm = algorithm;
   }
   display.clear();
-  deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(comparison.rows()), comparison.conclusion()),
+  deliver(arguments, {fmt::format("{}\n{}\n", report::aligned(comparison.rows()), comparison.conclusion()),
                       [&] { return comparison.document(); },
                       {{"compare.csv", [&] { return comparison.csv(); }},
                        {"report.html", [&] { return report_html(comparison); }}}});

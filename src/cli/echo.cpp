@@ -3,14 +3,14 @@
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "cli/world.hpp"
-#include "io/physics/echo_results.hpp"
+#include "report/echo_results.hpp"
 
 namespace tonewise::cli {
 
 ExitStatus echo_command(Arguments const& arguments) {
-  io::Node document = prepare_document(arguments);
+  formats::Node document = prepare_document(arguments);
   if (!is_leader()) return answered;
-  io::EchoFile const file = io::read_echo_file(std::move(document), arguments.input);
+  input::EchoFile const file = input::read_echo_file(std::move(document), arguments.input);
   ProgressDisplay display(arguments.quiet);
   catch_interrupts();
   auto traces = echo::simulate(file.loops, file.ladders, file.pulse, [&](double done) {
@@ -26,12 +26,12 @@ ExitStatus echo_command(Arguments const& arguments) {
                     "solver.element_m, raise solver.degree, or let faults change more slowly",
                     file.is_batch ? file.names[n] + ": " : "", (*traces)[n].unresolved_v));
   }
-  io::EchoResults const results(file, std::move(*traces), display.elapsed_s());
+  report::EchoResults const results(file, std::move(*traces), display.elapsed_s());
   deliver(arguments,
           {results.text(),
            [&] { return results.result(); },
            {{"echo.svg", [&] { return results.echo_svg(); }}, {"report.html", [&] { return results.report_html(); }}},
-           [&](io::StagedFiles& files) { results.write_traces(arguments.output, files); }});
+           [&](StagedFiles& files) { results.write_traces(arguments.output, files); }});
   return answered;
 }
 

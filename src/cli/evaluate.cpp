@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "io/json.hpp"
-#include "io/names.hpp"
-#include "io/results.hpp"
-#include "io/spectra_file.hpp"
-#include "io/summary.hpp"
+#include "input/spectra_file.hpp"
+#include "problem/names.hpp"
+#include "report/json.hpp"
+#include "report/results.hpp"
+#include "report/summary.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise::cli {
@@ -47,40 +47,40 @@ std::string describe_violations(Evaluation const& evaluation, int line, plant::T
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::string describe_evaluation(io::Scenario const& scenario, Evaluation const& evaluation) {
-  io::Rows rows{{"line", "Mbit/s", "dBm", "margin dB", ""}};
+std::string describe_evaluation(input::Scenario const& scenario, Evaluation const& evaluation) {
+  report::Rows rows{{"line", "Mbit/s", "dBm", "margin dB", ""}};
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
     std::optional<double> const margin = margin_db(line);
     rows.push_back({scenario.problem.lines[n].name, fmt::format("{:.3f}", scenario.grid.mbps(line.bits_per_symbol)),
-                    io::describe_dbm(line.power_w), margin ? fmt::format("{:.2f}", *margin + 1e-6) : "-",
+                    report::describe_dbm(line.power_w), margin ? fmt::format("{:.2f}", *margin + 1e-6) : "-",
                     describe_violations(evaluation, static_cast<int>(n), scenario.grid)});
   }
   std::size_t const count = evaluation.violations.size();
-  return fmt::format("{}\nThe objective is {}. {}\n", io::aligned(rows),
-                     io::describe_objective(scenario.problem, evaluation.objective),
+  return fmt::format("{}\nThe objective is {}. {}\n", report::aligned(rows),
+                     report::describe_objective(scenario.problem, evaluation.objective),
                      count == 0 ? "Every limit and target holds." : fmt::format("Violations: {}.", count));
 }
 
-io::Node evaluation_document(io::Scenario const& scenario, Evaluation const& evaluation) {
-  using io::Node;
+formats::Node evaluation_document(input::Scenario const& scenario, Evaluation const& evaluation) {
+  using formats::Node;
   Node lines = Node::of_list({});
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
-    lines.children.push_back(io::line_entry(scenario, n, line.bits_per_symbol, line.power_w));
-    lines.children.back().put("margin_db", io::number_or_null(margin_db(line)));
+    lines.children.push_back(report::line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    lines.children.back().put("margin_db", report::number_or_null(margin_db(line)));
   }
   Node violations = Node::of_list({});
   for (auto const& [kind, line, tone, amount] : evaluation.violations) {
     violations.children.push_back(Node::of_map({
-        {"kind", Node::of_text(name_of(io::violation_kinds, kind))},
+        {"kind", Node::of_text(name_of(violation_kind_names, kind))},
         {"line", Node::of_text(scenario.problem.lines[line].name)},
-        {"tone", tone < 0 ? Node() : io::count(scenario.grid.indices[tone])},
+        {"tone", tone < 0 ? Node() : report::count(scenario.grid.indices[tone])},
         {in_decibels(kind) ? "excess_db" : "missing_bits",
          Node::of_number(in_decibels(kind) ? plant::db_of_ratio(amount) : amount)},
     }));
   }
-  return io::with_provenance(
+  return report::with_provenance(
       scenario, {{"objective", Node::of_number(evaluation.objective)}, {"lines", lines}, {"violations", violations}});
 }
 
@@ -89,20 +89,22 @@ io::Node evaluation_document(io::Scenario const& scenario, Evaluation const& eva
 ExitStatus evaluate_command(Arguments const& arguments) {
   if (arguments.psd.empty() && arguments.bits.empty())
     throw InputError("evaluate needs --psd FILE, --bits FILE or both");
-  io::Scenario scenario = load_scenario(arguments);
-  std::vector<int> const bits = arguments.bits.empty() ? std::vector<int>() : io::read_bits(arguments.bits, scenario);
+  input::Scenario scenario = load_scenario(arguments);
+  std::vector<int> const bits =
+      arguments.bits.empty() ? std::vector<int>() : input::read_bits(arguments.bits, scenario);
   std::vector<double> const powers =
-      arguments.psd.empty() ? std::vector<double>() : io::read_powers(arguments.psd, scenario);
+      arguments.psd.empty() ? std::vector<double>() : input::read_powers(arguments.psd, scenario);
   for (std::string const& file : {arguments.psd, arguments.bits}) {
     if (!file.empty()) scenario.reading.files.emplace_back(file);
   }
-  if (!arguments.output.empty()) io::check_output(scenario.reading, io::fs::path(arguments.output) / "tones.csv");
+  if (!arguments.output.empty()) input::check_output(scenario.reading, fs::path(arguments.output) / "tones.csv");
   start_kokkos(arguments);
   Evaluation const evaluation =
       powers.empty() ? evaluate_bits(scenario.problem, bits) : evaluate(scenario.problem, powers, bits);
-  deliver(arguments, {describe_evaluation(scenario, evaluation),
-                      [&] { return evaluation_document(scenario, evaluation); },
-                      {{"tones.csv", [&] { return io::tones_csv(scenario, evaluation.bits, evaluation.power_w); }}}});
+  deliver(arguments,
+          {describe_evaluation(scenario, evaluation),
+           [&] { return evaluation_document(scenario, evaluation); },
+           {{"tones.csv", [&] { return report::tones_csv(scenario, evaluation.bits, evaluation.power_w); }}}});
   bool const missed = std::any_of(evaluation.violations.begin(), evaluation.violations.end(),
                                   [](Violation const& violation) { return violation.kind == Violation::Kind::target; });
   return missed ? targets_not_met : answered;

@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "balance/profile_search.hpp"
-#include "balance/spectra.hpp"
+#include "balance/breakpoints/profile_search.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "io/json.hpp"
-#include "io/results.hpp"
-#include "io/spectra_file.hpp"
-#include "io/summary.hpp"
+#include "input/spectra_file.hpp"
+#include "problem/spectra.hpp"
+#include "report/json.hpp"
+#include "report/results.hpp"
+#include "report/summary.hpp"
 
 namespace tonewise::cli {
 namespace {
 
-std::string const& profile_name(io::LineLayout const& line, bool per_group) {
+std::string const& profile_name(input::LineLayout const& line, bool per_group) {
   return per_group && !line.group.empty() ? line.group : line.name;
 }
 
-io::BreakpointFile choose_breakpoints(Arguments const& arguments, io::Scenario const& scenario, Solution const& optimum,
-                                      Options const& options) {
-  std::vector<io::LineLayout> const lines = scenario.own_lines();
+input::BreakpointFile choose_breakpoints(Arguments const& arguments, input::Scenario const& scenario,
+                                         Solution const& optimum, Options const& options) {
+  std::vector<input::LineLayout> const lines = scenario.own_lines();
   std::vector<balance::PsdProfile> sharing;
   auto const name_for = [&](balance::PsdProfile const& profile) {
     return profile_name(lines[profile.lines[0]], arguments.per_group);
@@ -32,12 +32,12 @@ io::BreakpointFile choose_breakpoints(Arguments const& arguments, io::Scenario c
   }
   int const most =
       arguments.breakpoints > 0 ? arguments.breakpoints : (scenario.direction == plant::Direction::down ? 32 : 16);
-  balance::ProfileGrid const grid{scenario.grid.frequencies_hz, scenario.grid.watts(0)};
-  io::BreakpointFile file;
+  ProfileGrid const grid{scenario.grid.frequencies_hz, scenario.grid.watts(0)};
+  input::BreakpointFile file;
   for (auto const& profile : optimise_profiles(scenario.problem, optimum, grid, sharing, most, options)) {
     plant::Breakpoints breakpoints;
     for (auto const& [position, level] : profile.knots)
-      breakpoints.points.emplace_back(grid.frequencies_hz[position], level * balance::level_step_db);
+      breakpoints.points.emplace_back(grid.frequencies_hz[position], level * level_step_db);
     file.add(name_for(profile), breakpoints);
   }
   return file;
@@ -50,7 +50,7 @@ bool breaks(Evaluation const& evaluation, Violation::Kind kind) {
 
 /// The rates of the breakpoints, beside the optimum's and those of static spectra.
 struct Exported {
-  io::Scenario const& scenario;
+  input::Scenario const& scenario;
   Solution const& optimum;
   Evaluation given;
   Evaluation flat;
@@ -62,7 +62,7 @@ struct Exported {
   }
 
   std::string text() const {
-    io::Rows rows{{"line", "Mbit/s", "optimum", "static", "dBm", ""}};
+    report::Rows rows{{"line", "Mbit/s", "optimum", "static", "dBm", ""}};
     std::vector<std::int64_t> totals(3);
     auto const add_row = [&](std::string const& name, std::vector<std::int64_t> const& bits, std::string const& dbm,
                              char const* remark) {
@@ -73,58 +73,58 @@ struct Exported {
       std::vector const bits{given.lines[n].bits_per_symbol, optimum.lines[n].bits_per_symbol,
                              flat.lines[n].bits_per_symbol};
       Line const& line = scenario.problem.lines[n];
-      add_row(line.name, bits, io::describe_dbm(given.lines[n].power_w),
+      add_row(line.name, bits, report::describe_dbm(given.lines[n].power_w),
               bits[0] < line.min_bits_per_symbol ? "misses its target" : "");
       std::transform(bits.begin(), bits.end(), totals.begin(), totals.begin(), std::plus<>());
     }
     add_row("total", totals, "", "");
     if (breaks(given, Violation::Kind::target)) {
-      return fmt::format("{}\n{}\n", io::aligned(rows),
+      return fmt::format("{}\n{}\n", report::aligned(rows),
                          optimum.status == Status::infeasible
                              ? "The rate targets are proved impossible."
                              : "No breakpoints were found that meet every rate target.");
     }
-    return fmt::format("{}\nThe breakpoints give {}: a loss of {} against the {} answer.\n", io::aligned(rows),
-                       io::describe_objective(scenario.problem, given.objective), io::describe_percent(loss()),
+    return fmt::format("{}\nThe breakpoints give {}: a loss of {} against the {} answer.\n", report::aligned(rows),
+                       report::describe_objective(scenario.problem, given.objective), report::describe_percent(loss()),
                        optimum.status == Status::certified ? "certified" : "per-tone");
   }
 
-  io::Node document(io::BreakpointFile const& file) const {
-    using io::Node;
+  formats::Node document(input::BreakpointFile const& file) const {
+    using formats::Node;
     Node lines = Node::of_list({});
     for (std::size_t n = 0; n < given.lines.size(); ++n) {
       Node& entry = lines.children.emplace_back(
-          io::line_entry(scenario, n, given.lines[n].bits_per_symbol, given.lines[n].power_w));
+          report::line_entry(scenario, n, given.lines[n].bits_per_symbol, given.lines[n].power_w));
       entry.put("optimum_rate_mbps", Node::of_number(scenario.grid.mbps(optimum.lines[n].bits_per_symbol)));
       entry.put("static_rate_mbps", Node::of_number(scenario.grid.mbps(flat.lines[n].bits_per_symbol)));
     }
     char const* const missed = optimum.status == Status::infeasible ? "infeasible" : "not-found";
-    return io::with_provenance(scenario,
-                               {{"status", Node::of_text(breaks(given, Violation::Kind::target) ? missed : "feasible")},
-                                {"objective", Node::of_number(given.objective)},
-                                {"optimum_objective", Node::of_number(optimum.objective)},
-                                {"static_objective", Node::of_number(flat.objective)},
-                                {io::bound_key(scenario.problem), io::number_or_null(optimum.bound)},
-                                {"loss", Node::of_number(loss())},
-                                {"lines", lines},
-                                {"breakpoints", *file.document().find("lines")}});
+    return report::with_provenance(
+        scenario, {{"status", Node::of_text(breaks(given, Violation::Kind::target) ? missed : "feasible")},
+                   {"objective", Node::of_number(given.objective)},
+                   {"optimum_objective", Node::of_number(optimum.objective)},
+                   {"static_objective", Node::of_number(flat.objective)},
+                   {report::bound_key(scenario.problem), report::number_or_null(optimum.bound)},
+                   {"loss", Node::of_number(loss())},
+                   {"lines", lines},
+                   {"breakpoints", *file.document().find("lines")}});
   }
 };
 
 }  // namespace
 
 ExitStatus export_command(Arguments const& arguments) {
-  io::Scenario const scenario = prepare_run(arguments);
+  input::Scenario const scenario = prepare_run(arguments);
   Problem const& problem = scenario.problem;
   ProgressDisplay display(arguments.quiet);
   Options const options = display.attach(scenario.options);
   Solution const optimum = solve(problem, options);
-  io::BreakpointFile const file = choose_breakpoints(arguments, scenario, optimum, options);
+  input::BreakpointFile const file = choose_breakpoints(arguments, scenario, optimum, options);
   display.clear();
 
   // From the breakpoints as they will be read back, and not from the search's own sums.
-  Exported const result{scenario, optimum, evaluate(problem, io::powers_of(file, scenario)),
-                        evaluate(problem, balance::static_spectra(problem))};
+  Exported const result{scenario, optimum, evaluate(problem, input::powers_of(file, scenario)),
+                        evaluate(problem, static_spectra(problem))};
   if (breaks(result.given, Violation::Kind::mask) || breaks(result.given, Violation::Kind::budget)) {
     throw InputError(
         fmt::format("{}: power_dbm is too low for breakpoints: even their lowest level, -95 dBm/Hz, is over a budget",
@@ -140,7 +140,7 @@ ExitStatus export_command(Arguments const& arguments) {
   deliver(arguments, {result.text(),
                       [&] { return result.document(file); },
                       {{"breakpoints.csv", [&] { return file.csv(scenario.grid); }},
-                       {"breakpoints.yaml", [&] { return io::to_yaml(file.document()); }}}});
+                       {"breakpoints.yaml", [&] { return formats::to_yaml(file.document()); }}}});
   return interrupt_requested() ? interrupted : (missed ? targets_not_met : answered);
 }
 

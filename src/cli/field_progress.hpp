@@ -11,7 +11,7 @@
 namespace tonewise::cli {
 
 /// Makes a field solve report to the display, and obey Ctrl-C.
-inline void watch(field::Settings& settings, ProgressDisplay& display, exec::Ranks& ranks) {
+inline void watch(field::Settings& settings, ProgressDisplay& display, device::Ranks const& ranks) {
   catch_interrupts();
   // The settings are copied for each of a cable's solvers, and the count of solves runs through them all.
   auto const counts = std::make_shared<std::array<int, 2>>(std::array{1, 0});

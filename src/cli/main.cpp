@@ -6,8 +6,8 @@
 #include <new>
 
 #include "cli/world.hpp"
-#include "exec/runtime.hpp"
-#include "io/words.hpp"
+#include "device/runtime.hpp"
+#include "support/words.hpp"
 #include "version.hpp"
 
 namespace tonewise::cli {
@@ -17,7 +17,7 @@ class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", fmt::format("tonewise {} ({} back end, Kokkos {})", TONEWISE_VERSION,
-                                                   exec::backend_name(), exec::kokkos_version()));
+                                                   device::backend_name(), device::kokkos_version()));
     app_.footer(
         "Options that start with --kokkos- go to Kokkos, such as --kokkos-num-threads=2.\n"
         "Exit status: 0 an answer, 2 bad input, 3 rate targets not met, 130 interrupted, 1 anything else.");
@@ -62,7 +62,7 @@ class CommandLine {
     words.erase(words.begin(), ours);
     if (!words.empty() && words[0].rfind('-', 0) != 0 &&
         std::find(names_.begin(), names_.end(), words[0]) == names_.end()) {
-      throw InputError(fmt::format("unknown command {}: {}", io::shown(words[0]), io::suggestion(words[0], names_)));
+      throw InputError(fmt::format("unknown command {}: {}", shown(words[0]), suggestion(words[0], names_)));
     }
     std::reverse(words.begin(), words.end());
     try {

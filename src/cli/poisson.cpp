@@ -7,15 +7,15 @@
 #include "cli/field_progress.hpp"
 #include "cli/world.hpp"
 #include "field/hierarchy.hpp"
-#include "io/hdf5_writer.hpp"
-#include "io/json.hpp"
-#include "io/physics/box_file.hpp"
-#include "io/results.hpp"
+#include "formats/arrays/hdf5_writer.hpp"
+#include "input/physics/box_file.hpp"
+#include "report/json.hpp"
+#include "report/results.hpp"
 
 namespace tonewise::cli {
 namespace {
 
-std::string describe_potential(io::BoxFile const& file, field::Potential const& potential,
+std::string describe_potential(input::BoxFile const& file, field::Potential const& potential,
                                std::optional<double> error) {
   field::Convergence const& convergence = potential.convergence;
   bool const sor = file.settings.method == field::Method::sor;
@@ -40,30 +40,32 @@ std::string describe_potential(io::BoxFile const& file, field::Potential const& 
                             potential.transfer_s);
 }
 
-io::Node potential_result(io::BoxFile const& file, field::Potential const& potential, std::optional<double> error) {
-  using io::Node;
-  return io::with_provenance(
+formats::Node potential_result(input::BoxFile const& file, field::Potential const& potential,
+                               std::optional<double> error) {
+  using formats::Node;
+  return report::with_provenance(
       "input", file.document, file.reading,
-      {{"iterations", io::count(potential.convergence.iterations)},
+      {{"iterations", report::count(potential.convergence.iterations)},
        {"residual", Node::of_number(potential.convergence.residual)},
-       {"removed_mean", io::number_or_null(potential.removed_mean)},
-       {"largest_error", io::number_or_null(error)},
-       {"conductor_fluxes", io::numbers(potential.fluxes)},
+       {"removed_mean", report::number_or_null(potential.removed_mean)},
+       {"largest_error", report::number_or_null(error)},
+       {"conductor_fluxes", report::numbers(potential.fluxes)},
        {"timing", Node::of_map({{"solve_s", Node::of_number(potential.total_s)},
                                 {"compute_s", Node::of_number(potential.total_s - potential.transfer_s)},
                                 {"transfer_s", Node::of_number(potential.transfer_s)}})}});
 }
 
 /// The other ranks hand their planes over meanwhile.
-bool write_fields(io::fs::path const& path, io::BoxFile const& file, field::Potential const& potential) {
-  io::Hdf5Writer writer(path);
+bool write_fields(fs::path const& path, input::BoxFile const& file, field::Potential const& potential) {
+  formats::Hdf5Writer writer(path);
   for (std::size_t n = 0; n < file.axes.size(); ++n) {
     field::Axis const& axis = file.box.axes[file.axes[n]];
     std::vector<double> positions(axis.nodes);
     for (int node = 0; node < axis.nodes; ++node) positions[node] = axis.position(node);
     writer.write(writer.add(std::string(1, "xyz"[n]), {positions.size()}), 0, positions);
   }
-  auto const type = file.settings.single_precision ? io::Hdf5Writer::Type::float32 : io::Hdf5Writer::Type::float64;
+  auto const type =
+      file.settings.single_precision ? formats::Hdf5Writer::Type::float32 : formats::Hdf5Writer::Type::float64;
   std::size_t const rho = writer.add("rho", file.shape(), type);
   std::size_t const phi = writer.add("phi", file.shape(), type);
   std::vector<double> plane(file.box.plane_nodes());
@@ -71,7 +73,7 @@ bool write_fields(io::fs::path const& path, io::BoxFile const& file, field::Pote
     file.source(i, plane);
     writer.write(rho, i, plane);
   }
-  field::gather_planes(file.box, potential, exec::ranks(),
+  field::gather_planes(file.box, potential, device::ranks(),
                        [&](int first, std::vector<double> const& values) { writer.write(phi, first, values); });
   return writer.finish();
 }
@@ -79,9 +81,9 @@ bool write_fields(io::fs::path const& path, io::BoxFile const& file, field::Pote
 }  // namespace
 
 ExitStatus poisson_command(Arguments const& arguments) {
-  exec::Ranks& ranks = exec::ranks();
-  io::Node document = prepare_document(arguments);
-  io::BoxFile file = io::read_box_file(std::move(document), arguments.input, ranks);
+  device::Ranks const& ranks = device::ranks();
+  formats::Node document = prepare_document(arguments);
+  input::BoxFile file = input::read_box_file(std::move(document), arguments.input, ranks);
   for (std::string const& warning : file.reading.warnings) warn(warning);
   if (ranks.size > 1 && !field::hierarchy(file.box, ranks, false)[0].shared) {
     warn("x has fewer than two nodes for each rank, so each solves the whole box");
@@ -99,8 +101,8 @@ ExitStatus poisson_command(Arguments const& arguments) {
   deliver(arguments, {describe_potential(file, potential, error),
                       [&] { return potential_result(file, potential, error); },
                       {},
-                      [&](io::StagedFiles& files) {
-                        io::fs::path const path = io::fs::path(arguments.output) / "fields.h5";
+                      [&](StagedFiles& files) {
+                        fs::path const path = fs::path(arguments.output) / "fields.h5";
                         if (write_fields(files.stage(path), file, potential)) return;
                         throw std::runtime_error(path.string() + ": the file cannot be written; is the disk full?");
                       }});

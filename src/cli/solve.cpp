@@ -2,15 +2,15 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
-#include "io/report.hpp"
-#include "io/results.hpp"
-#include "io/summary.hpp"
+#include "report/report.hpp"
+#include "report/results.hpp"
+#include "report/summary.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise::cli {
 
 ExitStatus solve_command(Arguments const& arguments) {
-  io::Scenario const scenario = prepare_run(arguments);
+  input::Scenario const scenario = prepare_run(arguments);
   warn_of_ignored(scenario.problem, scenario.options.algorithm);
   ProgressDisplay display(arguments.quiet);
   Options options = display.attach(scenario.options);
@@ -23,11 +23,11 @@ ExitStatus solve_command(Arguments const& arguments) {
   Solution const solution = solve(scenario.problem, options);
   display.clear();
 
-  deliver(arguments, {fmt::format("{}\n{}\n", io::aligned(io::line_rows(scenario, solution)),
-                                  fmt::join(io::verdict(scenario, solution), "\n")),
-                      [&] { return io::result_document(scenario, solution); },
-                      {{"tones.csv", [&] { return io::tones_csv(scenario, solution.bits, solution.power_w); }},
-                       {"report.html", [&] { return io::report_html(scenario, solution, history); }}}});
+  deliver(arguments, {fmt::format("{}\n{}\n", report::aligned(report::line_rows(scenario, solution)),
+                                  fmt::join(report::verdict(scenario, solution), "\n")),
+                      [&] { return report::result_document(scenario, solution); },
+                      {{"tones.csv", [&] { return report::tones_csv(scenario, solution.bits, solution.power_w); }},
+                       {"report.html", [&] { return report::report_html(scenario, solution, history); }}}});
   return exit_status(solution);
 }
 

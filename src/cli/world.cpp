@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "exec/ranks.hpp"
-#include "exec/runtime.hpp"
+#include "device/ranks.hpp"
+#include "device/runtime.hpp"
 
 #ifdef TONEWISE_MPI
 #include <mpi.h>
@@ -36,11 +36,11 @@ long launched_ranks() {
 void bitwise_or(void* bytes, std::size_t count) {
   double const start = MPI_Wtime();
   MPI_Allreduce(MPI_IN_PLACE, bytes, static_cast<int>(count), MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
-  exec::ranks().communication_s += MPI_Wtime() - start;
+  device::ranks().communication_s += MPI_Wtime() - start;
 }
 
 void swap_with_neighbours(void* below, void* above, std::size_t count) {
-  exec::Ranks& ranks = exec::ranks();
+  device::Ranks const& ranks = device::ranks();
   double const start = MPI_Wtime();
   // Even ranks look up first and odd ones down, so that all pairs meet at once.
   for (bool const up : {ranks.rank % 2 == 0, ranks.rank % 2 != 0}) {
@@ -61,7 +61,7 @@ void join_world() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   joined = true;
-  exec::Ranks& ranks = exec::ranks();
+  device::Ranks const& ranks = device::ranks();
   MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks.size);
   world_rank = ranks.rank;
@@ -86,13 +86,13 @@ void join_world() {
 bool is_leader() { return world_rank == 0; }
 
 void log_ranks() {
-  exec::Ranks& ranks = exec::ranks();
+  device::Ranks const& ranks = device::ranks();
   if (ranks.size == 1) return;
   std::array<char, 128> host{};
   gethostname(host.data(), host.size() - 1);
   std::vector<std::array<char, 256>> lines(ranks.size);
   fmt::format_to_n(lines[ranks.rank].data(), 255, "rank {} of {} on {}: {}", ranks.rank, ranks.size, host.data(),
-                   exec::describe_device());
+                   device::describe_device());
   ranks.combine(lines);
   for (std::size_t i = 0; i < lines.size() && is_leader(); ++i) fmt::print(stderr, "tonewise: {}\n", lines[i].data());
 }

@@ -4,7 +4,7 @@
 
 namespace tonewise::cli {
 
-/// Sets exec::ranks() if an MPI launcher started this process. Otherwise MPI is never touched, and no daemon starts.
+/// Sets device::ranks() if an MPI launcher started this process. Otherwise MPI is never touched, and no daemon starts.
 void join_world();
 
 /// Whether this is the rank that prints and writes.

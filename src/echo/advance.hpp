@@ -39,7 +39,7 @@ class Advance {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(exec::Team const& team) const {
+  KOKKOS_FUNCTION void operator()(device::Team const& team) const {
     DeviceLoop const loop = batch_.loops(team.league_rank());
     double const step_s = batch_.width_s / Pulse::samples_per_width / loop.steps_per_sample;
     auto const each = [&](Index first, int count, auto const& body) {
@@ -65,7 +65,7 @@ class Advance {
   }
 
  private:
-  using Lanes = exec::Lanes<double>;
+  using Lanes = device::Lanes<double>;
   using Values = Lanes::Values;
   static constexpr int nodes = Degree + 1;
 
@@ -160,7 +160,7 @@ class Advance {
     for (int mode = 0; mode < nodes; ++mode) {
       Values sum{};
       for (int n = 0; n < nodes; ++n) sum += to_modes_[mode][n] * get(pack, at.value(voltage) + n);
-      put(pack, at.peak() + mode, exec::greater(get(pack, at.peak() + mode), Lanes::magnitude(sum)));
+      put(pack, at.peak() + mode, device::greater(get(pack, at.peak() + mode), Lanes::magnitude(sum)));
     }
   }
 

@@ -2,15 +2,15 @@
 
 // Loops of one degree, as they lie on the device.
 
+#include "device/pack.hpp"
 #include "echo/mesh.hpp"
-#include "exec/pack.hpp"
 
 namespace tonewise::echo {
 
-using exec::Index;
+using device::Index;
 
 /// Neighbouring elements share a pack, one in each lane.
-inline constexpr int lanes = exec::pack_lanes<double>;
+inline constexpr int lanes = device::pack_lanes<double>;
 
 /// Where each of an element's numbers is among its pack's slots. Losses are a value at the middle and a slope.
 struct Slots {
@@ -32,7 +32,7 @@ struct Slots {
 };
 
 /// Between two loops' waves, so that the threads that write them share no cache lines, not even by prefetching.
-inline constexpr int wave_gap = exec::on_host ? 128 : 1;
+inline constexpr int wave_gap = device::on_host ? 128 : 1;
 
 struct DeviceLoop {
   Index wave_shift;  ///< From the number of an element in the batch to that of its waves.
@@ -47,17 +47,17 @@ struct DeviceLoop {
 
 struct DeviceBatch {
   template <class Data, class Layout = Kokkos::LayoutRight>
-  using View = exec::DeviceView<Data, Layout>;
+  using View = device::DeviceView<Data, Layout>;
 
-  View<exec::Pack<double>**, exec::BatchLayout> elements;  ///< By pack and slot.
+  View<device::Pack<double>**, device::BatchLayout> elements;  ///< By pack and slot.
   /// The voltage waves that leave and enter each element, by its end.
   View<double**> leaving, entering;
   View<double***> samples;  ///< By loop, the reflected or the through voltage, and time.
-  exec::Array<DeviceLoop> loops;
-  exec::Array<Joint> joints;
-  exec::Array<Port> ports;
-  exec::Array<Knot> knots;
-  exec::Array<double> poles;  ///< Of each loop's branches.
+  device::Array<DeviceLoop> loops;
+  device::Array<Joint> joints;
+  device::Array<Port> ports;
+  device::Array<Knot> knots;
+  device::Array<double> poles;  ///< Of each loop's branches.
   double width_s;
 };
 

@@ -24,11 +24,11 @@ double lobatto_node(int degree, int node) {
 
 }  // namespace
 
-Element::Element(int degree) : derivative(exec::zeros(degree + 1, degree + 1)) {
-  exec::Matrix values;
+Element::Element(int degree) : derivative(zeros(degree + 1, degree + 1)) {
+  Matrix values;
   for (int node = 0; node <= degree; ++node)
     values.push_back(legendre(degree, nodes.emplace_back(lobatto_node(degree, node))));
-  to_modes = exec::inverse(values);
+  to_modes = inverse(values);
   for (int row = 0; row <= degree; ++row) {
     for (int column = 0; column <= degree; ++column) {
       if (column == row) continue;

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "exec/dense.hpp"
+#include "support/dense.hpp"
 
 namespace tonewise::echo {
 
@@ -14,8 +14,8 @@ struct Element {
   explicit Element(int degree);
 
   std::vector<double> nodes;
-  exec::Matrix derivative;
-  exec::Matrix to_modes;                    ///< The coefficients of the Legendre polynomials.
+  Matrix derivative;
+  Matrix to_modes;                          ///< The coefficients of the Legendre polynomials.
   std::array<std::vector<double>, 2> lift;  ///< The inverse mass matrix's columns for the left and the right end.
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/maths.hpp"
 #include "echo/device_batch.hpp"
-#include "exec/maths.hpp"
 
 namespace tonewise::echo {
 

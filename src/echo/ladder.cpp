@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "exec/dense.hpp"
+#include "support/dense.hpp"
 
 namespace tonewise::echo {
 namespace {
@@ -20,18 +20,18 @@ constexpr double least_gain = 1e-3;
 constexpr double phase_weight = 0.25;
 
 /// Least squares over the chosen columns alone.
-std::vector<double> fit_chosen(exec::Matrix const& columns, std::vector<double> const& target,
+std::vector<double> fit_chosen(Matrix const& columns, std::vector<double> const& target,
                                std::vector<std::size_t> const& chosen) {
-  exec::Matrix basis;
+  Matrix basis;
   for (std::size_t const column : chosen) basis.push_back(columns[column]);
-  exec::Matrix gram;
-  for (auto const& column : basis) gram.push_back(exec::times(basis, column));
-  return exec::times(exec::inverse(gram), exec::times(basis, target));
+  Matrix gram;
+  for (auto const& column : basis) gram.push_back(times(basis, column));
+  return times(inverse(gram), times(basis, target));
 }
 
 /// Least squares with no negative coefficient, by Lawson and Hanson's active set, for columns of unit length. The first
 /// two are taken whatever they gain.
-std::vector<double> fit_non_negative(exec::Matrix const& columns, std::vector<double> const& target, double enough) {
+std::vector<double> fit_non_negative(Matrix const& columns, std::vector<double> const& target, double enough) {
   std::vector<double> weights(columns.size());
   std::vector<std::size_t> chosen{0, 1};
   for (std::size_t round = 0; round < 4 * columns.size(); ++round) {
@@ -54,7 +54,7 @@ std::vector<double> fit_non_negative(exec::Matrix const& columns, std::vector<do
     for (std::size_t const column : chosen) {
       for (std::size_t row = 0; row < left.size(); ++row) left[row] -= weights[column] * columns[column][row];
     }
-    std::vector<double> gains = exec::times(columns, left);
+    std::vector<double> gains = times(columns, left);
     for (std::size_t const column : chosen) gains[column] = 0;
     auto const most = std::max_element(gains.begin(), gains.end());
     if (!(*most > enough)) break;
@@ -68,7 +68,7 @@ Immittance fit(std::vector<double> const& omegas, std::vector<Complex> const& va
                std::vector<double> const& loss_angles, std::vector<double> const& poles) {
   // Else a branch could stand in for all the storage, and the wave's front would be endlessly fast.
   double const least_storage = 0.7 * values.back().imag() / omegas.back();
-  exec::Matrix columns(2 + poles.size());
+  Matrix columns(2 + poles.size());
   std::vector<double> target;
   for (std::size_t n = 0; n < omegas.size(); ++n) {
     Complex const s(0, omegas[n]);
@@ -83,7 +83,7 @@ Immittance fit(std::vector<double> const& omegas, std::vector<Complex> const& va
   }
   std::vector<double> lengths;
   for (auto& column : columns) {
-    lengths.push_back(std::sqrt(exec::dot(column, column)));
+    lengths.push_back(std::sqrt(dot(column, column)));
     for (double& value : column) value /= lengths.back();
   }
   std::vector<double> weights = fit_non_negative(columns, target, least_gain * std::sqrt(omegas.size()));

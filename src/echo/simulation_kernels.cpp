@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/dispatch.hpp"
+#include "device/runtime.hpp"
+#include "device/workspace.hpp"
 #include "echo/advance.hpp"
 #include "echo/simulation.hpp"
-#include "exec/dispatch.hpp"
-#include "exec/runtime.hpp"
-#include "exec/workspace.hpp"
 
 namespace tonewise::echo {
 namespace {
@@ -33,7 +33,7 @@ struct Lists {
       for (auto const& of_equation : plan.poles) {
         for (int const pole : of_equation) poles.push_back(ladders.poles[pole]);
       }
-      packs += loops.back().packs + (exec::on_host ? 1 : 0);  // The spare one keeps threads apart.
+      packs += loops.back().packs + (device::on_host ? 1 : 0);  // The spare one keeps threads apart.
       most_branches = std::max(most_branches, plan.branches());
       spans.push_back(mesh.spans);
     }
@@ -85,19 +85,19 @@ struct Simulation::Device {
     auto const samples = static_cast<Index>(pulse.samples());
     int const slots = Slots{degree + 1}.branch(lists.most_branches);
     Index const waves = lists.packs * lanes + static_cast<Index>(loops.size() + 1) * wave_gap;
-    exec::WorkspacePlan plan;
+    device::WorkspacePlan plan;
     auto const declare = [&](auto const& list) {
-      return plan.declare<std::decay_t<decltype(list[0])>>(list.size(), exec::every_stage);
+      return plan.declare<std::decay_t<decltype(list[0])>>(list.size(), device::every_stage);
     };
-    auto const elements = plan.declare<double>(lists.packs * slots * lanes, exec::every_stage);
-    auto const leaving = plan.declare<double>(2 * waves, exec::every_stage);
-    auto const entering = plan.declare<double>(2 * waves, exec::every_stage);
-    auto const recorded = plan.declare<double>(loops.size() * 2 * samples, exec::every_stage);
+    auto const elements = plan.declare<double>(lists.packs * slots * lanes, device::every_stage);
+    auto const leaving = plan.declare<double>(2 * waves, device::every_stage);
+    auto const entering = plan.declare<double>(2 * waves, device::every_stage);
+    auto const recorded = plan.declare<double>(loops.size() * 2 * samples, device::every_stage);
     std::tuple const listed{declare(lists.loops), declare(lists.joints), declare(lists.ports), declare(lists.knots),
                             declare(lists.poles)};
-    exec::Workspace const& space = workspace.emplace(plan);
+    device::Workspace const& space = workspace.emplace(plan);
     auto const uploaded = [&](auto const& buffer, auto const& list) {
-      exec::upload(space[buffer], list);
+      device::upload(space[buffer], list);
       return space[buffer];
     };
     for (auto const& buffer : {leaving, recorded}) Kokkos::deep_copy(space[buffer], 0.0);
@@ -126,16 +126,16 @@ struct Simulation::Device {
   Element element;
   std::vector<DeviceLoop> loops;
   std::vector<std::size_t> element_counts;
-  std::optional<exec::Workspace> workspace;
+  std::optional<device::Workspace> workspace;
   DeviceBatch batch{};
-  exec::Array<double> all_elements, all_samples;
+  device::Array<double> all_elements, all_samples;
   std::vector<double> host_elements;
   bool host_is_current = true;
   Index next_sample = 0;
 };
 
 Simulation::Simulation(std::vector<PlannedLoop const*> const& loops, Ladders const& ladders, Pulse const& pulse) {
-  exec::start();
+  device::start();
   Lists const lists(loops, ladders);
   device_ = std::make_unique<Device>(lists, loops.at(0)->plan.degree, pulse);
   for (std::size_t loop = 0; loop < loops.size(); ++loop) {
@@ -145,33 +145,33 @@ Simulation::Simulation(std::vector<PlannedLoop const*> const& loops, Ladders con
                        [&](int slot, double value) { device_->on_host(loop, e, slot) = value; });
     }
   }
-  exec::upload(device_->all_elements, device_->host_elements);
+  device::upload(device_->all_elements, device_->host_elements);
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::advance_to(std::int64_t end_sample) {
-  using Policy = Kokkos::TeamPolicy<exec::Device, Kokkos::Schedule<Kokkos::Dynamic>>;
+  using Policy = Kokkos::TeamPolicy<device::Device, Kokkos::Schedule<Kokkos::Dynamic>>;
   Device& on = *device_;
   int most_packs = 1;
   for (DeviceLoop const& loop : on.loops) most_packs = std::max(most_packs, loop.packs);
   // One loop is too small to share between CPU threads, which would meet four times in every stage.
-  int const team = exec::on_host ? 1 : std::min((most_packs + 31) / 32 * 32, 128);
+  int const team = device::on_host ? 1 : std::min((most_packs + 31) / 32 * 32, 128);
   Policy const policy = Policy(static_cast<int>(on.loops.size()), team).set_chunk_size(1);
-  exec::dispatch_size<1, 2, 3, 4, 5, 6, 7, most_degree>(on.degree, [&](auto degree) {
-    if constexpr (decltype(degree)::value != exec::any_size) {
+  device::dispatch_size<1, 2, 3, 4, 5, 6, 7, most_degree>(on.degree, [&](auto degree) {
+    if constexpr (decltype(degree)::value != device::any_size) {
       Kokkos::parallel_for("tonewise::echo::advance", policy,
                            Advance<decltype(degree)::value>(on.batch, on.element, on.next_sample, end_sample));
     }
   });
-  exec::fence();
+  device::fence();
   on.next_sample = end_sample;
   on.host_is_current = false;
 }
 
 LoopState Simulation::state(std::size_t loop) const {
   Device& on = *device_;
-  if (!std::exchange(on.host_is_current, true)) exec::download(on.host_elements, on.all_elements);
+  if (!std::exchange(on.host_is_current, true)) device::download(on.host_elements, on.all_elements);
   Slots const at{on.degree + 1};
   auto const by_element = [&](int first_slot) {
     ElementValues values(on.element_counts[loop]);
@@ -182,8 +182,8 @@ LoopState Simulation::state(std::size_t loop) const {
   };
   auto const recorded = [&](std::size_t end) {
     std::vector<double> values(on.batch.samples.extent(2));
-    exec::download(values,
-                   exec::Array<double>(on.all_samples.data() + (2 * loop + end) * values.size(), values.size()));
+    device::download(values,
+                     device::Array<double>(on.all_samples.data() + (2 * loop + end) * values.size(), values.size()));
     return values;
   };
   return {

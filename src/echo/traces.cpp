@@ -4,7 +4,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "exec/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tonewise::echo {
 namespace {
@@ -50,8 +50,8 @@ std::optional<std::vector<Trace>> simulate(std::vector<PlannedLoop> const& loops
                      [](auto a, auto b) { return a->plan.flops_per_sample() > b->plan.flops_per_sample(); });
     double flops = 0;
     for (PlannedLoop const* const each : batch) flops += each->plan.flops_per_sample();
-    double const longest = std::max(flops / exec::thread_count(), batch[0]->plan.flops_per_sample());
-    auto const stride = 1 + static_cast<std::int64_t>(flops_per_launch / longest / (exec::backend_is_gpu() ? 20 : 1));
+    double const longest = std::max(flops / device::thread_count(), batch[0]->plan.flops_per_sample());
+    auto const stride = 1 + static_cast<std::int64_t>(flops_per_launch / longest / (device::backend_is_gpu() ? 20 : 1));
     Simulation simulation(batch, ladders, pulse);
     for (std::int64_t first = 0; first < samples; first += stride) {
       if (keep_going && !keep_going((done + flops * static_cast<double>(first) / pulse.samples()) / all_flops))

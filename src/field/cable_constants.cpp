@@ -15,7 +15,7 @@ CrossSection with_insulators(CrossSection section, Change const& change) {
   return section;
 }
 
-exec::Matrix scaled(exec::Matrix matrix, double factor) {
+Matrix scaled(Matrix matrix, double factor) {
   for (auto& row : matrix) {
     for (double& value : row) value *= factor;
   }

@@ -9,8 +9,8 @@ inline constexpr double vacuum_f_per_m = 8.8541878128e-12;
 inline constexpr double light_m_per_s = 299792458;
 
 struct CableConstants {
-  exec::Matrix capacitance_f_per_m;
-  exec::Matrix inductance_h_per_m;  ///< Outside the metal.
+  Matrix capacitance_f_per_m;
+  Matrix inductance_h_per_m;  ///< Outside the metal.
   plant::WireCable line;
   /// The greater relative change in the line's L and C on a grid half as fine.
   double grid_change;

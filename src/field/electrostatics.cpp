@@ -21,22 +21,22 @@ Electrostatics::Electrostatics(CrossSection const& section, Settings const& sett
   for (std::size_t mode = 0; mode < modes; ++mode) {
     for (Link const& link : links_) patterns_[mode].push_back(pattern(mode, link));
   }
-  exec::Matrix response;
+  Matrix response;
   std::vector<double> potential;
   for (std::size_t mode = 0; mode < modes; ++mode) {
     std::vector<double> amplitudes(modes);
     amplitudes[mode] = 1;
-    response.push_back(exec::times(patterns_, solve(amplitudes, potential)));
+    response.push_back(times(patterns_, solve(amplitudes, potential)));
   }
   let_rim_float(response);
 
   // Without a shield, a common potential costs no charge. Give it a cost, and take that out of the inverse.
   double const common = section.shield ? 0 : 1.0 / static_cast<double>(wires_);
-  auto const shifted = [](exec::Matrix matrix, double by) {
+  auto const shifted = [](Matrix matrix, double by) {
     for (auto& row : matrix) std::for_each(row.begin(), row.end(), [by](double& value) { value += by; });
     return matrix;
   };
-  elastance_ = shifted(exec::inverse(shifted(capacitance_, common)), -common);
+  elastance_ = shifted(inverse(shifted(capacitance_, common)), -common);
 }
 
 double Electrostatics::angle(Link const& link) const {
@@ -66,21 +66,21 @@ std::vector<double> Electrostatics::solve(std::vector<double> const& amplitudes,
   return ends;
 }
 
-void Electrostatics::let_rim_float(exec::Matrix const& response) {
+void Electrostatics::let_rim_float(Matrix const& response) {
   auto const mean = [&](std::size_t a, std::size_t b) { return (response[a][b] + response[b][a]) / 2; };
   std::size_t const harmonics = response.size() - wires_;
-  exec::Matrix rim = exec::zeros(harmonics, harmonics);
-  exec::Matrix coupling = exec::zeros(wires_, harmonics);
+  Matrix rim = zeros(harmonics, harmonics);
+  Matrix coupling = zeros(wires_, harmonics);
   for (std::size_t a = 0; a < harmonics; ++a) {
     for (std::size_t b = 0; b < harmonics; ++b) rim[a][b] = mean(wires_ + a, wires_ + b);
     for (std::size_t wire = 0; wire < wires_; ++wire) coupling[wire][a] = mean(wire, wires_ + a);
     std::size_t const order = (a + 1) / 2;
     rim[a][a] += pi * static_cast<double>(order) * box_.permittivity;
   }
-  for (auto const& row : exec::inverse(rim)) {
-    for (double& amplitude : rim_amplitudes_.emplace_back(exec::times(coupling, row))) amplitude = -amplitude;
+  for (auto const& row : inverse(rim)) {
+    for (double& amplitude : rim_amplitudes_.emplace_back(times(coupling, row))) amplitude = -amplitude;
   }
-  capacitance_ = exec::zeros(wires_, wires_);
+  capacitance_ = zeros(wires_, wires_);
   for (std::size_t a = 0; a < wires_; ++a) {
     for (std::size_t b = 0; b <= a; ++b) {
       double value = mean(a, b);
@@ -90,14 +90,12 @@ void Electrostatics::let_rim_float(exec::Matrix const& response) {
   }
 }
 
-double Electrostatics::line_capacitance() const {
-  return 1 / exec::dot(line_charges_, exec::times(elastance_, line_charges_));
-}
+double Electrostatics::line_capacitance() const { return 1 / dot(line_charges_, times(elastance_, line_charges_)); }
 
 Electrostatics::LineField Electrostatics::line_field() {
   LineField field;
-  std::vector<double> amplitudes = field.wire_potentials = exec::times(elastance_, line_charges_);
-  for (double const amplitude : exec::times(rim_amplitudes_, field.wire_potentials)) amplitudes.push_back(amplitude);
+  std::vector<double> amplitudes = field.wire_potentials = times(elastance_, line_charges_);
+  for (double const amplitude : times(rim_amplitudes_, field.wire_potentials)) amplitudes.push_back(amplitude);
   std::vector<double> const fluxes = solve(amplitudes, field.potential);
 
   // By Parseval's theorem, from the harmonics of the links' fluxes, as far as the grid resolves them.

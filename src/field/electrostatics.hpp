@@ -1,9 +1,9 @@
 #pragma once
 
-#include "exec/dense.hpp"
 #include "field/cross_section.hpp"
 #include "field/network.hpp"
 #include "field/solver.hpp"
+#include "support/dense.hpp"
 
 namespace tonewise::field {
 
@@ -19,9 +19,9 @@ class Electrostatics {
   Electrostatics(CrossSection const& section, Settings const& settings);
 
   /// Maxwell's matrix: the wires' charges for their potentials. Without a shield its rows sum to zero.
-  exec::Matrix const& capacitance() const { return capacitance_; }
+  Matrix const& capacitance() const { return capacitance_; }
   /// Its inverse. Without a shield, the pseudo-inverse, which holds for charges that sum to zero.
-  exec::Matrix const& elastance() const { return elastance_; }
+  Matrix const& elastance() const { return elastance_; }
   double line_capacitance() const;
 
   /// The nodes' potentials, with unit charges on the line.
@@ -40,19 +40,19 @@ class Electrostatics {
   double angle(Link const& link) const;
   /// Returns each link's flux.
   std::vector<double> solve(std::vector<double> const& amplitudes, std::vector<double>& potential);
-  void let_rim_float(exec::Matrix const& response);
+  void let_rim_float(Matrix const& response);
 
   Box box_;
   Settings settings_;
-  exec::Ranks alone_;
+  device::Ranks alone_;
   std::unique_ptr<Solver> solver_;
   std::vector<Link> links_;
   std::size_t wires_;
   std::vector<double> line_charges_;
-  exec::Matrix patterns_;        ///< By mode and link.
-  exec::Matrix rim_amplitudes_;  ///< By harmonic, for each wire's potential.
-  exec::Matrix capacitance_;
-  exec::Matrix elastance_;
+  Matrix patterns_;        ///< By mode and link.
+  Matrix rim_amplitudes_;  ///< By harmonic, for each wire's potential.
+  Matrix capacitance_;
+  Matrix elastance_;
 };
 
 }  // namespace tonewise::field

@@ -33,7 +33,7 @@ Box seen_on(Axes const& axes, Box box) {
 
 }  // namespace
 
-std::vector<Grid> hierarchy(Box const& box, exec::Ranks const& ranks, bool coarse_grids) {
+std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks, bool coarse_grids) {
   std::vector<Grid> grids;
   Axes axes = box.axes;
   std::vector<int> begins;

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "exec/ranks.hpp"
+#include "device/ranks.hpp"
 #include "field/box.hpp"
 
 namespace tonewise::field {
@@ -22,7 +22,7 @@ struct Grid {
 
 /// From the box's own grid down to a few nodes, or just the first. Only the axes with the least spacing are halved,
 /// since a point smoother smooths along those alone. An even node count halves to a grid that does not nest.
-std::vector<Grid> hierarchy(Box const& box, exec::Ranks const& ranks, bool coarse_grids);
+std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks, bool coarse_grids);
 
 /// The weights of up to four neighbouring nodes of another grid.
 struct Taps {

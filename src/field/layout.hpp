@@ -2,12 +2,12 @@
 
 // How a grid's values lie in memory, and the loop over them.
 
-#include "exec/kokkos.hpp"
+#include "device/kokkos.hpp"
 #include "field/hierarchy.hpp"
 
 namespace tonewise::field {
 
-using exec::Index;
+using device::Index;
 
 /// The nodes of one colour in one row, or some of them: k = 2 m + parity, for m from `begin` to `end`.
 struct Run {
@@ -45,7 +45,7 @@ struct Layout {
 /// have too few of their loads in flight.
 template <class... Real>
 KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(Run const& run, Real const*... streams) {
-  (exec::prefetch(streams + 2 * run.end, run.end < 256 ? run.end : 256), ...);
+  (device::prefetch(streams + 2 * run.end, run.end < 256 ? run.end : 256), ...);
 }
 
 inline constexpr int both_colours = 2;
@@ -60,7 +60,7 @@ struct OverRuns {
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void each_run(Index item, Visit const& visit) const {
-    if constexpr (exec::on_host) {
+    if constexpr (device::on_host) {
       Index const band = item / (planes.end - planes.begin);
       int const i = planes.begin + static_cast<int>(item % (planes.end - planes.begin));
       auto const end = static_cast<int>((band + 1) * layout.rows / bands());
@@ -83,7 +83,7 @@ struct OverRuns {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Index bands() const { return 1 + layout.plane() / 9000; }
-  exec::EvenRange range() const { return {0, planes.count() * (exec::on_host ? bands() : layout.plane())}; }
+  device::EvenRange range() const { return {0, planes.count() * (device::on_host ? bands() : layout.plane())}; }
 
   Layout layout;
   Planes planes;

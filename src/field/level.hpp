@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "exec/owned.hpp"
+#include "device/owned.hpp"
 #include "field/network.hpp"
 #include "field/node_kernels.hpp"
 
@@ -13,13 +13,13 @@ namespace tonewise::field {
 struct Traffic {
   template <class Move>
   void timed(Move const& move) {
-    exec::fence();
+    device::fence();
     auto const start = std::chrono::steady_clock::now();
     move();
     seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
-  exec::Ranks& ranks;
+  device::Ranks const& ranks;
   double seconds = 0;
 };
 
@@ -43,7 +43,7 @@ struct Units {
 template <class Real>
 class Level {
  public:
-  using Field = exec::Owned<Real>;
+  using Field = device::Owned<Real>;
 
   Level(Grid const& of, Units const& units, Traffic& traffic)
       : grid(of), layout(of.box.axes[1].nodes, of.box.axes[2].nodes, of.own), traffic_(traffic) {
@@ -59,7 +59,7 @@ class Level {
     }
   }
 
-  Field new_field() const { return exec::zeroed<Real>(layout.size()); }
+  Field new_field() const { return device::zeroed<Real>(layout.size()); }
 
   /// Runs Relax or RelaxFromZero for a colour or both, whose new values then go to the neighbouring ranks.
   template <template <class, class> class Kernel = Relax>
@@ -98,16 +98,16 @@ class Level {
     if (!grid.shared) return;
     if (colour == both_colours) return swap_halo(field, depth, 0), swap_halo(field, depth, 1);
     traffic_.timed([&] {
-      exec::Ranks const& ranks = traffic_.ranks;
+      device::Ranks const& ranks = traffic_.ranks;
       Index const count = depth * layout.plane();
       staged_.resize(2 * count);
       Real* const below = staged_.data();
       Real* const above = below + count;
-      exec::download(below, from_plane(field, grid.own.begin, colour), count);
-      exec::download(above, from_plane(field, grid.own.end - depth, colour), count);
+      device::download(below, from_plane(field, grid.own.begin, colour), count);
+      device::download(above, from_plane(field, grid.own.end - depth, colour), count);
       ranks.swap_with_neighbours(below, above, count * sizeof(Real));
-      if (ranks.rank > 0) exec::upload(from_plane(field, grid.own.begin - depth, colour), below, count);
-      if (ranks.rank + 1 < ranks.size) exec::upload(from_plane(field, grid.own.end, colour), above, count);
+      if (ranks.rank > 0) device::upload(from_plane(field, grid.own.begin - depth, colour), below, count);
+      if (ranks.rank + 1 < ranks.size) device::upload(from_plane(field, grid.own.end, colour), above, count);
     });
   }
 
@@ -116,11 +116,11 @@ class Level {
     traffic_.timed([&] {
       staged_.assign(layout.size(), 0);
       for (int colour = 0; colour < 2; ++colour) {
-        exec::download(&staged_[layout.plane_start(grid.under.begin, colour)],
-                       from_plane(field, grid.under.begin, colour), grid.under.count() * layout.plane());
+        device::download(&staged_[layout.plane_start(grid.under.begin, colour)],
+                         from_plane(field, grid.under.begin, colour), grid.under.count() * layout.plane());
       }
       traffic_.ranks.combine(staged_);
-      exec::upload(exec::Array<Real>(field), staged_);
+      device::upload(device::Array<Real>(field), staged_);
     });
   }
 
@@ -130,8 +130,8 @@ class Level {
       each_node(batch, planes,
                 [&](Index entry, Index node) { staged_[entry] = static_cast<Real>(scale * values[node]); });
       for (int colour = 0; colour < 2; ++colour) {
-        exec::upload(from_plane(field, batch.first, colour), &staged_[batch.plane_start(batch.first, colour)],
-                     batch.planes * batch.plane());
+        device::upload(from_plane(field, batch.first, colour), &staged_[batch.plane_start(batch.first, colour)],
+                       batch.planes * batch.plane());
       }
     });
   }
@@ -139,8 +139,8 @@ class Level {
   void download(std::vector<double>& values, Field const& field, double scale) const {
     in_batches(grid.own, [&](Layout const& batch) {
       for (int colour = 0; colour < 2; ++colour) {
-        exec::download(&staged_[batch.plane_start(batch.first, colour)], from_plane(field, batch.first, colour),
-                       batch.planes * batch.plane());
+        device::download(&staged_[batch.plane_start(batch.first, colour)], from_plane(field, batch.first, colour),
+                         batch.planes * batch.plane());
       }
       each_node(batch, grid.own, [&](Index entry, Index node) { values[node] = scale * staged_[entry]; });
     });
@@ -160,9 +160,9 @@ class Level {
     body(WeightedStencil<Real>{{c[0].data(), c[1].data(), c[2].data()}, c[3].data()});
   }
 
-  exec::Array<Real> from_plane(Field const& field, int plane, int colour) const {
+  device::Array<Real> from_plane(Field const& field, int plane, int colour) const {
     Index const start = layout.plane_start(plane, colour);
-    return exec::Array<Real>(field.data() + start, layout.size() - start);
+    return device::Array<Real>(field.data() + start, layout.size() - start);
   }
 
   /// A few planes at a time, so that the host needs no second copy of a field.
@@ -207,7 +207,7 @@ class Level {
         entry[Plain::to_below * entries] = static_cast<Real>(n > 0 ? weight : 0);
         entry[Plain::to_above * entries] = static_cast<Real>(n + 1 < axis.nodes ? weight : 0);
       }
-      plain_.tables[a] = coefficients_.emplace_back(exec::on_device(table)).data();
+      plain_.tables[a] = coefficients_.emplace_back(device::on_device(table)).data();
     }
     plain_.inverse_stiffness = static_cast<Real>(stiffness > 0 ? 1 / stiffness : 0);
   }

@@ -13,7 +13,7 @@ namespace tonewise::field {
 class Multigrid {
  public:
   using Real = float;
-  using Field = exec::Owned<Real>;
+  using Field = device::Owned<Real>;
 
   Multigrid(Level<Real> const& finest, std::vector<Grid> const& grids, Units const& units, Traffic& traffic)
       : finest_(finest), scratch_(finest.new_field()) {
@@ -22,7 +22,7 @@ class Multigrid {
       most_between =
           std::max(most_between, coarse_.emplace_back(grids[n - 1], grids[n], units, traffic).between.size());
     }
-    between_ = exec::zeroed<Real>(most_between);
+    between_ = device::zeroed<Real>(most_between);
     // With several ranks, a small grid that each has whole can be larger than their parts of the finest.
     for (Coarse const& coarse : coarse_) {
       if (coarse.u.size() > scratch_.size()) scratch_ = coarse.level.new_field();
@@ -56,15 +56,15 @@ class Multigrid {
           u(level.new_field()),
           load(level.new_field()) {
       for (int a = 0; a < 3; ++a) {
-        down[a] = exec::on_device(restriction(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
-        up[a] = exec::on_device(interpolation(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+        down[a] = device::on_device(restriction(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
+        up[a] = device::on_device(interpolation(finer.box.axes[a].nodes, grid.box.axes[a].nodes));
       }
     }
 
     Level<Real> level;
     Layout between;  ///< Coarse across the rows, and still fine along them.
     Field u, load;
-    exec::Owned<Taps> down[3], up[3];
+    device::Owned<Taps> down[3], up[3];
   };
 
   void restrict_to(Coarse const& coarse, Level<Real> const& fine) const {

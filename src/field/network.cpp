@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "exec/memory.hpp"
+#include "device/memory.hpp"
 
 namespace tonewise::field {
 namespace {
@@ -228,7 +228,7 @@ std::vector<Gap> gaps_of(Box const& box, Planes planes) {
 std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {
   std::vector<double> weights;
   weights.reserve(planes.count() * box.plane_nodes());
-  exec::advise_large_pages(weights.data(), weights.capacity() * sizeof(double));
+  device::advise_large_pages(weights.data(), weights.capacity() * sizeof(double));
   weights.resize(planes.count() * box.plane_nodes());
   if (box.axes[axis].nodes == 1) return weights;
   walk(box, planes, axis, true,

@@ -2,8 +2,8 @@
 
 // What the solvers do to a run of nodes. Those that return a number are summed over the grid.
 
-#include "exec/owned.hpp"
-#include "exec/pack.hpp"
+#include "device/owned.hpp"
+#include "device/pack.hpp"
 #include "field/stencils.hpp"
 
 namespace tonewise::field {
@@ -12,8 +12,8 @@ namespace tonewise::field {
 /// Without `b`, it is the sum of `a`.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION double dot_along(Run const& run, Real const* a, Real const* b) {
-  using Lanes = exec::Lanes<Real>;
-  constexpr int lanes = exec::pack_lanes<Real>;
+  using Lanes = device::Lanes<Real>;
+  constexpr int lanes = device::pack_lanes<Real>;
   typename Lanes::Values sums{};
   Index n = run.own + run.begin;
   for (; n + lanes <= run.own + run.end; n += lanes)
@@ -166,8 +166,8 @@ struct Narrow {
 };
 
 template <class Real>
-void narrow(exec::Owned<float> const& to, exec::Owned<Real> const& from, double scale = 1, double mean = 0) {
-  Kokkos::parallel_for("tonewise::field::narrow", exec::EvenRange(0, from.size()),
+void narrow(device::Owned<float> const& to, device::Owned<Real> const& from, double scale = 1, double mean = 0) {
+  Kokkos::parallel_for("tonewise::field::narrow", device::EvenRange(0, from.size()),
                        Narrow<Real>{to.data(), from.data(), static_cast<Real>(scale), static_cast<Real>(mean)});
 }
 

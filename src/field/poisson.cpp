@@ -7,7 +7,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "exec/memory.hpp"
+#include "device/memory.hpp"
 #include "field/hierarchy.hpp"
 #include "field/network.hpp"
 
@@ -35,7 +35,7 @@ double sum_cells(Axes const& axes, Planes planes, std::vector<double>& values, V
 }
 
 /// Returns the mean.
-double remove_mean(Axes const& axes, Planes planes, std::vector<double>& values, exec::Ranks& ranks) {
+double remove_mean(Axes const& axes, Planes planes, std::vector<double>& values, device::Ranks const& ranks) {
   double const sum = sum_cells(axes, planes, values, [](double value, double volume) { return value * volume; });
   bool const shared = planes.count() < axes[0].nodes;
   double const mean = (shared ? ranks.sum(sum) : sum) / (axes[0].length * axes[1].length * axes[2].length);
@@ -64,7 +64,8 @@ void require_converged(Convergence const& convergence, Settings const& settings)
   }
 }
 
-Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings, exec::Ranks& ranks) {
+Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings,
+                        device::Ranks const& ranks) {
   auto const start = std::chrono::steady_clock::now();
   Grid const grid = hierarchy(box, ranks, false)[0];
   auto solver = Solver::make(box, settings, ranks);
@@ -72,7 +73,7 @@ Potential solve_poisson(Box const& box, PlaneValues const& source, Settings cons
   result.planes = grid.own;
   std::vector<double>& values = result.values;
   values.reserve(grid.own.count() * box.plane_nodes());
-  exec::advise_large_pages(values.data(), values.capacity() * sizeof(double));
+  device::advise_large_pages(values.data(), values.capacity() * sizeof(double));
   std::vector<double> plane(box.plane_nodes());
   for (int i = grid.own.begin; i < grid.own.end; ++i) {
     if (source) source(i, plane);
@@ -109,16 +110,16 @@ Potential solve_poisson(Box const& box, PlaneValues const& source, Settings cons
   return result;
 }
 
-std::string memory_shortage(Box const& box, Settings const& settings, exec::Ranks const& ranks) {
+std::string memory_shortage(Box const& box, Settings const& settings, device::Ranks const& ranks) {
   auto const plane = static_cast<double>(box.plane_nodes());
   double const planes = hierarchy(box, ranks, false)[0].own.count();
   double wall_nodes = 0;
   for (Axis const& axis : box.axes) wall_nodes += axis.mirrored() ? 0 : 2 * planes * plane / axis.nodes;
-  return exec::memory_shortage(Solver::device_bytes(box, settings, ranks),
-                               sizeof(double) * (planes + 8) * plane + sizeof(Link) * wall_nodes);
+  return device::memory_shortage(Solver::device_bytes(box, settings, ranks),
+                                 sizeof(double) * (planes + 8) * plane + sizeof(Link) * wall_nodes, ranks);
 }
 
-double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, exec::Ranks& ranks) {
+double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, device::Ranks const& ranks) {
   double above = -HUGE_VAL;
   double below = -HUGE_VAL;
   std::vector<double> plane(box.plane_nodes());
@@ -136,7 +137,7 @@ double largest_error(Box const& box, Potential const& potential, PlaneValues con
   return box.floats() ? (above + below) / 2 : std::max(above, below);
 }
 
-void gather_planes(Box const& box, Potential const& potential, exec::Ranks& ranks,
+void gather_planes(Box const& box, Potential const& potential, device::Ranks const& ranks,
                    std::function<void(int, std::vector<double> const&)> const& take) {
   std::int64_t const plane = box.plane_nodes();
   int const step = static_cast<int>(1 + (std::int64_t{1} << 17) / plane);

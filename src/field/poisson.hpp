@@ -20,16 +20,17 @@ struct Potential {
 };
 
 /// Solves div(permittivity grad u) = source. Every rank must call it. The caller checks the convergence.
-Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings, exec::Ranks& ranks);
+Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings,
+                        device::Ranks const& ranks);
 
 /// Why there is not the memory for that, or nothing if there is.
-std::string memory_shortage(Box const& box, Settings const& settings, exec::Ranks const& ranks);
+std::string memory_shortage(Box const& box, Settings const& settings, device::Ranks const& ranks);
 
 /// The largest difference from `exact`, up to a constant in a floating box. Every rank must call it.
-double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, exec::Ranks& ranks);
+double largest_error(Box const& box, Potential const& potential, PlaneValues const& exact, device::Ranks const& ranks);
 
 /// Hands the whole potential to `take` on every rank, a few planes at a time, with the first one's number.
-void gather_planes(Box const& box, Potential const& potential, exec::Ranks& ranks,
+void gather_planes(Box const& box, Potential const& potential, device::Ranks const& ranks,
                    std::function<void(int, std::vector<double> const&)> const& take);
 
 }  // namespace tonewise::field

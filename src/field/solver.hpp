@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "exec/ranks.hpp"
+#include "device/ranks.hpp"
 #include "field/box.hpp"
 
 namespace tonewise::field {
@@ -39,10 +39,10 @@ void require_converged(Convergence const& convergence, Settings const& settings)
 class Solver {
  public:
   /// Every rank must make it, and call solve(), together.
-  static std::unique_ptr<Solver> make(Box const& box, Settings const& settings, exec::Ranks& ranks);
+  static std::unique_ptr<Solver> make(Box const& box, Settings const& settings, device::Ranks const& ranks);
 
   /// What make() would allocate on this rank's device, in bytes.
-  static double device_bytes(Box const& box, Settings const& settings, exec::Ranks const& ranks);
+  static double device_bytes(Box const& box, Settings const& settings, device::Ranks const& ranks);
 
   virtual ~Solver() = default;
 

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <limits>
 
-#include "exec/runtime.hpp"
+#include "device/runtime.hpp"
 #include "field/multigrid.hpp"
 #include "field/solver.hpp"
 
@@ -27,7 +27,7 @@ double largest_magnitude(std::vector<double> const& values) {
 template <class Real>
 class DeviceSolver final : public Solver {
  public:
-  DeviceSolver(std::vector<Grid> const& grids, Settings settings, exec::Ranks& ranks)
+  DeviceSolver(std::vector<Grid> const& grids, Settings settings, device::Ranks const& ranks)
       : settings_(std::move(settings)),
         traffic_{ranks},
         units_(grids[0].box),
@@ -39,12 +39,12 @@ class DeviceSolver final : public Solver {
     if (settings_.method != Method::multigrid) return;
     direction_ = level_.new_field();
     product_ = level_.new_field();
-    smoothed_ = exec::zeroed<float>(level_.layout.size());
+    smoothed_ = device::zeroed<float>(level_.layout.size());
     if constexpr (std::is_same_v<Real, float>) {
       narrow_residual_ = product_;
       multigrid_.emplace(level_, grids, units_, traffic_);
     } else {
-      narrow_residual_ = exec::zeroed<float>(level_.layout.size());
+      narrow_residual_ = device::zeroed<float>(level_.layout.size());
       multigrid_.emplace(narrow_level_.emplace(level_, units_), grids, units_, traffic_);
     }
   }
@@ -65,7 +65,7 @@ class DeviceSolver final : public Solver {
 
   void sweep() override {
     level_.sweep(u_, load_, omega_);
-    exec::fence();
+    device::fence();
   }
 
   double transfer_s() const override { return traffic_.seconds; }
@@ -164,8 +164,8 @@ class DeviceSolver final : public Solver {
   Units units_;
   Level<Real> level_;
   double omega_;
-  exec::Owned<Real> u_, load_, residual_, direction_, product_;
-  exec::Owned<float> narrow_residual_, smoothed_;
+  device::Owned<Real> u_, load_, residual_, direction_, product_;
+  device::Owned<float> narrow_residual_, smoothed_;
   std::optional<Level<float>> narrow_level_;
   std::optional<Multigrid> multigrid_;
   double load_norm_ = 1;
@@ -174,14 +174,14 @@ class DeviceSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> Solver::make(Box const& box, Settings const& settings, exec::Ranks& ranks) {
-  exec::start();
+std::unique_ptr<Solver> Solver::make(Box const& box, Settings const& settings, device::Ranks const& ranks) {
+  device::start();
   std::vector<Grid> const grids = hierarchy(box, ranks, settings.method == Method::multigrid);
   if (settings.single_precision) return std::make_unique<DeviceSolver<float>>(grids, settings, ranks);
   return std::make_unique<DeviceSolver<double>>(grids, settings, ranks);
 }
 
-double Solver::device_bytes(Box const& box, Settings const& settings, exec::Ranks const& ranks) {
+double Solver::device_bytes(Box const& box, Settings const& settings, device::Ranks const& ranks) {
   bool const multigrid = settings.method == Method::multigrid;
   std::vector<Grid> const grids = hierarchy(box, ranks, multigrid);
   auto const entries = [](Grid const& grid, Grid const& along) {

@@ -3,42 +3,42 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exec/pack.hpp"
-#include "exec/row.hpp"
-#include "exec/runtime.hpp"
+#include "device/pack.hpp"
+#include "device/row.hpp"
+#include "device/runtime.hpp"
 
 namespace tonewise::tone {
 namespace {
 
-constexpr exec::Stages list_stage = 1U;
-constexpr exec::Stages bounded_stage = 2U;
-constexpr exec::Stages exhaustive_stage = 4U;
-constexpr exec::Stages bit_adding_stage = 8U;
+constexpr device::Stages list_stage = 1U;
+constexpr device::Stages bounded_stage = 2U;
+constexpr device::Stages exhaustive_stage = 4U;
+constexpr device::Stages bit_adding_stage = 8U;
 
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
 /// How many work items of this size to keep in flight. Never a function of the thread count: in the bounded search
 /// it decides which of two equally good loadings is met first.
 int work_items(std::size_t bytes_each) {
-  constexpr std::size_t memory = exec::on_host ? 64 * mib : 2048 * mib;
-  constexpr std::size_t most = exec::on_host ? 256 : 32768;
+  constexpr std::size_t memory = device::on_host ? 64 * mib : 2048 * mib;
+  constexpr std::size_t most = device::on_host ? 256 : 32768;
   return static_cast<int>(std::clamp<std::size_t>(memory / bytes_each, 16, most));
 }
 
 }  // namespace
 
-ModelBuffers::ModelBuffers(exec::WorkspacePlan& plan, int tones, int lines) : width(exec::row_width(lines)) {
+ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines) : width(device::row_width(lines)) {
   std::size_t const entries = static_cast<std::size_t>(tones) * width;
-  crosstalk = plan.declare<double>(entries * lines, exec::every_stage);
-  for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, exec::every_stage);
-  for (auto* buffer : {&per_bit, &per_watt}) *buffer = plan.declare<double>(width, exec::every_stage);
+  crosstalk = plan.declare<double>(entries * lines, device::every_stage);
+  for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, device::every_stage);
+  for (auto* buffer : {&per_bit, &per_watt}) *buffer = plan.declare<double>(width, device::every_stage);
 }
 
-ListBuffers::ListBuffers(exec::WorkspacePlan& plan, int tones, int lines)
-    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(4 * tones, 256, exec::on_host ? 4096 : 65536)) {
-  std::size_t const scratch_each = static_cast<std::size_t>(scratch_rows) * exec::row_width(lines);
+ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines)
+    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(4 * tones, 256, device::on_host ? 4096 : 65536)) {
+  std::size_t const scratch_each = static_cast<std::size_t>(scratch_rows) * device::row_width(lines);
   slots = std::min(capacity, work_items(scratch_each * sizeof(double)));
-  if (exec::on_host) slots = std::min(slots, 8 * exec::thread_count());
+  if (device::on_host) slots = std::min(slots, 8 * device::thread_count());
   std::size_t const entries = static_cast<std::size_t>(capacity) * lines;
   tone = plan.declare<int>(capacity, list_stage);
   bits = plan.declare<Bits>(entries, list_stage);
@@ -47,11 +47,11 @@ ListBuffers::ListBuffers(exec::WorkspacePlan& plan, int tones, int lines)
   scratch = plan.declare<double>(scratch_each * slots, list_stage);
 }
 
-BoundedBuffers::BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted)
+BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted)
     : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
-  std::size_t const width = exec::row_width(static_cast<int>(lines.size()));
+  std::size_t const width = device::row_width(static_cast<int>(lines.size()));
   std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
   worker_count = wanted ? work_items(depth * box_bytes + scratch_rows * width * sizeof(double)) : 0;
   std::size_t const count = worker_count;
@@ -66,19 +66,19 @@ BoundedBuffers::BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> cons
   multipliers = plan.declare<float>(count * depth * 2 * width, bounded_stage);
 }
 
-ExhaustiveBuffers::ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
+ExhaustiveBuffers::ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
                                      EngineSettings const& settings) {
   if (!settings.exhaustive) return;
-  constexpr std::size_t lanes = exec::pack_lanes<double>;
+  constexpr std::size_t lanes = device::pack_lanes<double>;
   std::size_t const n = lines.size();
-  double const default_mb = exec::on_host ? 4.0 * exec::thread_count() : 512.0;
+  double const default_mb = device::on_host ? 4.0 * device::thread_count() : 512.0;
   double const budget_bytes = (settings.batch_mb > 0 ? settings.batch_mb : default_mb) * mib;
   auto const pack_bytes = static_cast<double>(n * (n + 1) * lanes * sizeof(double));
   double const packs_fit = std::clamp(budget_bytes / pack_bytes, 1.0, 1e9);
   // Wide enough that a launch's overhead is small, and that a GPU's team has work for all its threads. The tuner
   // varies only the rows, so on a CPU even a batch of few tones must fit in the cores' own caches.
-  double const cached = 0.375 * mib * exec::thread_count() / pack_bytes;
-  double const wanted_packs = exec::on_host ? std::max(32.0, cached / tones) : std::max(4096.0, packs_fit / tones);
+  double const cached = 0.375 * mib * device::thread_count() / pack_bytes;
+  double const wanted_packs = device::on_host ? std::max(32.0, cached / tones) : std::max(4096.0, packs_fit / tones);
   double const tone_packs = std::ceil(candidate_count(lines) / lanes);
   packs = static_cast<int>(std::min({wanted_packs, packs_fit, tone_packs}));
   packs = static_cast<int>(std::ceil(tone_packs / std::ceil(tone_packs / packs)));  // Evenly, to waste no lanes.
@@ -93,20 +93,20 @@ ExhaustiveBuffers::ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::
   p = plan.declare<double>(candidates * n, exhaustive_stage);
 }
 
-SpectraBuffers::SpectraBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted) {
+SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted) {
   if (!wanted) return;
-  std::size_t const width = exec::row_width(lines);
+  std::size_t const width = device::row_width(lines);
   for (auto* buffer : {&power, &heard, &harm, &share, &annoyance})
-    *buffer = plan.declare<double>(tones * width, exec::every_stage);
+    *buffer = plan.declare<double>(tones * width, device::every_stage);
   for (auto* buffer : {&weight, &price, &budget, &most_snr, &rate})
-    *buffer = plan.declare<double>(lines, exec::every_stage);
-  column = plan.declare<double>(tones, exec::every_stage);
+    *buffer = plan.declare<double>(lines, device::every_stage);
+  column = plan.declare<double>(tones, device::every_stage);
 }
 
-BitAddingBuffers::BitAddingBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted)
+BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted)
     : scratch_rows(lines + 16) {
   if (!wanted) return;
-  std::size_t const width = exec::row_width(lines);
+  std::size_t const width = device::row_width(lines);
   scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
   for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(lines, bit_adding_stage);
   bits = plan.declare<Bits>(static_cast<std::size_t>(tones) * lines, bit_adding_stage);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "exec/workspace_plan.hpp"
+#include "device/workspace_plan.hpp"
 #include "tone/engine.hpp"
 
 namespace tonewise::tone {
@@ -13,22 +13,22 @@ inline constexpr int spare_rows = 40;
 
 /// The model and the prices, alive throughout. Rows are padded to `width`.
 struct ModelBuffers {
-  ModelBuffers(exec::WorkspacePlan& plan, int tones, int lines);
+  ModelBuffers(device::WorkspacePlan& plan, int tones, int lines);
 
   int width;
-  exec::Buffer<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
+  device::Buffer<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
 };
 
 /// Kernels over a list of loadings: `slots` work items, each with its scratch, take `capacity` loadings a launch.
 struct ListBuffers {
-  ListBuffers(exec::WorkspacePlan& plan, int tones, int lines);
+  ListBuffers(device::WorkspacePlan& plan, int tones, int lines);
 
   int scratch_rows, slots, capacity;
-  exec::Buffer<int> tone;
-  exec::Buffer<Bits> bits;
-  exec::Buffer<double> numbers;
-  exec::Buffer<std::uint8_t> feasible;
-  exec::Buffer<double> scratch;
+  device::Buffer<int> tone;
+  device::Buffer<Bits> bits;
+  device::Buffer<double> numbers;
+  device::Buffer<std::uint8_t> feasible;
+  device::Buffer<double> scratch;
 };
 
 /// A depth-first search of one subtree of one tone, between launches. Its open boxes are slots [bottom, top).
@@ -54,17 +54,17 @@ struct TwinOrder {
 };
 
 struct BoundedBuffers {
-  BoundedBuffers(exec::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted);
+  BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted);
 
   int scratch_rows;
   int depth = 2;
   int worker_count;
-  exec::Buffer<Worker> workers;
-  exec::Buffer<int> busy;
-  exec::Buffer<TwinOrder> twins;
-  exec::Buffer<Bits> best_bits, ranges;
-  exec::Buffer<float> multipliers;
-  exec::Buffer<double> bounds, scratch, transit;
+  device::Buffer<Worker> workers;
+  device::Buffer<int> busy;
+  device::Buffer<TwinOrder> twins;
+  device::Buffer<Bits> best_bits, ranges;
+  device::Buffer<float> multipliers;
+  device::Buffer<double> bounds, scratch, transit;
 };
 
 /// A candidate and its score, ordered by score and then by the lower id.
@@ -77,40 +77,40 @@ struct Winner {
 
 /// A batch is the same `packs` packs of candidates on up to `rows` tones.
 struct ExhaustiveBuffers {
-  ExhaustiveBuffers(exec::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
+  ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
                     EngineSettings const& settings);
 
   int packs = 0;
   int rows = 0;
-  exec::Buffer<int> radix;
-  exec::Buffer<Winner> winners;
+  device::Buffer<int> radix;
+  device::Buffer<Winner> winners;
   // Sized for double precision.
-  exec::Buffer<double> coupling, terms, snr, a, p;
+  device::Buffer<double> coupling, terms, snr, a, p;
 };
 
 /// Continuous spectra, which stay on the device while other kernels run. Rows are padded.
 struct SpectraBuffers {
-  SpectraBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted);
+  SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted);
 
-  exec::Buffer<double> power, heard, harm, share, annoyance;   ///< (tone, line)
-  exec::Buffer<double> weight, price, budget, most_snr, rate;  ///< Per line.
-  exec::Buffer<double> column;                                 ///< Per tone.
+  device::Buffer<double> power, heard, harm, share, annoyance;   ///< (tone, line)
+  device::Buffer<double> weight, price, budget, most_snr, rate;  ///< Per line.
+  device::Buffer<double> column;                                 ///< Per tone.
 };
 
 /// A Corner for every tone, kept from one bit to the next.
 struct BitAddingBuffers {
-  BitAddingBuffers(exec::WorkspacePlan& plan, int tones, int lines, bool wanted);
+  BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted);
 
   int scratch_rows;
-  exec::Buffer<double> scratch;
-  exec::Buffer<double> budget, used, penalty;  ///< Per line.
-  exec::Buffer<Bits> bits;
+  device::Buffer<double> scratch;
+  device::Buffer<double> budget, used, penalty;  ///< Per line.
+  device::Buffer<Bits> bits;
 };
 
 struct Buffers {
   Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings);
 
-  exec::WorkspacePlan plan;
+  device::WorkspacePlan plan;
   ModelBuffers model;
   ListBuffers list;
   BoundedBuffers bounded;

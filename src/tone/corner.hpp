@@ -1,7 +1,7 @@
 #pragma once
 
-#include "exec/maths.hpp"
-#include "exec/row.hpp"
+#include "device/maths.hpp"
+#include "device/row.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {
@@ -13,10 +13,10 @@ namespace tonewise::tone {
 /// range; I - S G is a Z-matrix, whose powers exist exactly when all these pivots are positive.
 template <int Width>
 class Corner {
-  using Row = exec::Row<Width>;
+  using Row = device::Row<Width>;
 
  public:
-  KOKKOS_FUNCTION Corner(exec::RowShape<Width> const& row_shape, int lines, exec::Scratch& scratch)
+  KOKKOS_FUNCTION Corner(device::RowShape<Width> const& row_shape, int lines, device::Scratch& scratch)
       : shape(row_shape),
         cap(scratch),
         per_bit(scratch),
@@ -100,7 +100,7 @@ class Corner {
   KOKKOS_FUNCTION bool within_caps() const {
     bool within = true;
     for (int n = 0; n < tone.lines; ++n) within &= !(power(n) > tone.cap[n]);
-    return within && value > -exec::infinity;
+    return within && value > -device::infinity;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double power(int line) const { return snr[line] * interference[line]; }
@@ -108,7 +108,7 @@ class Corner {
   /// Per watt of each transmitter, the interference at `receiver` once the lines that are on have answered it.
   KOKKOS_FORCEINLINE_FUNCTION double const* row(int receiver) const { return matrix_ + receiver * shape.width(); }
 
-  exec::RowShape<Width> shape;
+  device::RowShape<Width> shape;
   ToneData tone{};
   Row cap, per_bit, per_watt;  ///< Copies of the tone's, which compilers may load without a mask.
   Row bits, snr;

@@ -2,13 +2,13 @@
 
 #include <optional>
 
-#include "exec/batch_tuner.hpp"
-#include "exec/workspace.hpp"
+#include "device/batch_tuner.hpp"
+#include "device/workspace.hpp"
 #include "tone/buffers.hpp"
 
 namespace tonewise::tone {
 
-using exec::Index;
+using device::Index;
 
 /// One tone of a DeviceModel, for use inside a kernel.
 struct ToneData {
@@ -27,7 +27,7 @@ struct DeviceModel {
   int tones;
   int lines;
   int width;
-  exec::Array<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
+  device::Array<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
 
   KOKKOS_FUNCTION ToneData operator[](Index tone) const {
     Index const row = tone * width;
@@ -36,14 +36,15 @@ struct DeviceModel {
 };
 
 struct Engine::State {
-  State(Model const& model, EngineSettings const& settings);
+  State(Model const& model, EngineSettings const& settings, device::Context const& context);
 
   void set_prices(Prices const& prices) const;
 
+  device::Ranks ranks;
   Buffers buffers;
-  exec::Workspace workspace;
-  DeviceModel device;
-  std::optional<exec::BatchTuner> tuner;  ///< Of the exhaustive search's tones per batch.
+  device::Workspace workspace;
+  DeviceModel model;
+  std::optional<device::BatchTuner> tuner;  ///< Of the exhaustive search's tones per batch.
 };
 
 /// Solves `found`, one loading for each of some tones, and keeps those that beat the sweep's.

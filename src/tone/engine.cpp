@@ -4,22 +4,22 @@
 #include <cmath>
 #include <utility>
 
-#include "exec/ranks.hpp"
-#include "exec/runtime.hpp"
+#include "device/ranks.hpp"
+#include "device/runtime.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {
 namespace {
 
 template <class Value>
-void upload_padded(exec::Array<double> const& to, Model const& model, int width, double padding, Value const& value) {
+void upload_padded(device::Array<double> const& to, Model const& model, int width, double padding, Value const& value) {
   std::vector<double> padded(static_cast<std::size_t>(model.tones) * width, padding);
   for (int k = 0; k < model.tones; ++k) {
     for (int n = 0; n < model.lines; ++n) {
       if (model.top_bits[model.at(k, n)] > 0) padded[static_cast<std::size_t>(k) * width + n] = value(model.at(k, n));
     }
   }
-  exec::upload(to, padded);
+  device::upload(to, padded);
 }
 
 void normalise_crosstalk(Model const& model, int tone, int width, double* rows) {
@@ -44,45 +44,46 @@ void upload_crosstalk(Model const& model, DeviceModel const& device) {
     int const count = std::min(step, model.tones - first);
     piece.assign(count * tone_size, 0);
     for (int k = 0; k < count; ++k) normalise_crosstalk(model, first + k, device.width, &piece[k * tone_size]);
-    exec::upload(exec::Array<double>(device.crosstalk.data() + first * tone_size, piece.size()), piece);
+    device::upload(device::Array<double>(device.crosstalk.data() + first * tone_size, piece.size()), piece);
   }
 }
 
 }  // namespace
 
-Engine::State::State(Model const& model, EngineSettings const& settings)
-    : buffers(model.tones, model.problem.lines, settings),
+Engine::State::State(Model const& source, EngineSettings const& settings, device::Context const& context)
+    : ranks(context.ranks),
+      buffers(source.tones, source.problem.lines, settings),
       workspace(buffers.plan),
-      device{model.tones,
-             model.lines,
-             buffers.model.width,
-             workspace[buffers.model.crosstalk],
-             workspace[buffers.model.noise],
-             workspace[buffers.model.cap],
-             workspace[buffers.model.top_bits],
-             workspace[buffers.model.per_bit],
-             workspace[buffers.model.per_watt]} {
-  upload_crosstalk(model, device);
-  int const width = device.width;
-  upload_padded(device.noise, model, width, 1, [&](auto i) { return model.noise_w[i]; });
-  upload_padded(device.cap, model, width, 1, [&](auto i) { return model.cap_w[i] * (1 + cap_slack); });
-  upload_padded(device.top_bits, model, width, 0, [&](auto i) { return model.top_bits[i]; });
+      model{source.tones,
+            source.lines,
+            buffers.model.width,
+            workspace[buffers.model.crosstalk],
+            workspace[buffers.model.noise],
+            workspace[buffers.model.cap],
+            workspace[buffers.model.top_bits],
+            workspace[buffers.model.per_bit],
+            workspace[buffers.model.per_watt]} {
+  upload_crosstalk(source, model);
+  int const width = model.width;
+  upload_padded(model.noise, source, width, 1, [&](auto i) { return source.noise_w[i]; });
+  upload_padded(model.cap, source, width, 1, [&](auto i) { return source.cap_w[i] * (1 + cap_slack); });
+  upload_padded(model.top_bits, source, width, 0, [&](auto i) { return source.top_bits[i]; });
   set_prices({});
 }
 
 void Engine::State::set_prices(Prices const& prices) const {
   Prices padded = prices;
   for (auto* row : {&padded.per_bit, &padded.per_watt}) {
-    row->resize(device.width, 0);
+    row->resize(model.width, 0);
     for (double& price : *row) price += 0.0;  // Dividing by -0.0 would turn a limit of infinity upside down.
   }
-  exec::upload(device.per_bit, padded.per_bit);
-  exec::upload(device.per_watt, padded.per_watt);
+  device::upload(model.per_bit, padded.per_bit);
+  device::upload(model.per_watt, padded.per_watt);
 }
 
-Engine::Engine(Model const& model, EngineSettings const& settings) : model_(model) {
-  exec::start();
-  state_ = std::make_unique<State>(model, settings);
+Engine::Engine(Model const& model, EngineSettings const& settings, device::Context const& context) : model_(model) {
+  device::start();
+  state_ = std::make_unique<State>(model, settings, context);
 }
 
 Engine::~Engine() = default;
@@ -123,8 +124,7 @@ double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines) {
   // A fit to one core's benchmark. A GPU is guessed to be worth a hundred cores.
   auto const n = static_cast<double>(lines.size());
   double const core_seconds = 1e-9 * (1 + 0.2 * n * n + (n > 8 ? 0.1 : 0.04) * n * n * n);
-  return candidate_count(lines) * core_seconds * tones / (exec::on_host ? exec::thread_count() : 100) /
-         exec::ranks().size;
+  return candidate_count(lines) * core_seconds * tones / (device::on_host ? device::thread_count() : 100);
 }
 
 }  // namespace tonewise::tone

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "device/context.hpp"
 #include "tone/model.hpp"
 #include "tonewise/options.hpp"
 
@@ -51,7 +52,7 @@ struct BoundedLimits {
 /// A model on the device, with the kernels that work on single tones. All its device memory is one allocation.
 class Engine {
  public:
-  Engine(Model const& model, EngineSettings const& settings);
+  Engine(Model const& model, EngineSettings const& settings, device::Context const& context);
   ~Engine();
   Engine(Engine const&) = delete;
   Engine& operator=(Engine const&) = delete;
@@ -90,7 +91,7 @@ Loadings add_balanced_bits(Engine& engine, Watch const& watch);
 /// The number of loadings of one tone.
 double candidate_count(std::vector<Line> const& lines);
 
-/// A rough time for one exhaustive sweep on this back end.
+/// A rough time for one exhaustive sweep on one rank of this back end.
 double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines);
 
 }  // namespace tonewise::tone

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/maths.hpp"
+#include "device/maths.hpp"
 #include "tone/buffers.hpp"
 
 namespace tonewise::tone {
@@ -25,7 +25,7 @@ struct FirstBest {
 #ifdef TONEWISE_VOLATILE_JOIN
   KOKKOS_FUNCTION static void join(Winner volatile& to, Winner const volatile& from) { keep_better(to, from); }
 #endif
-  KOKKOS_FUNCTION static void init(Winner& winner) { winner = {-exec::infinity, Winner::nobody}; }
+  KOKKOS_FUNCTION static void init(Winner& winner) { winner = {-device::infinity, Winner::nobody}; }
   KOKKOS_FUNCTION Winner& reference() const { return *result; }
   KOKKOS_FUNCTION result_view_type view() const { return result_view_type(result); }
   KOKKOS_FUNCTION static bool references_scalar() { return true; }

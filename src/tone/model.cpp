@@ -55,14 +55,4 @@ Model::Model(Problem const& source)
   }
 }
 
-Loadings Loadings::silent(Model const& model) {
-  Loadings loadings(model.lines);
-  loadings.tone.resize(model.tones);
-  std::iota(loadings.tone.begin(), loadings.tone.end(), 0);
-  loadings.bits.assign(model.noise_w.size(), 0);
-  loadings.power_w.assign(model.noise_w.size(), 0);
-  loadings.feasible.assign(model.tones, 1);
-  return loadings;
-}
-
 }  // namespace tonewise::tone

@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "problem/limits.hpp"
+#include "problem/loadings.hpp"
 #include "tonewise/problem.hpp"
 
 namespace tonewise::tone {
-
-using Bits = std::uint8_t;
-
-inline constexpr int most_bits = 20;
 
 /// The searches admit powers this much over their cap, so that rounding cannot hide a feasible loading from a bound.
 inline constexpr double cap_slack = 1e-9;
@@ -27,6 +25,8 @@ struct Model {
     return problem.gains[at(tone, receiver) * lines + transmitter];
   }
 
+  Loadings silence() const { return Loadings::silent(tones, lines); }
+
   Problem const& problem;
   int tones;
   int lines;
@@ -36,43 +36,5 @@ struct Model {
   /// Per line, the first line that it can change places with, leaving gains, noise and limits as they are.
   std::vector<int> first_twin;
 };
-
-/// A tone's Lagrangian is the sum over lines of per_bit * bits - per_watt * power.
-struct Prices {
-  std::vector<double> per_bit;
-  std::vector<double> per_watt;
-};
-
-/// Loadings, each on some tone, with their least powers once a kernel has solved them.
-struct Loadings {
-  explicit Loadings(int line_count) : lines(line_count) {}
-
-  /// No bits, once for each tone.
-  static Loadings silent(Model const& model);
-
-  int size() const { return static_cast<int>(tone.size()); }
-  Bits* bits_of(int item) { return &bits[static_cast<std::size_t>(item) * lines]; }
-  Bits const* bits_of(int item) const { return &bits[static_cast<std::size_t>(item) * lines]; }
-  double* power_of(int item) { return &power_w[static_cast<std::size_t>(item) * lines]; }
-  double const* power_of(int item) const { return &power_w[static_cast<std::size_t>(item) * lines]; }
-  void add(int on_tone, Bits const* loading) {
-    tone.push_back(on_tone);
-    bits.insert(bits.end(), loading, loading + lines);
-  }
-
-  int lines;
-  std::vector<int> tone;
-  std::vector<Bits> bits;
-  std::vector<double> power_w;
-  std::vector<std::uint8_t> feasible;  ///< The powers exist and are within the caps.
-};
-
-inline double lagrangian(Prices const& prices, Bits const* bits, double const* power_w) {
-  double value = 0;
-  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
-    value += prices.per_bit[n] * bits[n] - prices.per_watt[n] * power_w[n];
-  }
-  return value;
-}
 
 }  // namespace tonewise::tone

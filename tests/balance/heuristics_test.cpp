@@ -1,8 +1,8 @@
-#include "io/names.hpp"
-#include "support/device.hpp"
-#include "support/mckinley.hpp"
-#include "support/random_problem.hpp"
-#include "support/reference.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/mckinley.hpp"
+#include "fixtures/random_problem.hpp"
+#include "fixtures/reference.hpp"
+#include "problem/names.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -25,7 +25,7 @@ TEST_F(Heuristics, WithoutCrosstalkTheyEqualGreedyLoading) {
       Solution const solution = solve_by(algorithm, problem);
       for (int n = 0; n < lines; ++n) {
         EXPECT_EQ(solution.lines[n].bits_per_symbol, greedy_bits(problem, n))
-            << name_of(io::algorithms, algorithm) << " " << seed;
+            << name_of(algorithm_names, algorithm) << " " << seed;
       }
     }
   }
@@ -39,7 +39,7 @@ TEST_F(Heuristics, EveryAlgorithmKeepsEveryLimitOnAwkwardChannels) {
     for (Line& line : problem.lines)
       line.min_bits_per_symbol = dice.chance(0.3) ? dice.between(1, 2 * problem.tones) : 0;
     Solution const proved = solve_by(Algorithm::osb, problem);
-    for (auto const& [name, algorithm] : io::algorithms) {
+    for (auto const& [name, algorithm] : algorithm_names) {
       SCOPED_TRACE(std::string(name) + " " + std::to_string(seed));
       Solution const solution = solve_by(algorithm, problem);
       ASSERT_NO_FATAL_FAILURE(expect_valid(problem, solution));
@@ -69,7 +69,7 @@ TEST_F(Heuristics, TheyHoldMcKinleysFirstLineAtItsTarget) {
                                          {Algorithm::iwf, 0.97 * 1050}}) {
     Solution const solution = solve_by(algorithm, problem);
     EXPECT_GE(solution.lines[0].bits_per_symbol, 600);
-    EXPECT_GE(solution.objective, least) << name_of(io::algorithms, algorithm);
+    EXPECT_GE(solution.objective, least) << name_of(algorithm_names, algorithm);
   }
   EXPECT_EQ(solve_by(Algorithm::static_spectra, problem).status, Status::not_found);
 }

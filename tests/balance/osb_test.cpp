@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
+#include "balance/bounds/by_parts.hpp"
+#include "balance/bounds/proving.hpp"
 #include "balance/final_check.hpp"
-#include "balance/proving.hpp"
-#include "balance/split_bound.hpp"
-#include "io/scenario.hpp"
-#include "support/device.hpp"
-#include "support/mckinley.hpp"
-#include "support/random_problem.hpp"
-#include "support/reference.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/mckinley.hpp"
+#include "fixtures/random_problem.hpp"
+#include "fixtures/reference.hpp"
+#include "input/scenario/scenario.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -92,7 +92,7 @@ TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
     problem.lines[3].min_bits_per_symbol = seed % 2;
     tone::Model const model(problem);
     Options const options;
-    balance::Run run(options);
+    balance::Run run(options, device::Context{});
     Solution solution = solve(problem, osb());
     if (solution.status == Status::infeasible) continue;
     balance::Proof const proof = bound_by_parts(balance::Goal(model), 2, 1e6, run).value();
@@ -105,11 +105,11 @@ TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Kind::near_singular : Kind::ordinary, 6, 3, 4);
     tone::Model const model(problem);
-    tone::Engine engine(model, {});
+    tone::Engine engine(model, {}, device::Context{});
     balance::Goal const goal(model);
     Options const options;
-    balance::Run run(options);
-    tone::Sweep sweep(model, goal.prices(goal.first_duals), tone::Loadings::silent(model));
+    balance::Run run(options, device::Context{});
+    tone::Sweep sweep(model, goal.prices(goal.first_duals), model.silence());
     std::optional<balance::Proof> proof;
     balance::ProofPlan const staged{balance::ProofPlan::Kind::bounded, Precision::double_precision, 1e300};
     ASSERT_TRUE(tighten_proof(engine, goal, goal.first_duals, staged, run, sweep, proof)) << seed;
@@ -141,7 +141,7 @@ TEST_F(Osb, NothingToGainIsCertifiedWithNoGap) {
 }
 
 TEST_F(Osb, SinglePrecisionStillCertifiesInDouble) {
-  Problem const problem = io::read_scenario("bench/cases/mask-only-3.yaml", {"power_dbm=12"}).problem;
+  Problem const problem = input::read_scenario("bench/cases/mask-only-3.yaml", {"power_dbm=12"}).problem;
   Options options = osb(Search::exhaustive);
   options.precision = Precision::single_precision;
   Solution const solution = solve(problem, options);
@@ -151,7 +151,7 @@ TEST_F(Osb, SinglePrecisionStillCertifiesInDouble) {
 }
 
 TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
-  Problem const problem = io::read_scenario("bench/cases/mixed-12.yaml").problem;
+  Problem const problem = input::read_scenario("bench/cases/mixed-12.yaml").problem;
   Options flat;
   flat.algorithm = Algorithm::static_spectra;
   double const unmanaged = solve(problem, flat).objective;
@@ -171,13 +171,13 @@ TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
 TEST_F(Osb, TheFinalCheckWithholdsAWrongAnswerOrBound) {
   Problem const problem{1, {{"", 10}}, {1}, {1}, {}};
   tone::Model const model(problem);
-  tone::Engine engine(model, {});
+  tone::Engine engine(model, {}, device::Context{});
   Options const options;
-  auto const check = [&](tone::Bits bits, double bound) {
-    tone::Loadings tones = tone::Loadings::silent(model);
+  auto const check = [&](Bits bits, double bound) {
+    Loadings tones = model.silence();
     tones.bits[0] = bits;
     return final_check(engine, balance::Goal(model), {tones, true, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb,
-                       balance::Run(options));
+                       balance::Run(options, device::Context{}));
   };
   EXPECT_EQ(check(3, 3).status, Status::certified);
   EXPECT_THROW(check(4, 9), std::logic_error);

@@ -13,7 +13,7 @@ TEST(Element, DifferentiatesEveryPolynomialUpToItsDegree) {
     for (int power = 0; power <= degree; ++power) {
       std::vector<double> values;
       for (double const x : element.nodes) values.push_back(std::pow(x + 0.3, power));
-      std::vector<double> const slopes = exec::times(element.derivative, values);
+      std::vector<double> const slopes = times(element.derivative, values);
       for (int n = 0; n <= degree; ++n)
         EXPECT_NEAR(slopes[n], power * std::pow(element.nodes[n] + 0.3, power - 1), 1e-12);
     }

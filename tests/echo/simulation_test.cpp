@@ -6,7 +6,7 @@
 #include "echo/element.hpp"
 #include "echo/reflections.hpp"
 #include "echo/traces.hpp"
-#include "support/device.hpp"
+#include "fixtures/device.hpp"
 
 namespace tonewise::echo {
 namespace {
@@ -50,7 +50,7 @@ double integral_of_square(ElementValues const& field, double element_m) {
   double sum = 0;
   for (auto const& values : field) {
     double order = 0;
-    for (double const mode : exec::times(element.to_modes, values)) sum += element_m * mode * mode / (2 * order++ + 1);
+    for (double const mode : times(element.to_modes, values)) sum += element_m * mode * mode / (2 * order++ + 1);
   }
   return sum;
 }

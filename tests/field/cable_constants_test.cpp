@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "support/device.hpp"
+#include "fixtures/device.hpp"
 
 namespace tonewise::field {
 namespace {
@@ -59,7 +59,7 @@ TEST_F(Cables, AStarQuadsPairsDoNotCoupleAndItsMatrixIsSymmetricPositiveDefinite
         {0.64 * mm * std::cos(0.3 + n * pi / 2), 0.64 * mm * std::sin(0.3 + n * pi / 2), 0.25 * mm, 0.45 * mm, {2.3}});
   }
   CableConstants const cable = cable_constants(quad, {});
-  for (exec::Matrix m : {cable.capacitance_f_per_m, cable.inductance_h_per_m}) {
+  for (Matrix m : {cable.capacitance_f_per_m, cable.inductance_h_per_m}) {
     EXPECT_NEAR((m[0][1] - m[0][3] - m[2][1] + m[2][3]) / m[0][0], 0, 1e-7);
     for (int a = 0; a < 4; ++a) {
       for (int b = 0; b < a; ++b) EXPECT_NEAR(m[a][b] / m[b][a], 1, 1e-12);

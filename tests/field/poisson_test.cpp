@@ -4,7 +4,7 @@
 #include <random>
 
 #include "field/sources.hpp"
-#include "support/device.hpp"
+#include "fixtures/device.hpp"
 
 namespace tonewise::field {
 namespace {
@@ -24,7 +24,7 @@ Box earthed(Box box) {
 }
 
 Potential solved(Box const& box, PlaneValues const& source, Settings const& settings = {}) {
-  return solve_poisson(box, source, settings, exec::ranks());
+  return solve_poisson(box, source, settings, device::Ranks{});
 }
 
 template <class Function>
@@ -40,7 +40,7 @@ PlaneValues sampled(Box const& box, Function const& function) {
 
 template <class Function>
 double error_against(Box const& box, Potential const& potential, Function const& exact) {
-  return largest_error(box, potential, sampled(box, exact), exec::ranks());
+  return largest_error(box, potential, sampled(box, exact), device::Ranks{});
 }
 
 PlaneValues noise(std::uint64_t seed) {

@@ -1,22 +1,22 @@
 #include <numeric>
 #include <set>
 
-#include "support/device.hpp"
-#include "support/random_problem.hpp"
-#include "support/reference.hpp"
-#include "tone/exhaustive_sweep.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/random_problem.hpp"
+#include "fixtures/reference.hpp"
+#include "tone/exhaustive/sweep.hpp"
 
 namespace tonewise::test {
 
 using Batches = OnDevice;
-using exec::Index;
+using device::Index;
 
 constexpr int order = 4;
-constexpr int lanes = exec::pack_lanes<double>;
+constexpr int lanes = device::pack_lanes<double>;
 
 /// `entries` is (pack, row, column, lane), with P as the last column.
 struct SolvePacks {
-  exec::Array<double> entries;
+  device::Array<double> entries;
 
   KOKKOS_FUNCTION void operator()(Index pack) const {
     tone::RegisterSystem<double, order> system;
@@ -24,31 +24,31 @@ struct SolvePacks {
       return entries(((pack * order + i) * (order + 1) + j) * lanes + lane);
     };
     for (int cell = 0; cell < order * (order + 1); ++cell) {
-      exec::Pack<double> values;
+      device::Pack<double> values;
       for (int lane = 0; lane < lanes; ++lane) values[lane] = entry(cell % order, cell / order, lane);
-      system.set(cell % order, cell / order, exec::Lanes<double>::load(values));
+      system.set(cell % order, cell / order, device::Lanes<double>::load(values));
     }
     tone::lu_solve<double, true>(&system);
     for (int i = 0; i < order * lanes; ++i) {
-      entry(i / lanes, order, i % lanes) = exec::Lanes<double>::lane(system.get(i / lanes, order), i % lanes);
+      entry(i / lanes, order, i % lanes) = device::Lanes<double>::lane(system.get(i / lanes, order), i % lanes);
     }
   }
 };
 
 struct TakeLogarithms {
-  exec::Array<double> values;
+  device::Array<double> values;
 
-  KOKKOS_FUNCTION void operator()(Index i) const { values(i) = exec::logarithm(values(i)); }
+  KOKKOS_FUNCTION void operator()(Index i) const { values(i) = device::logarithm(values(i)); }
 };
 
 template <class Kernel>
 void run_on(std::vector<double>& values, Index items) {
-  exec::WorkspacePlan plan;
-  auto const buffer = plan.declare<double>(values.size(), exec::every_stage);
-  exec::Workspace const space(plan);
-  exec::upload(space[buffer], values);
-  Kokkos::parallel_for("tonewise::test", exec::EvenRange(0, items), Kernel{space[buffer]});
-  exec::download(values, space[buffer]);
+  device::WorkspacePlan plan;
+  auto const buffer = plan.declare<double>(values.size(), device::every_stage);
+  device::Workspace const space(plan);
+  device::upload(space[buffer], values);
+  Kokkos::parallel_for("tonewise::test", device::EvenRange(0, items), Kernel{space[buffer]});
+  device::download(values, space[buffer]);
 }
 
 TEST_F(Batches, EachLanePivotsByItsOwnPermutation) {
@@ -87,9 +87,9 @@ template <int Lines, class Layout>
 void expect_reference_winners(double batch_mb) {
   Dice dice(7);
   Problem const problem = dice.problem(Kind::ordinary, 3, 5, 15);
-  tone::Prices const prices{{1, 2, 1.5}, {300, 900, 100}};
+  Prices const prices{{1, 2, 1.5}, {300, 900, 100}};
   tone::Model const model(problem);
-  tone::Engine engine(model, {false, true, batch_mb});
+  tone::Engine engine(model, {false, true, batch_mb}, device::Context{});
   engine.state().set_prices(prices);
   tone::ExhaustiveSweep<double, Lines, Layout> sweep(engine);
   sweep.run(keep_going);
@@ -100,8 +100,8 @@ TEST_F(Batches, EveryLayoutAndBatchSizeFindsTheSameWinners) {
   for (double const batch_mb : {1e-6, 0.02, 0.0}) {
     expect_reference_winners<3, Kokkos::LayoutLeft>(batch_mb);
     expect_reference_winners<3, Kokkos::LayoutRight>(batch_mb);
-    expect_reference_winners<exec::any_size, Kokkos::LayoutLeft>(batch_mb);
-    expect_reference_winners<exec::any_size, Kokkos::LayoutRight>(batch_mb);
+    expect_reference_winners<device::any_size, Kokkos::LayoutLeft>(batch_mb);
+    expect_reference_winners<device::any_size, Kokkos::LayoutRight>(batch_mb);
   }
 }
 

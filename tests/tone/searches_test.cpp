@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "support/device.hpp"
-#include "support/random_problem.hpp"
-#include "support/reference.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/random_problem.hpp"
+#include "fixtures/reference.hpp"
 #include "tone/engine.hpp"
 
 namespace tonewise::test {
@@ -26,9 +26,9 @@ struct Trial {
         problem(dice.problem(Kind(seed % kind_count), lines, tones, max_bits)),
         prices(dice.prices(problem)),
         model(problem),
-        engine(model, settings) {}
+        engine(model, settings, device::Context{}) {}
 
-  tone::Sweep fresh() const { return {model, prices, tone::Loadings::silent(model)}; }
+  tone::Sweep fresh() const { return {model, prices, model.silence()}; }
 
   void expect_exact(tone::Sweep const& sweep, int k, double maximum) const {
     ASSERT_NEAR(sweep.upper[k], maximum, accuracy) << "tone " << k;
@@ -40,7 +40,7 @@ struct Trial {
 
   Dice dice;
   Problem problem;
-  tone::Prices prices;
+  Prices prices;
   tone::Model model;
   tone::Engine engine;
 };
@@ -84,7 +84,7 @@ TEST_F(Searches, BoundedWorksAtEveryRowWidth) {
   for (int const lines : {12, 20, 28, 36}) {
     Dice dice(lines);
     Problem whole = dice.problem(Kind::ordinary, lines, 1, 2);
-    tone::Prices const prices = dice.prices(whole);
+    Prices const prices = dice.prices(whole);
     double maximum = 0;
     for (int first = 0; first < lines; first += 4) {
       auto const cut = [&](auto const& all) { return std::decay_t<decltype(all)>(&all[first], &all[first] + 4); };
@@ -99,8 +99,8 @@ TEST_F(Searches, BoundedWorksAtEveryRowWidth) {
       maximum += tone_maximum(part, 0, {cut(prices.per_bit), cut(prices.per_watt)});
     }
     tone::Model const model(whole);
-    tone::Engine engine(model, {});
-    tone::Sweep sweep(model, prices, tone::Loadings::silent(model));
+    tone::Engine engine(model, {}, device::Context{});
+    tone::Sweep sweep(model, prices, model.silence());
     engine.search_bounded(sweep, {}, keep_going);
     EXPECT_NEAR(sweep.upper[0], maximum, accuracy) << lines;
     EXPECT_NEAR(sweep.value[0], maximum, accuracy) << lines;
@@ -128,7 +128,7 @@ TEST_F(Searches, BoundsHoldBetweenLaunchesWhileSubtreesChangeHands) {
     SCOPED_TRACE(seed);
     Trial trial(seed, 14, 3, 15, {});
     // From a good start the tree is another one, so the two searches check each other.
-    tone::Loadings start = tone::Loadings::silent(trial.model);
+    Loadings start = trial.model.silence();
     trial.engine.improve(trial.prices, tone::Effort::kick, start);
     tone::Sweep finished(trial.model, trial.prices, start);
     trial.engine.search_bounded(finished, {}, keep_going);
@@ -150,10 +150,10 @@ TEST_F(Searches, TheLowestIdWinsATieWhateverTheBatch) {
       1, std::vector<Line>(3, {"", 1, 1, 1, 0, 9}), {1, 2, 2, 2, 1, 2, 2, 2, 1}, {1e-6, 1e-6, 1e-6}, {}};
   tone::Model const model(problem);
   for (double const batch_mb : {1e-6, 0.01, 0.0}) {
-    tone::Engine engine(model, {false, true, batch_mb});
-    tone::Sweep sweep(model, {{1, 1, 1}, {0, 0, 0}}, tone::Loadings::silent(model));
+    tone::Engine engine(model, {false, true, batch_mb}, device::Context{});
+    tone::Sweep sweep(model, {{1, 1, 1}, {0, 0, 0}}, model.silence());
     engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
-    EXPECT_EQ(sweep.best.bits, (std::vector<tone::Bits>{9, 0, 0}));
+    EXPECT_EQ(sweep.best.bits, (std::vector<Bits>{9, 0, 0}));
     EXPECT_EQ(sweep.candidates, 1000);
   }
 }
@@ -173,7 +173,7 @@ TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
 TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
   for (unsigned seed = 0; seed < 100; seed += kind_count) {
     Trial trial(seed, 6, 1, 15, {});
-    tone::Loadings found = tone::Loadings::silent(trial.model);
+    Loadings found = trial.model.silence();
     std::fill(found.bits.begin(), found.bits.end(), 15);
     trial.engine.improve(trial.prices,
                          std::vector{tone::Effort::descend, tone::Effort::grow, tone::Effort::kick}[seed % 3], found);

@@ -1,0 +1,170 @@
+#include "balance/breakpoints/profile_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "balance/run.hpp"
+#include "problem/spectra.hpp"
+
+namespace tonewise::balance {
+namespace {
+
+/// Rounds go from smooth rates, which show the way across the steps, to whole bits, which are what counts.
+constexpr int soft_rounds = 10;
+constexpr int steered_rounds = 60;
+
+struct KnotMove {
+  std::size_t knot;
+  Knot to;
+  ProfileSet::Effect effect;
+};
+
+class ProfileSearch {
+ public:
+  ProfileSearch(Goal const& goal, Solution const& optimum, Run& run) : goal_(goal), run_(run) {
+    first_prices_ = goal.prices(goal.first_duals);
+    for (int n = 0; n < goal.model.lines; ++n) {
+      double const rate_price = optimum.lines[n].rate_price / goal.score_per_reward;
+      if (rate_price > 0) first_prices_.per_bit[n] = goal.reward_per_bit[n] + rate_price;
+      first_prices_.per_watt[n] = goal.cost_per_watt;
+    }
+  }
+
+  void search_from(ProfileSet set) {
+    prices_ = first_prices_;
+    pace_.assign(goal_.model.lines, 0.3);
+    was_short_.assign(goal_.model.lines, 0);
+    note_if_best(set);
+    bool const steered = goal_.has_targets() || goal_.objective == Objective::max_min;
+    for (int round = 0; round < (steered ? steered_rounds : 2 * soft_rounds); ++round) {
+      double const softness = round < soft_rounds ? 1 : std::max(0.6 - 0.1 * (round - soft_rounds), 1e-3);
+      for (std::size_t p = 0; p < set.profiles().size(); ++p) {
+        if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / steered_rounds)) return;
+        improve(set, p, softness);
+      }
+      steer_prices(set.totals());
+    }
+  }
+
+  std::vector<PsdProfile> best;
+
+ private:
+  /// The tones that depend on a knot.
+  static std::pair<int, int> span_of(std::vector<Knot> const& knots, std::size_t j) {
+    return {j > 0 ? knots[j - 1].position + 1 : 0,
+            j + 1 < knots.size() ? knots[j + 1].position - 1 : knots[j].position};
+  }
+
+  std::vector<KnotMove> find_moves(ProfileSet const& set, std::size_t p, double softness) const {
+    std::vector<KnotMove> moves;
+    std::vector<Knot> knots = set.profiles()[p].knots;
+    for (std::size_t j = 0; j < knots.size(); ++j) {
+      Knot const from = knots[j];
+      int const first = span_of(knots, j).first;
+      int const last = span_of(knots, j).second;
+      auto const consider = [&](Knot to) {
+        if (to.level > 0 || to.level < lowest_level || to.position < first || to.position > last) return;
+        knots[j] = to;
+        ProfileSet::Effect const effect = set.try_knots(p, knots, first, last, prices_, softness);
+        if (effect.gain > -HUGE_VAL) moves.push_back({j, to, effect});
+      };
+      for (int const step : {1, -1, 2, -2, 5, -5, 16, -16}) consider({from.position, from.level + step});
+      if (softness == 1) consider({from.position, lowest_level});
+      int const far = std::max(2, (last - first) / 5);
+      for (int const step : {1, -1, far, -far}) {
+        if (j > 0 && j + 1 < knots.size()) consider({from.position + step, from.level});
+      }
+      knots[j] = from;
+    }
+    return moves;
+  }
+
+  /// Takes the best move that the budget allows, alone or paid for by another, while any is left whose tones are
+  /// untouched.
+  void improve(ProfileSet& set, std::size_t p, double softness) {
+    std::vector<KnotMove> moves = find_moves(set, p, softness);
+    auto const apart = [](KnotMove const& a, KnotMove const& b) { return a.knot > b.knot + 1 || b.knot > a.knot + 1; };
+    for (;;) {
+      std::vector<KnotMove> chosen;
+      double most = 1e-9;
+      for (KnotMove const& move : moves) {
+        if (move.effect.gain <= most / 2) continue;
+        if (move.effect.extra_w <= std::max(set.spare_w(p), 0.0)) {
+          if (move.effect.gain > most) chosen = {move};
+          most = std::max(most, move.effect.gain);
+          continue;
+        }
+        for (KnotMove const& saving : moves) {
+          double const gain = move.effect.gain + saving.effect.gain;
+          if (gain <= most || move.effect.extra_w + saving.effect.extra_w > set.spare_w(p) || !apart(move, saving))
+            continue;
+          chosen = {saving, move};
+          most = gain;
+        }
+      }
+      if (chosen.empty()) return;
+      for (KnotMove const& move : chosen) {
+        std::vector<Knot> knots = set.profiles()[p].knots;
+        knots[move.knot] = move.to;
+        set.set_knots(p, knots, span_of(knots, move.knot).first, span_of(knots, move.knot).second);
+        moves.erase(
+            std::remove_if(moves.begin(), moves.end(), [&](KnotMove const& other) { return !apart(move, other); }),
+            moves.end());
+      }
+      note_if_best(set);
+    }
+  }
+
+  /// Makes bits dearer on lines that are short of them and cheaper on the others, by steps that shrink at each turn.
+  void steer_prices(Totals const& totals) {
+    double level = 0;
+    if (goal_.objective == Objective::max_min) {
+      double weight = 0;
+      for (int n = 0; n < goal_.model.lines; ++n) {
+        level += goal_.weight[n] > 0 ? prices_.per_bit[n] * static_cast<double>(totals.bits[n]) : 0;
+        weight += prices_.per_bit[n] * goal_.weight[n];
+      }
+      level /= weight;
+    }
+    for (int n = 0; n < goal_.model.lines; ++n) {
+      if (goal_.rate_row[n] < 0) continue;
+      // A little over the target, so that all lines are on the right side at once more often.
+      double const aim = std::max(1.002 * static_cast<double>(goal_.target[n]), level * goal_.weight[n]);
+      int const is_short = static_cast<double>(totals.bits[n]) < aim ? 1 : -1;
+      pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? 1.25 : 0.6), 0.02, 0.5);
+      was_short_[n] = is_short;
+      prices_.per_bit[n] = std::max(prices_.per_bit[n] * std::exp(is_short * pace_[n]), goal_.reward_per_bit[n]);
+    }
+  }
+
+  void note_if_best(ProfileSet const& set) {
+    Merit const merit = goal_.merit(set.totals());
+    if (!best.empty() && !merit.beats(best_merit_)) return;
+    best = set.profiles();
+    best_merit_ = merit;
+    if (merit.shortfall == 0) run_.objective = goal_.objective_of(merit.score);
+  }
+
+  Goal const& goal_;
+  Run& run_;
+  Prices first_prices_, prices_;
+  std::vector<double> pace_;
+  std::vector<int> was_short_;
+  Merit best_merit_;
+};
+
+}  // namespace
+
+std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const& optimum, ProfileGrid const& grid,
+                                          std::vector<PsdProfile> const& sharing, std::size_t most_knots,
+                                          Options const& options, device::Context const& context) {
+  tone::Model const model(problem);
+  Goal const goal(model);
+  Run run(options, context);
+  ProfileSearch search(goal, optimum, run);
+  search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));
+  search.search_from(ProfileSet(model, grid, sharing, most_knots, static_spectra(problem)));
+  return search.best;
+}
+
+}  // namespace tonewise::balance

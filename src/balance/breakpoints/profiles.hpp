@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "balance/goal.hpp"
+#include "problem/psd_levels.hpp"
+
+namespace tonewise::balance {
+
+struct Knot {
+  int position;  ///< Among the problem's tones.
+  int level;     ///< In steps of level_step_db from 0 dBm/Hz.
+};
+
+/// A PSD that some lines share, straight in dB between its knots. The first and last knots are on the end tones.
+struct PsdProfile {
+  std::vector<int> lines;
+  std::vector<Knot> knots{};
+};
+
+/// Profiles for all the lines of a problem, with the powers and the rates that they give.
+class ProfileSet {
+ public:
+  /// What a change to one profile would do.
+  struct Effect {
+    double gain;     ///< In priced, softened bits; -infinity if it would break a mask.
+    double extra_w;  ///< Of the budget.
+  };
+
+  /// The knots are fitted to `start_w`, which is (tone, line), and lowered until the masks and budgets hold, if they
+  /// can.
+  ProfileSet(tone::Model const& model, ProfileGrid const& grid, std::vector<PsdProfile> profiles,
+             std::size_t most_knots, std::vector<double> const& start_w);
+
+  std::vector<PsdProfile> const& profiles() const { return profiles_; }
+  Totals const& totals() const { return totals_; }
+  double spare_w(std::size_t profile) const {
+    return shared_[profile].budget_w - totals_.power_w[profiles_[profile].lines[0]];
+  }
+
+  /// Of giving a profile these knots, which change only the tones from `first` to `last`. With `softness` 0 bits are
+  /// whole, and with 1 they rise smoothly with the SNR.
+  Effect try_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last, Prices const& prices,
+                   double softness) const;
+  void set_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last);
+
+ private:
+  struct Shared {
+    double budget_w;
+    std::vector<double> mask_w;  ///< Per tone, the least of the lines' that are not notched there.
+    std::vector<double> sent_w;
+  };
+
+  std::vector<Knot> fit(std::size_t profile, std::size_t most_knots, std::vector<double> const& start_w) const;
+  void lower_to_limits(std::size_t profile, std::vector<Knot>& knots) const;
+  double level_at(std::vector<Knot> const& knots, int k) const;
+  double watts_at(std::size_t profile, std::vector<Knot> const& knots, int k) const;
+  /// Calls visit(line, its power, what it hears) for the tone as it would be if the profile sent `watts` there.
+  template <class Visit>
+  void each_receiver(std::size_t profile, int k, double watts, Visit const& visit) const;
+
+  tone::Model const& model_;
+  ProfileGrid const& grid_;
+  std::vector<PsdProfile> profiles_;
+  std::vector<Shared> shared_;
+  std::vector<std::size_t> profile_of_;
+  // (tone, line)
+  std::vector<char> on_;
+  std::vector<double> power_w_, heard_w_;
+  Totals totals_;
+};
+
+}  // namespace tonewise::balance

@@ -1,0 +1,14 @@
+#include "balance/heuristics/heuristics.hpp"
+#include "balance/rounding/single_bits.hpp"
+
+namespace tonewise::balance {
+
+Outcome incremental_power_balancing(tone::Engine& engine, Goal const& goal, Run& run) {
+  Loadings loadings = add_balanced_bits(engine, [&](double done) { return run.proceed("adding bits", done); });
+  engine.least_powers(loadings);
+  Allocation allocation(std::move(loadings));
+  shed_bits(engine, goal.prices(goal.first_duals), allocation);  // Only a bit that fitted by rounding alone.
+  return {std::move(allocation.tones)};
+}
+
+}  // namespace tonewise::balance

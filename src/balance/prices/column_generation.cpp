@@ -1,0 +1,231 @@
+#include "balance/prices/column_generation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tonewise::balance {
+namespace {
+
+constexpr int warm_up_rounds = 4;
+constexpr double first_radius = 1.3;
+constexpr double least_radius = 1.05;
+constexpr double most_radius = 64;
+constexpr double most_dual = 1e12;
+
+/// Pricing leaves the rest of the time limit for rounding and for the proof.
+constexpr double time_share = 0.6;
+
+}  // namespace
+
+Pricing::Pricing(tone::Engine& engine, Pool& pool, Goal const& goal, Run& run)
+    : engine_(engine),
+      pool_(pool),
+      goal_(goal),
+      run_(run),
+      duals_(goal.first_duals),
+      radius_(goal.rows(), first_radius),
+      held_back_(goal.rows()),
+      mixed_(goal.model.silence()),
+      best_(mixed_),
+      best_value_(goal.model.tones) {}
+
+bool Pricing::proceed() { return run_.proceed("finding prices", 0, time_share); }
+
+/// A few rounds that scale each price by its line's power over budget fill the pools near the right prices.
+void Pricing::warm_up() {
+  for (int round = 0; round < warm_up_rounds && (round == 0 || proceed()); ++round) {
+    engine_.improve(prices(), round == 0 ? tone::Effort::grow : tone::Effort::descend, mixed_);
+    pool_.add(mixed_);
+    std::vector<double> usage(goal_.rows());
+    for (int k = 0; k < mixed_.size(); ++k) goal_.column(mixed_.bits_of(k), mixed_.power_of(k), usage.data());
+    for (auto const& group : goal_.groups) {
+      int const row = goal_.power_row[group.front()];
+      duals_[row] *= std::clamp(usage[row] / goal_.limit[row], 0.25, 2.0);
+    }
+  }
+  warm_ = true;
+}
+
+void Pricing::set_trust_region(MixingProgram& program) const {
+  for (int i = 0; i < goal_.rows(); ++i) {
+    // A factor alone could neither reach 0 nor leave it.
+    double const step = 0.02 * goal_.dual_scale[i] * (radius_[i] - 1);
+    program.lower[i] = std::max(0.0, duals_[i] / radius_[i] - step);
+    program.upper[i] = std::min(most_dual, duals_[i] * radius_[i] + step);
+  }
+}
+
+/// Adds the loadings that could be their tone's best somewhere in the trust region. Returns their pool entries.
+std::vector<int> Pricing::add_pools(MixingProgram& program) const {
+  std::size_t const rows = goal_.rows();
+  std::vector<int> entries;
+  std::vector<double> reward;
+  std::vector<double> usage;
+  for (int k = 0; k < goal_.model.tones; ++k) {
+    int const size = pool_.size(k);
+    reward.resize(size);
+    usage.assign(size * rows, 0);
+    int best = 0;
+    double most = 0;
+    for (int entry = 0; entry < size; ++entry) {
+      double value = reward[entry] = goal_.column(pool_.bits(k, entry), pool_.power_w(k, entry), &usage[entry * rows]);
+      for (std::size_t i = 0; i < rows; ++i) value -= usage[entry * rows + i] * duals_[i];
+      best = value > most ? entry : best;
+      most = std::max(most, value);
+    }
+    for (int entry = 0; entry < size; ++entry) {
+      double lead = reward[entry] - reward[best];
+      for (std::size_t i = 0; i < rows; ++i) {
+        double const more = usage[entry * rows + i] - usage[best * rows + i];
+        lead -= std::min(more * program.lower[i], more * program.upper[i]);
+      }
+      if (lead < 0) continue;
+      program.add_column(reward[entry], &usage[entry * rows]);
+      entries.push_back(entry);
+    }
+    program.end_block();
+  }
+  return entries;
+}
+
+/// Moves the duals to the best mix of the pools. Returns about how much the trust region kept the value from falling.
+double Pricing::mix() {
+  pool_.thin(prices());
+  MixingProgram program(goal_.limit);
+  set_trust_region(program);
+  std::vector<int> const entries = add_pools(program);
+  for (auto const& demand : goal_.demands()) program.add_column(demand[0], &demand[1]);
+  if (program.columns() > static_cast<int>(entries.size())) program.end_block();
+  Mix const mix = solve(program, duals_, [&] { return proceed(); });
+
+  double withheld = 0;
+  for (int i = 0; i < goal_.rows(); ++i) {
+    bool const above = mix.duals[i] == program.upper[i] && mix.slack[i] < -1e-7 && program.upper[i] < most_dual;
+    bool const below = mix.duals[i] == program.lower[i] && mix.slack[i] > 1e-7 && program.lower[i] > 0;
+    int const side = static_cast<int>(above) - static_cast<int>(below);
+    if (side != 0) withheld += std::abs(mix.slack[i]) * (mix.duals[i] + goal_.dual_scale[i]);
+    double const growth = side == 0 || side == -held_back_[i] ? 0.5 : (side == held_back_[i] ? 2 : 1.25);
+    radius_[i] = std::clamp(std::pow(radius_[i], growth), least_radius, most_radius);
+    held_back_[i] = side;
+    // What is left of a zero price comes from the nudges that break ties.
+    duals_[i] = mix.duals[i] < 1e-7 * goal_.dual_scale[i] && !above ? 0 : mix.duals[i];
+  }
+  Prices const at = prices();
+  for (int k = 0; k < mixed_.size(); ++k) {
+    int const entry = entries[mix.heaviest[k]];
+    std::copy_n(pool_.bits(k, entry), mixed_.lines, mixed_.bits_of(k));
+    std::copy_n(pool_.power_w(k, entry), mixed_.lines, mixed_.power_of(k));
+    mixed_.feasible[k] = 1;
+    best_value_[k] = lagrangian(at, mixed_.bits_of(k), mixed_.power_of(k));
+  }
+  best_ = mixed_;
+  value_ = mix.value;
+  return withheld;
+}
+
+/// Pools what a search found, where that beats the best loading known, and raises the value by as much.
+void Pricing::keep(Loadings const& found) {
+  Prices const at = prices();
+  Loadings better = found;
+  for (int item = 0; item < found.size(); ++item) {
+    int const k = found.tone[item];
+    double const gain = lagrangian(at, found.bits_of(item), found.power_of(item)) - best_value_[k];
+    // A loading just behind the best may be ahead at the next prices. The best itself is in the pool already.
+    if (gain < -0.2 || gain == 0) better.feasible[item] = 0;
+    if (better.feasible[item] == 0 || gain < 0) continue;
+    value_ += gain;
+    best_value_[k] += gain;
+    std::copy_n(found.bits_of(item), found.lines, best_.bits_of(k));
+    std::copy_n(found.power_of(item), found.lines, best_.power_of(k));
+  }
+  pool_.add(better);
+}
+
+/// In pieces of about a second at most, between which the run may stop.
+void Pricing::improve(tone::Effort effort, Loadings const& starts) {
+  double const cost = std::pow(starts.lines, 3) * (effort == tone::Effort::kick ? 100 : 10);
+  int const step = static_cast<int>(std::clamp(1e10 / cost, 16.0, 1e6));
+  for (int first = 0; first < starts.size() && (first == 0 || proceed()); first += step) {
+    Loadings piece(starts.lines);
+    for (int item = first; item < std::min(first + step, starts.size()); ++item)
+      piece.add(starts.tone[item], starts.bits_of(item));
+    engine_.improve(prices(), effort, piece);
+    keep(piece);
+  }
+}
+
+/// On a sample of the tones, a different one each time, climbs from silence and from each line alone.
+void Pricing::start_afresh() {
+  int const lines = best_.lines;
+  int const stride = std::clamp(best_.size() / 16, 1, std::max(8, lines));
+  std::vector<Bits> bits(lines);
+  Loadings silent(lines);
+  Loadings alone(lines);
+  Prices const at = prices();
+  for (int k = 3 * surveys_++ % stride; k < best_.size(); k += stride) {
+    silent.add(k, bits.data());
+    for (auto const& group : goal_.groups) {
+      int const n = group.front();
+      std::size_t const i = goal_.model.at(k, n);
+      double const worthwhile = std::log2(1 + at.per_bit[n] / (at.per_watt[n] * goal_.model.noise_w[i]));
+      if (!(worthwhile >= 1) || goal_.model.top_bits[i] == 0) continue;
+      alone.add(k, bits.data());
+      alone.bits_of(alone.size() - 1)[n] = static_cast<Bits>(std::min<double>(worthwhile, goal_.model.top_bits[i]));
+    }
+  }
+  improve(tone::Effort::grow, silent);
+  improve(tone::Effort::descend, alone);
+}
+
+/// Nearby tones have nearly the same gains, so a pattern that one has found often suits the others. After the first
+/// pass only the tones that have just gained pass theirs on.
+void Pricing::borrow_from_neighbours(double negligible) {
+  std::vector<double> before(best_value_.size(), -HUGE_VAL);
+  for (double value_before = -HUGE_VAL; value_ > value_before + negligible && proceed();) {
+    Loadings starts(best_.lines);
+    for (int k = 0; k < best_.size(); ++k) {
+      int const first = starts.size();
+      for (int const step : {-1, 1, -4, 4, -16, 16}) {
+        int const other = k + step;
+        if (other < 0 || other >= best_.size() || best_value_[other] <= before[other]) continue;
+        Bits const* const bits = best_.bits_of(other);
+        auto const same = [&](Bits const* loading) { return std::equal(bits, bits + best_.lines, loading); };
+        bool known = same(best_.bits_of(k));
+        for (int item = first; item < starts.size() && !known; ++item) known = same(starts.bits_of(item));
+        if (!known) starts.add(k, bits);
+      }
+    }
+    before = best_value_;
+    value_before = value_;
+    improve(tone::Effort::descend, starts);
+  }
+}
+
+bool Pricing::settle(double precision) {
+  if (!warm_) warm_up();
+  for (int round = 0; round < 400 + 10 * goal_.rows(); ++round) {
+    double const withheld = mix();
+    double const mixed_value = value_;
+    double const negligible = std::max(precision * std::abs(value_), 4e-9 * goal_.model.tones);
+    // Whether the mix can stand: it is nearly the best, or it shows that the targets are out of reach.
+    auto const stands = [&] {
+      bool const hopeless = value() + negligible * goal_.score_per_reward < goal_.least_score();
+      return hopeless || (withheld <= negligible && value_ - mixed_value <= negligible);
+    };
+    // The dearer searches run once early, so that the prices settle on good patterns, and then only to confirm.
+    auto const worth_more = [&] { return (surveys_ == 0 || stands()) && proceed(); };
+    if (!proceed()) return false;
+    improve(tone::Effort::descend, best_);
+    if (surveys_ > 0 && worth_more()) borrow_from_neighbours(negligible);
+    if (worth_more()) {
+      start_afresh();
+      if (proceed()) improve(tone::Effort::kick, best_);
+      if (value_ - mixed_value > negligible / 4) borrow_from_neighbours(negligible);
+    }
+    if (stands()) return proceed();
+  }
+  return false;
+}
+
+}  // namespace tonewise::balance

@@ -1,0 +1,186 @@
+#include "balance/rounding/rounding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <random>
+#include <tuple>
+#include <utility>
+
+#include "balance/rounding/single_bits.hpp"
+#include "balance/rounding/twins.hpp"
+
+namespace tonewise::balance {
+namespace {
+
+/// (Lagrangian lost, tone, what to do there)
+using Ranked = std::vector<std::tuple<double, int, int>>;
+
+void keep_least(Ranked& ranked, std::size_t count) {
+  if (ranked.size() <= count) return;
+  std::nth_element(ranked.begin(), ranked.begin() + static_cast<std::ptrdiff_t>(count), ranked.end());
+  ranked.resize(count);
+  std::sort(ranked.begin(), ranked.end());
+}
+
+/// Gathers the loadings that cost least, at the prices, to put in place of the present ones.
+class OptionFinder {
+ public:
+  OptionFinder(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation const& current)
+      : engine_(engine), goal_(goal), prices_(prices), current_(current.tones), found_(current_.lines) {}
+
+  void add_from_pool(Pool const& pool, std::size_t count) {
+    Ranked ranked;
+    for (int k = 0; k < current_.size(); ++k) {
+      double const present = lagrangian(prices_, current_.bits_of(k), current_.power_of(k));
+      for (int entry = 0; entry < pool.size(k); ++entry) {
+        double const loss = present - lagrangian(prices_, pool.bits(k, entry), pool.power_w(k, entry));
+        if (std::abs(loss) > 1e-13 || goal_.groups.size() == goal_.power_row.size())
+          ranked.emplace_back(loss, k, entry);
+      }
+    }
+    keep_least(ranked, count + (goal_.groups.size() == goal_.power_row.size() ? current_.size() : 0));
+    for (auto const& [loss, k, entry] : ranked) match_twins(k, add(k, pool.bits(k, entry)));
+  }
+
+  void add_single_bits(std::size_t count_each) {
+    std::vector<double> const gains = engine_.bit_gains(prices_, current_);
+    for (int move = 0; move < 2 * current_.lines; ++move) {
+      int const line = move / 2;
+      Ranked ranked;
+      for (int k = 0; k < current_.size(); ++k) {
+        double const gain = gains[2 * goal_.model.at(k, line) + move % 2];
+        if (gain > -HUGE_VAL) ranked.emplace_back(-gain, k, move % 2 == 0 ? -1 : 1);
+      }
+      keep_least(ranked, count_each);
+      for (auto const& [loss, k, step] : ranked) {
+        Bits& bits = add(k, current_.bits_of(k))[line];
+        bits = static_cast<Bits>(bits + step);
+      }
+    }
+  }
+
+  void add_twin_swaps(std::size_t count_each, std::mt19937& random) {
+    for (auto const& group : goal_.groups) {
+      for (std::size_t tries = group.size() > 1 ? count_each * group.size() : 0; tries > 0; --tries) {
+        int const k = static_cast<int>(random() % current_.size());
+        std::size_t const first = random() % group.size();
+        int const a = group[first];
+        int const b = group[(first + 1 + random() % (group.size() - 1)) % group.size()];
+        if (current_.bits_of(k)[a] == current_.bits_of(k)[b]) continue;
+        Bits* const bits = add(k, current_.bits_of(k));
+        std::swap(bits[a], bits[b]);
+      }
+    }
+  }
+
+  /// The distinct options within the caps, by tone, with the present loading of each tone that has any.
+  Loadings solved() {
+    std::vector<char> touched(current_.size());
+    for (int item = found_.size() - 1; item >= 0; --item) {
+      int const k = found_.tone[item];
+      bool const differs = !std::equal(found_.bits_of(item), found_.bits_of(item) + found_.lines, current_.bits_of(k));
+      if (differs && std::exchange(touched[k], 1) == 0) add(k, current_.bits_of(k));
+    }
+    auto const before = [&](int a, int b) {
+      if (found_.tone[a] != found_.tone[b]) return found_.tone[a] < found_.tone[b];
+      return std::memcmp(found_.bits_of(a), found_.bits_of(b), found_.lines) < 0;
+    };
+    std::vector<int> order(found_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), before);
+    Loadings distinct(found_.lines);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      int const k = found_.tone[order[i]];
+      if (touched[k] != 0 && (i == 0 || before(order[i - 1], order[i]))) distinct.add(k, found_.bits_of(order[i]));
+    }
+    engine_.least_powers(distinct);
+    Loadings usable(found_.lines);
+    for (int item = 0; item < distinct.size(); ++item) {
+      double const* const power = distinct.power_of(item);
+      if (distinct.feasible[item] == 0 || !within_caps(goal_.model, distinct.tone[item], power)) continue;
+      usable.add(distinct.tone[item], distinct.bits_of(item));
+      usable.power_w.insert(usable.power_w.end(), power, power + usable.lines);
+    }
+    return usable;
+  }
+
+ private:
+  Bits* add(int tone, Bits const* bits) {
+    found_.add(tone, bits);
+    return found_.bits_of(found_.size() - 1);
+  }
+
+  /// Orders identical lines' bits as the present loading has them, which makes the change as small as it can be.
+  void match_twins(int tone, Bits* bits) const {
+    Bits const* const present = current_.bits_of(tone);
+    for (auto const& group : goal_.groups) {
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        for (std::size_t j = 0; j < i; ++j) {
+          int const a = group[i];
+          int const b = group[j];
+          if ((present[a] - present[b]) * (bits[a] - bits[b]) < 0) std::swap(bits[a], bits[b]);
+        }
+      }
+    }
+  }
+
+  tone::Engine& engine_;
+  Goal const& goal_;
+  Prices const& prices_;
+  Loadings const& current_;
+  Loadings found_;
+};
+
+/// The searches admit a sliver over the caps, which an answer may not use. And a mix that was cut short may be
+/// further over a budget than exchanges can mend.
+bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
+  for (int k = 0; k < model.tones; ++k) {
+    if (!within_caps(model, k, allocation.tones.power_of(k))) return true;
+  }
+  double const most_share = 1.05 + 2.0 * model.lines / model.tones;
+  for (int n = 0; n < model.lines; ++n) {
+    if (allocation.totals.power_w[n] > most_share * model.problem.lines[n].power_budget_w) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
+                     Loadings const& start, int effort, double enough, Run& run, std::optional<Answer>& best) {
+  Prices const prices = goal.prices(duals);
+  std::size_t const lines = goal.model.lines;
+  Allocation current(start);
+  share_among_twins(goal, current);
+  if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current);
+
+  tone::Watch const watch = [&](double share) { return run.proceed("rounding", share); };
+  std::mt19937 random(effort);
+  auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= enough; };
+  for (int pass = 0; pass <= effort && !done(); ++pass) {
+    std::size_t const breadth = std::size_t{6} * (1 + effort);
+    OptionFinder finder(engine, goal, prices, current);
+    finder.add_from_pool(pool, 2 * breadth * (lines + 2));
+    finder.add_single_bits(breadth);
+    finder.add_twin_swaps(breadth, random);
+    Loadings const options = finder.solved();
+    // A step costs options x lines, so the largest binders take fewer of them.
+    double const affordable = 2e9 / (static_cast<double>(lines) * (options.size() + 1));
+    double const wanted = 40 * static_cast<double>(lines + 2) * std::pow(1.5, effort);
+    auto const steps = static_cast<std::int64_t>(std::min(wanted, affordable));
+    ExchangeRules const rules{steps, static_cast<std::uint32_t>(random()), effort < 4, watch, enough};
+    search_exchanges(goal, duals, options, rules, current, best);
+  }
+  if (!done()) {
+    shed_bits(engine, prices, current);
+    fill_bits(engine, goal, prices, current, run);
+    Merit const merit = goal.merit(current.totals);
+    if (!best || merit.beats(best->merit)) best = Answer{std::move(current), merit};
+  }
+  even_out_twins(goal, best->allocation);
+  best->merit = goal.merit(best->allocation.totals);
+}
+
+}  // namespace tonewise::balance

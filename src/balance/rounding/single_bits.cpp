@@ -1,0 +1,120 @@
+#include "balance/rounding/single_bits.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tonewise::balance {
+namespace {
+
+/// One bit more or fewer on one line of one tone.
+struct Offer {
+  double merit;
+  int tone;
+  int line;
+};
+
+/// The offers' loadings with their powers, best offer first.
+Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step) {
+  std::stable_sort(offers.begin(), offers.end(), [](auto const& a, auto const& b) { return a.merit > b.merit; });
+  Loadings loadings(allocation.tones.lines);
+  for (auto const& offer : offers) {
+    loadings.add(offer.tone, allocation.tones.bits_of(offer.tone));
+    Bits& bits = loadings.bits_of(loadings.size() - 1)[offer.line];
+    bits = static_cast<Bits>(bits + step);
+  }
+  engine.least_powers(loadings);
+  return loadings;
+}
+
+/// A lower limit on the power that one more bit adds to its own line.
+double next_bit_watts(tone::Model const& model, Allocation const& allocation, int k, int n) {
+  int const bits = allocation.tones.bits_of(k)[n];
+  double const snr = std::ldexp(1.0, bits) - 1;
+  return bits == 0 ? model.noise_w[model.at(k, n)] : allocation.tones.power_of(k)[n] * (snr + 1) / snr;
+}
+
+/// Lines under their target come first; then, for max-min, those at the lowest level. 0 if a bit is of no use.
+int urgency(Goal const& goal, Totals const& totals, double level, int n) {
+  if (totals.bits[n] < goal.target[n]) return 2;
+  if (goal.weight[n] == 0) return 0;
+  return goal.objective != Objective::max_min || static_cast<double>(totals.bits[n]) / goal.weight[n] <= level ? 1 : 0;
+}
+
+}  // namespace
+
+void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocation) {
+  tone::Model const& model = engine.model();
+  auto const over_budget = [&](int n) { return !within_budget(model.problem.lines[n], allocation.totals.power_w[n]); };
+  auto const too_high = [&](int k, int n) {
+    double const power = allocation.tones.power_of(k)[n];
+    return power > 0 && (over_budget(n) || power > model.cap_w[model.at(k, n)] * (1 + limit_slack));
+  };
+  for (;;) {
+    std::vector<Offer> offers;
+    std::vector<double> gains;
+    for (int k = 0; k < model.tones; ++k) {
+      Offer best{0, k, -1};
+      for (int n = 0; n < model.lines; ++n) {
+        if (!too_high(k, n)) continue;
+        if (gains.empty()) gains = engine.bit_gains(prices, allocation.tones);
+        // What is lost, for each share of the budget that is freed.
+        double const merit = (gains[2 * model.at(k, n)] - 1e-6) * model.problem.lines[n].power_budget_w /
+                             allocation.tones.power_of(k)[n];
+        if (best.line < 0 || merit > best.merit) best = {merit, k, n};
+      }
+      if (best.line >= 0) offers.push_back(best);
+    }
+    if (offers.empty()) return;
+    Loadings const lower = solve_offers(engine, allocation, offers, -1);
+    for (int i = 0; i < lower.size(); ++i) {
+      if (too_high(offers[i].tone, offers[i].line)) allocation.set(offers[i].tone, lower.bits_of(i), lower.power_of(i));
+    }
+    allocation = Allocation(std::move(allocation.tones));  // Sums afresh: large powers leave rounding behind.
+  }
+}
+
+void fill_bits(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation& allocation, Run& run) {
+  tone::Model const& model = engine.model();
+  Totals const& totals = allocation.totals;
+  auto const fits = [&](int n, double more) { return within_budget(model.problem.lines[n], totals.power_w[n] + more); };
+  std::vector<char> refused(model.noise_w.size());  // For good: more bits elsewhere only make a bit dearer.
+  std::vector<double> gains = engine.bit_gains(prices, allocation.tones);
+  for (int round = 0; (model.lines <= 32 && round < 64) || run.proceed("rounding"); ++round) {
+    double level = goal.merit(totals).score;
+    std::vector<Offer> offers;
+    for (int k = 0; k < model.tones; ++k) {
+      Offer best{-HUGE_VAL, k, -1};
+      for (int n = 0; n < model.lines; ++n) {
+        std::size_t const i = model.at(k, n);
+        int const need = urgency(goal, totals, level, n);
+        if (refused[i] != 0 || need == 0 || !fits(n, next_bit_watts(model, allocation, k, n))) continue;
+        double const merit = gains[2 * i + 1] + 1e6 * (need - 1) - 1e-12 * static_cast<double>(totals.bits[n]);
+        if (merit > best.merit) best = {merit, k, n};
+      }
+      if (best.line >= 0) offers.push_back(best);
+    }
+    if (offers.empty()) return;
+    Loadings const higher = solve_offers(engine, allocation, offers, 1);
+    Loadings changed(model.lines);
+    for (int i = 0; i < higher.size(); ++i) {
+      auto const [merit, k, line] = offers[i];
+      if (urgency(goal, totals, level, line) == 0) continue;
+      bool affordable = higher.feasible[i] != 0 && within_caps(model, k, higher.power_of(i));
+      for (int n = 0; n < model.lines && affordable; ++n) {
+        affordable = fits(n, higher.power_of(i)[n] - allocation.tones.power_of(k)[n]);
+      }
+      refused[model.at(k, line)] = affordable ? 0 : 1;
+      if (!affordable) continue;
+      allocation.set(k, higher.bits_of(i), higher.power_of(i));
+      changed.add(k, higher.bits_of(i));
+      level = goal.merit(totals).score;
+    }
+    std::vector<double> const fresh = engine.bit_gains(prices, changed);
+    for (int i = 0; i < changed.size(); ++i) {
+      std::copy_n(&fresh[2 * model.at(i, 0)], 2 * model.lines, &gains[2 * model.at(changed.tone[i], 0)]);
+    }
+  }
+}
+
+}  // namespace tonewise::balance

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "balance/goal.hpp"
+#include "balance/run.hpp"
+
+namespace tonewise::balance {
+
+/// Takes bits away, the least useful at these prices first, until every cap and budget holds. It always gets there.
+void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocation);
+
+/// Adds bits that the goal has a use for, the cheapest at these prices first, while the caps and budgets allow.
+/// Where that is slow, it stops when the run does.
+void fill_bits(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation& allocation, Run& run);
+
+}  // namespace tonewise::balance

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "device/ranks.hpp"
+#include "tonewise/options.hpp"
+
+namespace tonewise::device {
+
+/// Where a piece of work runs, and how it reaches its caller. The default is this process alone, with no hooks.
+struct Context {
+  Ranks ranks{};
+  /// These two are called often, between kernel launches, on the thread that talks to Kokkos.
+  std::function<void(Progress const&)> on_progress{};
+  std::function<bool()> cancelled{};
+  std::function<void(std::string const&)> on_warning{};
+
+  void report(Progress const& progress) const {
+    if (on_progress) on_progress(progress);
+  }
+
+  void warn(std::string const& message) const {
+    if (on_warning) on_warning(message);
+  }
+
+  /// Whether any rank has been cancelled. Every rank must call it, and all get the same answer.
+  bool stop_requested() const { return ranks.any(cancelled && cancelled()); }
+
+  /// The same context for work that this rank does without the others.
+  Context alone() const {
+    Context own = *this;
+    own.ranks = {};
+    return own;
+  }
+};
+
+}  // namespace tonewise::device

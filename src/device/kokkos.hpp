@@ -1,0 +1,135 @@
+#pragma once
+
+// The one place that knows how Kokkos versions and back ends differ.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#if KOKKOS_VERSION < 30700
+#define TONEWISE_VOLATILE_JOIN 1  // Reducers must also join volatile values.
+#endif
+
+#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
+#define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
+#define TONEWISE_UNROLL _Pragma("unroll")
+#else
+#define TONEWISE_SIMD
+#define TONEWISE_UNROLL
+#endif
+#define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION
+#define TONEWISE_FLATTEN
+#elif defined(__SANITIZE_ADDRESS__)  // Unrolled, inlined and instrumented, the kernels take too long to compile.
+#define TONEWISE_SIMD
+#define TONEWISE_UNROLL
+#define TONEWISE_RARE
+#define TONEWISE_FLATTEN
+#else
+#define TONEWISE_SIMD _Pragma("omp simd")
+#define TONEWISE_UNROLL _Pragma("GCC unroll 9")
+#define TONEWISE_RARE __attribute__((noinline))
+#define TONEWISE_FLATTEN __attribute__((flatten))  // Inlines everything that the function calls.
+#endif
+
+namespace tonewise::device {
+
+using Device = Kokkos::DefaultExecutionSpace;
+using Memory = Device::memory_space;
+using Index = std::int64_t;
+
+inline constexpr bool on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible;
+
+/// Of the vector registers that kernels are compiled for; 0 on a GPU, where threads are the lanes.
+inline constexpr int vector_bytes =
+#if defined(__CUDACC__)
+    0;
+#elif defined(__AVX512F__)
+    64;
+#elif defined(__AVX__)
+    32;
+#else
+    16;
+#endif
+
+/// Device memory that a Workspace owns.
+template <class Data, class Layout = Kokkos::LayoutRight>
+using DeviceView = Kokkos::View<Data, Layout, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+template <class T>
+using Array = DeviceView<T*>;
+
+using EvenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>>;
+using UnevenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>, Kokkos::Schedule<Kokkos::Dynamic>>;
+
+using Teams = Kokkos::TeamPolicy<Device>;
+using Team = Teams::member_type;
+
+inline UnevenRange uneven_range(Index count) { return UnevenRange(0, count).set_chunk_size(1); }
+
+inline void fence() {
+#if KOKKOS_VERSION >= 30500
+  Kokkos::fence("tonewise::fence");
+#else
+  Kokkos::fence();
+#endif
+}
+
+/// Asks a CPU to fetch these values into its cache.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] T const* first, [[maybe_unused]] int count) {
+#ifndef __CUDACC__
+  for (int n = 0; n < count; n += 64 / sizeof(T)) __builtin_prefetch(first + n);
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
+#endif
+}
+
+inline bool kokkos_is_finalized() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
+/// Either spelling of the thread count, as this Kokkos spells it.
+inline std::string kokkos_argument(std::string const& argument) {
+  for (std::string const spelling : {"--kokkos-threads=", "--kokkos-num-threads="}) {
+    if (argument.rfind(spelling, 0) != 0) continue;
+    return (KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads=" : "--kokkos-threads=") + argument.substr(spelling.size());
+  }
+  return argument;
+}
+
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::LayoutRight, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+/// The first `count` elements, with the range checked in builds with bounds checks.
+template <class T>
+auto head(Array<T> const& array, std::size_t count) {
+  return Kokkos::subview(array, Kokkos::pair<std::size_t, std::size_t>(0, count));
+}
+
+template <class T>
+void upload(Array<T> const& to, T const* from, std::size_t count) {
+  if (count > 0) Kokkos::deep_copy(head(to, count), HostSpan<T const>(from, count));
+}
+
+template <class T>
+void upload(Array<T> const& to, std::vector<T> const& from) {
+  upload(to, from.data(), from.size());
+}
+
+template <class T>
+void download(T* to, Array<T> const& from, std::size_t count) {
+  if (count > 0) Kokkos::deep_copy(HostSpan<T>(to, count), head(from, count));
+}
+
+template <class T>
+void download(std::vector<T>& to, Array<T> const& from) {
+  download(to.data(), from, to.size());
+}
+
+}  // namespace tonewise::device

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+
+#include "device/kokkos.hpp"
+
+namespace tonewise::device {
+
+inline constexpr double infinity = HUGE_VAL;
+inline constexpr double ln2 = 0.6931471805599453;
+
+/// Both return `b` when either is NaN.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T greater(T a, T b) {
+  return a > b ? a : b;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double magnitude(double x) { return ::fabs(x); }
+
+/// The natural logarithm to a few units in the last place, in a form that compilers vectorise without fast-math.
+/// Infinity for anything but a positive normal number, so that a bound built on it cannot come out finite.
+KOKKOS_FORCEINLINE_FUNCTION double logarithm(double x) {
+  constexpr std::uint64_t root_half = 0x3fe6a09e667f3bcdULL;
+  constexpr std::uint64_t one = 0x3ff0000000000000ULL;
+  constexpr std::uint64_t two_to_52 = 0x4330000000000000ULL;
+  std::uint64_t word = 0;
+  ::memcpy(&word, &x, sizeof word);
+  // x = 2^exponent * m, with m between sqrt(1/2) and sqrt(2).
+  word += one - root_half;
+  std::uint64_t const exponent_word = (word >> 52U) | two_to_52;
+  std::uint64_t const m_word = (word & 0x000fffffffffffffULL) + root_half;
+  double exponent = 0;
+  double m = 0;
+  ::memcpy(&exponent, &exponent_word, sizeof exponent);
+  ::memcpy(&m, &m_word, sizeof m);
+  exponent -= 0x1p52 + 1023;
+  // ln m = 2 artanh z, and |z| < 0.172.
+  double const z = (m - 1) / (m + 1);
+  double const z2 = z * z;
+  double const z4 = z2 * z2;
+  double const even = 2.0 + z4 * (2.0 / 5 + z4 * (2.0 / 9 + z4 * (2.0 / 13 + z4 * (2.0 / 17))));
+  double const odd = 2.0 / 3 + z4 * (2.0 / 7 + z4 * (2.0 / 11 + z4 * (2.0 / 15 + z4 * (2.0 / 19))));
+  double const result = exponent * ln2 + z * (even + z2 * odd);
+  return (x >= DBL_MIN) & (x <= DBL_MAX) ? result : infinity;
+}
+
+}  // namespace tonewise::device

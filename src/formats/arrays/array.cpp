@@ -1,0 +1,37 @@
+#include "formats/arrays/array.hpp"
+
+#include <fmt/format.h>
+
+#include "problem/limits.hpp"
+
+namespace tonewise::formats {
+
+std::vector<std::size_t> Array::strides() const {
+  std::vector<std::size_t> result(shape.size());
+  std::size_t stride = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    std::size_t const axis = first_axis_fastest ? i : shape.size() - 1 - i;
+    result[axis] = stride;
+    stride *= shape[axis];
+  }
+  return result;
+}
+
+std::string describe_shape(std::vector<std::size_t> const& shape) {
+  return fmt::format("({})", fmt::join(shape, ", "));
+}
+
+std::size_t checked_count(Array const& array, std::string const& name, ShapeCheck const& check) {
+  std::vector<std::size_t> const& shape = array.shape;
+  double count = 1;
+  for (std::size_t const extent : shape) count *= static_cast<double>(extent);
+  if (!(count > 0)) throw InputError(fmt::format("{}: the array of shape {} is empty", name, describe_shape(shape)));
+  if (count > most_gains) {
+    throw InputError(fmt::format("{}: an array of shape {} is past the limit of 2^28 = {} values", name,
+                                 describe_shape(shape), most_gains));
+  }
+  if (check) check(array);
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace tonewise::formats

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/arrays/array.hpp"
+#include "formats/yaml/field.hpp"
+#include "support/files.hpp"
+
+namespace tonewise::formats {
+
+/// Whether its first bytes or its extension make it a binary array file, and not delimited text.
+bool is_array_file(fs::path const& path);
+
+/// Which array of a file to read.
+struct ArrayChoice {
+  std::optional<Field>
+      variable{};     ///< Without it, the file's only array, or its only one with `usual_rank` or more axes.
+  std::string key{};  ///< How the user could name it; empty if they cannot.
+  std::size_t usual_rank = 1;
+
+  struct Listed {
+    std::string name;
+    std::size_t rank;
+  };
+
+  std::string among(std::vector<Listed> const& arrays, fs::path const& path) const;
+};
+
+/// From a .npy, MATLAB (v4 to v7.3) or HDF5 file, told apart by their content.
+Array read_array(fs::path const& path, ArrayChoice const& choice = {}, ShapeCheck const& check = {});
+
+Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
+Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
+
+/// Throws unless `stored_bytes`, however well compressed, could hold `bytes` of values.
+void check_stored(double bytes, double stored_bytes, Array const& array, fs::path const& path);
+
+struct NamedArray {
+  std::string name;
+  std::vector<std::size_t> shape;
+  std::vector<double> const& values;  ///< The last axis is the fastest.
+};
+
+/// In the format of the extension. A .npy file takes only the first array.
+void write_arrays(fs::path const& path, StagedFiles& files, std::vector<NamedArray> const& arrays);
+
+/// Both return false on failure.
+bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays);
+bool write_hdf5(fs::path const& path, std::vector<NamedArray> const& arrays);
+
+}  // namespace tonewise::formats

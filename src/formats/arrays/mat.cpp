@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+#include <matio.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "formats/arrays/array_files.hpp"
+#include "support/words.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise::formats {
+namespace {
+
+using MatFile = std::unique_ptr<mat_t, int (*)(mat_t*)>;
+using MatVariable = std::unique_ptr<matvar_t, void (*)(matvar_t*)>;
+
+/// matio tells of damage only through its log, and may go on to return rubbish.
+thread_local bool matio_complained = false;
+
+void listen_to_matio() {
+  matio_complained = false;
+  Mat_LogInitFunc("tonewise", [](int /*level*/, auto* /*message*/) { matio_complained = true; });
+}
+
+/// Whether a version 5 file ends where its last element does. Other versions are left to matio.
+bool is_whole_file(fs::path const& path) {
+  std::ifstream stream = open_input(path);
+  std::array<char, 128> header{};
+  stream.read(header.data(), header.size());
+  std::string_view const order(&header[126], 2);
+  if (order != "IM" && order != "MI") return header[0] != 'M';
+  std::uintmax_t const size = fs::file_size(path);
+  std::uintmax_t at = header.size();
+  for (std::array<char, 8> tag{}; at + tag.size() <= size;) {
+    stream.seekg(static_cast<std::streamoff>(at)).read(tag.data(), tag.size());
+    std::uintmax_t bytes = 0;
+    for (std::size_t i = 0; i < 4; ++i)
+      bytes = 256 * bytes + static_cast<unsigned char>(tag[order == "IM" ? 7 - i : 4 + i]);
+    at += tag.size() + bytes;
+  }
+  return at == size;
+}
+
+template <class T>
+double value_at(void const* data, std::size_t i) {
+  return static_cast<double>(static_cast<T const*>(data)[i]);
+}
+
+/// Null for anything but a dense array of numbers.
+auto reader_for(matio_classes kind) -> double (*)(void const*, std::size_t) {
+  switch (kind) {
+    case MAT_C_DOUBLE: return value_at<double>;
+    case MAT_C_SINGLE: return value_at<float>;
+    case MAT_C_INT64: return value_at<std::int64_t>;
+    case MAT_C_INT32: return value_at<std::int32_t>;
+    case MAT_C_INT16: return value_at<std::int16_t>;
+    case MAT_C_UINT8: return value_at<std::uint8_t>;
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check) {
+  auto const require = [&](bool condition) {
+    if (!condition || matio_complained)
+      throw InputError(path.string() + ": the file is truncated, damaged or not a MATLAB file");
+  };
+  listen_to_matio();
+  require(is_whole_file(path));
+  MatFile const file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  require(file != nullptr);
+  std::vector<ArrayChoice::Listed> listed;
+  while (MatVariable const info{Mat_VarReadNextInfo(file.get()), Mat_VarFree}) {
+    if (info->name != nullptr && reader_for(info->class_type) != nullptr)
+      listed.push_back({info->name, static_cast<std::size_t>(info->rank)});
+  }
+  require(!listed.empty() || !matio_complained);
+  MatVariable const variable(Mat_VarReadInfo(file.get(), choice.among(listed, path).c_str()), Mat_VarFree);
+  matio_complained = false;  // Objects that it cannot list do no harm.
+  require(variable && variable->dims != nullptr && reader_for(variable->class_type) != nullptr);
+  Array array{{variable->dims, variable->dims + variable->rank}, true, variable->isComplex != 0, {}};
+  std::size_t const count = checked_count(array, path.string(), check);
+  auto const file_bytes = static_cast<double>(fs::file_size(path));
+  check_stored(static_cast<double>(count),
+               variable->compression == MAT_COMPRESSION_NONE ? file_bytes / 1000 : file_bytes, array, path);
+  require(Mat_VarReadDataAll(file.get(), variable.get()) == 0 && variable->data != nullptr);
+
+  auto* const read = reader_for(variable->class_type);
+  auto const* const parts = static_cast<mat_complex_split_t const*>(variable->data);
+  array.values.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    array.values[i] =
+        array.complex ? squared_magnitude(read(parts->Re, i), read(parts->Im, i)) : read(variable->data, i);
+  }
+  return array;
+}
+
+bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays) {
+  listen_to_matio();
+  bool const past_2_gb = arrays.front().values.size() >= (1U << 28U) - 64;
+  MatFile file(Mat_CreateVer(path.c_str(), nullptr, past_2_gb ? MAT_FT_MAT73 : MAT_FT_MAT5), Mat_Close);
+  std::uintmax_t bytes = 0;
+  for (auto const& [name, shape, values] : arrays) {
+    std::vector<std::size_t> extents = shape;
+    extents.resize(std::max<std::size_t>(extents.size(), 2), 1);
+    std::vector<std::size_t> const strides = Array{extents, true, false, {}}.strides();
+    std::vector<double> by_columns(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::size_t at = 0;
+      for (std::size_t axis = extents.size(), rest = i; axis-- > 0; rest /= extents[axis])
+        at += rest % extents[axis] * strides[axis];
+      by_columns[at] = values[i];
+    }
+    MatVariable const variable(Mat_VarCreate(name.c_str(), MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(extents.size()),
+                                             extents.data(), by_columns.data(), MAT_F_DONT_COPY_DATA),
+                               Mat_VarFree);
+    if (!file || !variable || Mat_VarWrite(file.get(), variable.get(), MAT_COMPRESSION_NONE) != 0) return false;
+    bytes += values.size() * sizeof(double);
+  }
+  file.reset();
+  // matio does not check its writes.
+  return !matio_complained && fs::file_size(path) > bytes && (past_2_gb || is_whole_file(path));
+}
+
+}  // namespace tonewise::formats

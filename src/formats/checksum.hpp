@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "support/files.hpp"
+
+namespace tonewise::formats {
+
+std::string sha256_of(fs::path const& path);
+
+/// "absent" for a file that cannot be read.
+std::string checksum_if_present(fs::path const& path);
+
+}  // namespace tonewise::formats

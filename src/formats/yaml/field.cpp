@@ -1,0 +1,128 @@
+#include "formats/yaml/field.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/words.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise::formats {
+
+std::string Field::describe(std::string const& cause) const {
+  std::string value;
+  if (node_->is_scalar() && node_->kind != Node::Kind::null) {
+    value =
+        fmt::format(" ({})", parse_number(node_->text) && node_->text.size() < 40 ? node_->text : shown(node_->text));
+  }
+  return fmt::format("{}: {}{} {}", node_->origin.describe(), path_.empty() ? "the file" : path_, value, cause);
+}
+
+void Field::fail(std::string const& cause) const { throw InputError(describe(cause)); }
+
+bool Field::is_number() const { return node_->is_scalar() && parse_number(trimmed(node_->text)); }
+
+double Field::number(double least, double most) const {
+  std::optional<double> const value = node_->is_scalar() ? parse_number(trimmed(node_->text)) : std::nullopt;
+  if (!value) {
+    bool const comma = node_->text.find(',') != std::string::npos;
+    fail(comma ? "must be a number, with a decimal point and no commas" : "must be a number, with no unit");
+  }
+  if (!std::isfinite(*value)) fail("must be a finite number");
+  if (*value < least || *value > most) fail(fmt::format("must be between {:g} and {:g}", least, most));
+  node_->kind = Node::Kind::number;
+  node_->text = Node::of_number(*value + 0.0).text;
+  return *value + 0.0;
+}
+
+double Field::positive(double least, double most) const {
+  if (number(-HUGE_VAL, HUGE_VAL) <= 0) fail("must be greater than 0");
+  return number(least, most);
+}
+
+std::int64_t Field::whole(std::int64_t least, std::int64_t most) const {
+  double const value = number(-HUGE_VAL, HUGE_VAL);
+  if (value != std::floor(value) || value < static_cast<double>(least) || value > static_cast<double>(most)) {
+    fail(fmt::format("must be a whole number from {} to {}", least, most));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+bool Field::flag() const {
+  bool const value = choice({"false", "true", "no", "yes", "off", "on"}) % 2 == 1;
+  node_->kind = Node::Kind::boolean;
+  node_->text = value ? "true" : "false";
+  return value;
+}
+
+std::string const& Field::text() const {
+  if (!node_->is_scalar() || trimmed(node_->text).empty()) fail("must be a word or a name");
+  std::string const& value = node_->text;
+  if (std::any_of(value.begin(), value.end(),
+                  [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; })) {
+    fail("must not hold control characters");
+  }
+  return value;
+}
+
+bool Field::is(std::string_view word) const { return node_->is_scalar() && lower_case(trimmed(node_->text)) == word; }
+
+std::size_t Field::choice(std::vector<std::string_view> const& names) const {
+  if (!node_->is_scalar() || node_->text.empty()) fail(fmt::format("must be one of {}", fmt::join(names, ", ")));
+  auto const found = std::find_if(names.begin(), names.end(), [&](auto name) { return is(name); });
+  if (found == names.end()) fail("is not known: " + suggestion(node_->text, names));
+  node_->text = *found;
+  return found - names.begin();
+}
+
+std::vector<Field> Field::items(std::string_view example, std::size_t least, std::size_t most) const {
+  std::size_t const size = node_->children.size();
+  if (!is_list() || size < least || size > most) fail(fmt::format("must be a list like {}", example));
+  std::vector<Field> result;
+  result.reserve(size);
+  for (std::size_t i = 0; i < size; ++i) result.emplace_back(node_->children[i], fmt::format("{}[{}]", path_, i));
+  return result;
+}
+
+Section::Section(Field field, std::vector<std::string_view> const& keys) : field_(std::move(field)) {
+  Node& node = field_.node();
+  if (node.kind == Node::Kind::null) node.kind = Node::Kind::map;
+  if (!field_.is_map()) field_.fail(fmt::format("must hold keys and values, such as '{}: ...'", keys.front()));
+  for (Node const& child : node.children) {
+    if (std::find(keys.begin(), keys.end(), child.key) != keys.end()) continue;
+    bool const after_comma = child.kind == Node::Kind::null && parse_number(child.key);
+    throw InputError(
+        fmt::format("{}: unknown key {}: {}", child.origin.describe(), shown(path_of(child.key)),
+                    after_comma ? "write numbers with a decimal point and no commas" : suggestion(child.key, keys)));
+  }
+  node.children.reserve(keys.size());
+}
+
+std::string Section::path_of(std::string_view key) const {
+  return field_.path() + (field_.path().empty() ? "" : ".") + std::string(key);
+}
+
+std::optional<Field> Section::find(std::string_view key) const {
+  Node* const node = field_.node().find(key);
+  return node == nullptr ? std::nullopt : std::optional(Field(*node, path_of(key)));
+}
+
+Field Section::need(std::string_view key, std::string_view why) const {
+  if (auto found = find(key)) return *found;
+  throw InputError(fmt::format("{}: {} is missing{}{}", field_.node().origin.describe(), path_of(key),
+                               why.empty() ? "" : ": ", why));
+}
+
+Field Section::get(std::string_view key, Node fallback) const {
+  if (!has(key)) field_.node().put(key, std::move(fallback)).adopt(field_.node().origin);
+  return need(key);
+}
+
+std::optional<Field> Section::unless_auto(std::string_view key) const {
+  Field const field = get(key, "auto");
+  return field.is("auto") ? std::nullopt : std::optional(field);
+}
+
+}  // namespace tonewise::formats

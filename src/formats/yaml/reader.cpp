@@ -1,0 +1,209 @@
+// Builds Nodes from yaml-cpp's events, because its own tree hides repeated keys and sets no limits.
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <sstream>
+
+#include "formats/text/text_lines.hpp"
+#include "formats/yaml/node.hpp"
+#include "support/words.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise::formats {
+namespace {
+
+/// A value whose aliases are still shared, so that its size is known before any memory is spent on it.
+struct Draft {
+  Node::Kind kind;
+  int line;
+  std::string text;
+  std::vector<Draft const*> children{};  ///< In a map, keys and values in turn.
+  std::size_t bytes = 0;
+  int depth = 0;
+};
+
+class Builder : public YAML::EventHandler {
+ public:
+  Builder(std::string const& name, bool numbered) : source_(std::make_shared<std::string>(name)), numbered_(numbered) {}
+
+  Node document() const { return root_ == nullptr ? Node{Node::Kind::null, "", "", {}, origin(0)} : expand(*root_); }
+
+  [[noreturn]] void fail(int line, std::string const& cause) const {
+    throw InputError(fmt::format("{}: {}", origin(line).describe(), cause));
+  }
+
+  void OnDocumentStart(YAML::Mark const& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(YAML::Mark const& mark, YAML::anchor_t anchor) override {
+    close(begin(Node::Kind::null, mark, ""), anchor);
+  }
+  void OnScalar(YAML::Mark const& mark, std::string const& /*tag*/, YAML::anchor_t anchor,
+                std::string const& value) override {
+    close(begin(Node::Kind::text, mark, value), anchor);
+  }
+  void OnAlias(YAML::Mark const& mark, YAML::anchor_t anchor) override {
+    auto const found = anchors_.find(anchor);
+    if (found == anchors_.end()) fail(mark.line + 1, "an alias cannot stand inside the value that it names");
+    attach(*found->second, mark.line + 1);
+  }
+  void OnSequenceStart(YAML::Mark const& mark, std::string const& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::list, mark, anchor);
+  }
+  void OnMapStart(YAML::Mark const& mark, std::string const& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::map, mark, anchor);
+  }
+  void OnSequenceEnd() override { finish(); }
+  void OnMapEnd() override { finish(); }
+
+ private:
+  /// Each value counts for at least this much of the limit, which bounds the memory of the expanded tree.
+  static constexpr std::size_t least_bytes = 8;
+
+  Origin origin(int line) const { return {source_, numbered_ ? line : 0}; }
+
+  Draft& begin(Node::Kind kind, YAML::Mark const& mark, std::string const& text) {
+    return drafts_.emplace_back(Draft{kind, mark.line + 1, text, {}, std::max(text.size(), least_bytes)});
+  }
+
+  void open(Node::Kind kind, YAML::Mark const& mark, YAML::anchor_t anchor) {
+    open_.emplace_back(&begin(kind, mark, ""), anchor);
+    check_depth(0, mark.line + 1);
+  }
+
+  void finish() {
+    auto const [draft, anchor] = open_.back();
+    open_.pop_back();
+    close(*draft, anchor);
+  }
+
+  void close(Draft const& draft, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = &draft;
+    attach(draft, draft.line);
+  }
+
+  void check_depth(int more, int line) const {
+    if (static_cast<int>(open_.size()) + more > most_yaml_depth) {
+      fail(line, fmt::format("the nesting is deeper than the limit of {}", most_yaml_depth));
+    }
+  }
+
+  void attach(Draft const& draft, int line) {
+    if (open_.empty()) {
+      if (draft.kind == Node::Kind::null) return;
+      if (root_ != nullptr) fail(line, "a second YAML document begins here, and there can be only one");
+      root_ = &draft;
+      return;
+    }
+    check_depth(draft.depth, line);
+    Draft& parent = *open_.back().first;
+    parent.children.push_back(&draft);
+    parent.depth = std::max(parent.depth, draft.depth + 1);
+    parent.bytes += draft.bytes;
+    if (parent.bytes > most_yaml_bytes) fail(line, "with its aliases expanded, the YAML is past the limit of 16 MiB");
+  }
+
+  Node expand(Draft const& draft) const {
+    Node node{draft.kind, "", draft.text, {}, origin(draft.line)};
+    if (draft.kind == Node::Kind::map) {
+      expand_map(draft, node);
+    } else {
+      for (Draft const* const child : draft.children) node.children.push_back(expand(*child));
+    }
+    return node;
+  }
+
+  void expand_map(Draft const& draft, Node& node) const {
+    std::map<std::string, int> seen;
+    std::vector<Node> merged;
+    for (std::size_t i = 0; i + 1 < draft.children.size(); i += 2) {
+      Draft const& key = *draft.children[i];
+      if (key.kind != Node::Kind::text) fail(key.line, "a key must be a word");
+      Node value = expand(*draft.children[i + 1]);
+      value.key = lower_case(trimmed(key.text));
+      value.origin = origin(key.line);
+      auto const [earlier, is_new] = seen.emplace(value.key, key.line);
+      if (!is_new) fail(key.line, fmt::format("the key {} is repeated from line {}", shown(key.text), earlier->second));
+      if (value.key != "<<") {
+        node.children.push_back(std::move(value));
+      } else {
+        merged = value.kind == Node::Kind::list ? std::move(value.children) : std::vector<Node>{std::move(value)};
+      }
+    }
+    for (Node& source : merged) {
+      if (source.kind != Node::Kind::map) fail(source.origin.line, "<< merges only maps");
+      for (Node& entry : source.children) {
+        if (seen.emplace(entry.key, 0).second) node.children.push_back(std::move(entry));
+      }
+    }
+  }
+
+  std::shared_ptr<std::string const> source_;
+  bool numbered_;
+  std::deque<Draft> drafts_;
+  std::vector<std::pair<Draft*, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, Draft const*> anchors_;
+  Draft const* root_ = nullptr;
+};
+
+/// yaml-cpp scans a whole run of opening brackets before it reports the first, at hundreds of bytes each.
+bool opens_too_deep(std::string const& line, int& run) {
+  for (char const c : line) {
+    if (c == '#') break;
+    run = c == '[' || c == '{' ? run + 1 : (c == ']' || c == '}' ? std::max(run - 1, 0) : run);
+    if (run > 100 * most_yaml_depth) return true;
+  }
+  return false;
+}
+
+Node parse(std::istream& stream, std::string const& name, bool numbered) {
+  Builder builder(name, numbered);
+  TextLines lines(stream, name);
+  std::string text;
+  int brackets = 0;
+  for (std::string line; lines.next(line); text += line + '\n') {
+    if (text.size() + line.size() > most_yaml_bytes)
+      builder.fail(0, "the file is larger than the limit of 16 MiB of YAML");
+    if (opens_too_deep(line, brackets)) builder.fail(lines.line_number(), "the nesting is deeper than the limit of 64");
+    std::size_t const indent = line.find_first_not_of(" \t");
+    if (indent == std::string::npos || line[indent] == '#') line.clear();
+    if (!line.empty() && line.find('\t') < indent && brackets == 0) {
+      builder.fail(lines.line_number(), "YAML is indented with spaces, and this line has a tab");
+    }
+  }
+  std::istringstream decoded(text);
+  try {
+    YAML::Parser parser(decoded);
+    // Some stray characters make the parser report empty documents without end.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents > 16) builder.fail(0, "this is not valid YAML: it has a stray character outside any value");
+    }
+  } catch (YAML::Exception const& error) {
+    std::string const cause = shown(error.msg);
+    builder.fail(std::min(error.mark.line + 1, lines.line_number()),
+                 "this is not valid YAML: " + cause.substr(1, cause.size() - 2));
+  }
+  return builder.document();
+}
+
+}  // namespace
+
+Node read_yaml(std::istream& stream, std::string const& name) { return parse(stream, name, true); }
+
+void apply_setting(Node& root, std::string const& setting) {
+  std::string const name = std::string(Origin::setting_prefix) + shown(setting);
+  std::size_t const equals = setting.find('=');
+  if (equals == std::string::npos) throw InputError(name + ": write it as key=value, such as solver.tolerance=0.01");
+  std::istringstream value(setting.substr(equals + 1));
+  Node const parsed = parse(value, name, false);
+  set_at(root, trimmed(std::string_view(setting).substr(0, equals)), parsed.origin, [&] { return Node(parsed); });
+}
+
+}  // namespace tonewise::formats

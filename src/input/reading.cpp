@@ -1,0 +1,32 @@
+#include "input/reading.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tonewise/problem.hpp"
+
+namespace tonewise::input {
+
+fs::path Reading::locate(Field const& field) {
+  fs::path path = folder / field.text();
+  std::error_code error;
+  bool const typed = field.node().origin.is_setting();
+  if (typed && !fs::exists(path, error) && fs::exists(field.text(), error)) path = field.text();
+  std::string const cause = why_unreadable(path);
+  if (!cause.empty()) field.fail(fmt::format("cannot be read as {}: {}", path.string(), cause));
+  if (std::find(files.begin(), files.end(), path) == files.end()) files.push_back(path);
+  return path;
+}
+
+void check_output(Reading const& reading, fs::path const& path) {
+  check_writable(path.parent_path());
+  for (fs::path const& source : reading.files) {
+    std::error_code absent;
+    if (fs::equivalent(source, path, absent)) {
+      throw InputError(fmt::format("{}: this run reads that file, so it will not be written over", path.string()));
+    }
+  }
+}
+
+}  // namespace tonewise::input

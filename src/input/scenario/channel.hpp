@@ -1,0 +1,52 @@
+#pragma once
+
+#include <istream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "input/reading.hpp"
+
+namespace tonewise::input {
+
+struct Channel {
+  int tones = 0;
+  int lines = 0;
+  std::vector<double> gains;           ///< Linear power gains (tone, receiver, transmitter).
+  std::vector<double> frequencies_hz;  ///< Empty unless the scenario asks for the file's.
+};
+
+/// Reads the file that a scenario's `channel` names.
+Channel read_channel(Field const& field, Reading& reading);
+
+/// In the format of the extension. `tone_labels` go in the first column of delimited text.
+void write_channel(fs::path const& path, Channel const& channel, std::vector<int> const& tone_labels);
+
+/// Turns the values of a channel file into power gains, and refuses those that cannot be.
+class GainUnits {
+ public:
+  enum class Kind { unstated, power, amplitude, db, loss_db };
+
+  explicit GainUnits(Kind kind) : kind_(kind) {}
+
+  /// None if the value cannot be a gain; why_not() then gives the cause.
+  std::optional<double> to_power(double value) const;
+  std::string why_not(double value) const;
+
+ private:
+  Kind kind_;
+};
+
+/// How delimited text holds a channel: a row per tone, or a row per gain.
+enum class TextLayout { unstated, wide, tall };
+
+struct TextChannelRules {
+  GainUnits units;
+  TextLayout layout = TextLayout::unstated;
+  std::string frequency_column{};  ///< A heading, or empty.
+};
+
+Channel read_text_channel(std::istream& stream, std::string const& name, TextChannelRules const& rules,
+                          std::vector<std::string>& warnings);
+
+}  // namespace tonewise::input

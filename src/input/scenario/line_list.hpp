@@ -1,0 +1,16 @@
+#pragma once
+
+#include <istream>
+#include <optional>
+#include <string>
+
+#include "input/reading.hpp"
+
+namespace tonewise::input {
+
+/// Rows of "start,end[,target bits per symbol]", after an optional name, as the entries of a scenario's `lines`.
+/// A header may put the columns in any order. `metres_each` is the length unit, if the scenario gives one.
+Node read_line_list(std::istream& stream, std::string const& name, std::optional<double> metres_each,
+                    double symbol_rate_hz);
+
+}  // namespace tonewise::input

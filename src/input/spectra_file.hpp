@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "input/breakpoint_file.hpp"
+#include "input/scenario/scenario.hpp"
+
+namespace tonewise::input {
+
+/// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
+/// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints.
+std::vector<double> read_powers(fs::path const& path, Scenario const& scenario);
+std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
+
+/// What equipment sends with these breakpoints: it leaves off the tones whose mask is under its lowest level.
+std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario);
+
+}  // namespace tonewise::input

@@ -1,0 +1,181 @@
+#include "input/study.hpp"
+
+#include <fmt/format.h>
+#include <glob.h>
+
+#include <algorithm>
+
+#include "formats/checksum.hpp"
+#include "plant/random.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+constexpr std::int64_t most_binders = 100'000'000;
+
+std::string cell_of(Node const& value) { return value.is_scalar() ? value.text : formats::to_flow(value); }
+
+std::vector<fs::path> matches(fs::path const& folder, std::string const& pattern) {
+  std::string prefix;
+  for (char const c : (folder / "").string())
+    prefix += std::string(std::string_view("*?[\\").find(c) == std::string_view::npos ? 0 : 1, '\\') + c;
+  glob_t found{};
+  glob((pattern.front() == '/' ? pattern : prefix + pattern).c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::vector<Field> entries_of(Field const& field, char const* example) {
+  if (!field.is_map()) field.fail(fmt::format("must map scenario keys to their values, like {}", example));
+  std::vector<Field> entries;
+  for (Node& child : field.node().children) entries.emplace_back(child, field.path() + "." + child.key);
+  return entries;
+}
+
+}  // namespace
+
+Study::Study(fs::path const& path, std::vector<std::string> const& settings) : path_(path) {
+  std::vector<std::string_view> const keys{"scenario", "scenarios", "sweep", "random"};
+  std::vector<std::string> own;
+  for (std::string const& setting : settings) {
+    std::string const first = lower_case(setting.substr(0, setting.find_first_of(".[=")));
+    (std::count(keys.begin(), keys.end(), first) > 0 ? own : settings_).push_back(setting);
+  }
+  document_ = read_document(path, own);
+  Section const top(Field(document_, ""), keys);
+  if (top.has("scenario") && top.has("scenarios")) top.need("scenarios").fail("cannot be given with scenario");
+  Field const sources = top.has("scenarios") ? top.need("scenarios")
+                                             : top.need("scenario", "name a scenario file, or list some in scenarios");
+  for (Field const& source : sources.is_list() ? sources.items(R"([a.yaml, "binders/*.yaml"])") : std::vector{sources})
+    find_scenarios(source);
+  if (auto const random = top.find("random")) read_random(*random);
+  if (auto const sweep = top.find("sweep")) {
+    for (Field const& entry : entries_of(*sweep, "{gap_db: [10, 12]}")) {
+      combinations_ = std::min<std::int64_t>(combinations_ * entry.items("[10, 12]").size(), most_binders + 1);
+      sweep_.push_back(entry.node());
+    }
+  }
+  if (static_cast<double>(scenarios_.size()) * static_cast<double>(combinations_ * draws_) > most_binders) {
+    top.field().fail(fmt::format("describes more binders than the limit of {}", most_binders));
+  }
+}
+
+/// A named file that is missing is a bad binder like any other, but a pattern that matches nothing is a bad study.
+void Study::find_scenarios(Field const& field) {
+  fs::path const folder = path_.parent_path();
+  std::error_code ignored;
+  if (field.text().find_first_of("*?[") == std::string::npos || fs::exists(folder / field.text(), ignored)) {
+    scenarios_.push_back(field.text());
+    return;
+  }
+  std::size_t const before = scenarios_.size();
+  for (fs::path const& match : matches(folder, field.text())) {
+    if (!fs::equivalent(match, path_, ignored))
+      scenarios_.push_back(field.text().front() == '/' ? match : match.lexically_proximate(folder));
+  }
+  if (scenarios_.size() == before) field.fail("matches no file");
+}
+
+void Study::read_random(Field const& field) {
+  Section const keys(field, {"seed", "draws", "vary"});
+  seed_ = keys.get("seed", 1).whole(0, std::int64_t{1} << 53U);
+  draws_ = keys.need("draws").whole(1, most_binders);
+  if (!keys.has("vary")) return;
+  for (Field const& entry : entries_of(keys.need("vary"), "{gap_db: {uniform: [10, 12]}}")) {
+    Section const law(entry, {"uniform", "normal", "choice"});
+    if (entry.node().children.size() != 1)
+      entry.fail("needs one of uniform: [least, most], normal: [mean, deviation] or choice: [...]");
+    Variation variation{entry.node()};
+    if (law.has("choice")) {
+      law.need("choice").items("[awg24, awg26]");
+    } else {
+      bool const uniform = law.has("uniform");
+      std::vector<Field> const pair =
+          law.need(uniform ? "uniform" : "normal").items(uniform ? "[least, most]" : "[mean, deviation]", 2, 2);
+      double const first = pair[0].number(-1e15, 1e15);
+      variation.kind = uniform ? Variation::Kind::uniform : Variation::Kind::normal;
+      variation.numbers = {first, pair[1].number(uniform ? first : 0, 1e15)};
+    }
+    variations_.push_back(std::move(variation));
+  }
+}
+
+std::vector<std::string> Study::columns() const {
+  std::vector<std::string> headings;
+  if (scenarios_.size() > 1) headings.emplace_back("scenario");
+  for (Node const& entry : sweep_) headings.push_back(entry.key);
+  if (seed_) headings.emplace_back("draw");
+  for (Variation const& variation : variations_) headings.push_back(variation.key.key);
+  return headings;
+}
+
+/// The last key changes fastest.
+std::vector<Node const*> Study::swept_values(std::int64_t index) const {
+  std::vector<Node const*> values(sweep_.size());
+  auto rest = static_cast<std::size_t>(index / draws_);
+  for (std::size_t i = sweep_.size(); i-- > 0; rest /= sweep_[i].children.size())
+    values[i] = &sweep_[i].children[rest % sweep_[i].children.size()];
+  return values;
+}
+
+std::string Study::describe_case(std::int64_t index) const {
+  std::vector<std::string> parts;
+  if (scenarios_.size() > 1 || sweep_.empty()) parts.push_back(scenario_name(index));
+  for (std::size_t i = 0; i < sweep_.size(); ++i)
+    parts.push_back(sweep_[i].key + "=" + cell_of(*swept_values(index)[i]));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void Study::vary_by_draw(Node& document, std::int64_t draw, Values& values) const {
+  auto const number = static_cast<std::uint64_t>(draw);
+  for (std::uint64_t i = 0; i < variations_.size(); ++i) {
+    Variation const& law = variations_[i];
+    plant::KeyedRandom random{seed_.value_or(0), number, i};
+    std::vector<std::string>& drawn = values.emplace_back();
+    formats::set_at(document, law.key.key, law.key.origin, [&] {
+      std::vector<Node> const& choices = law.key.children.front().children;
+      Node value = law.kind == Variation::Kind::choice ? choices[random.next() % choices.size()]
+                   : law.kind == Variation::Kind::uniform
+                       ? Node::of_number(law.numbers[0] + (law.numbers[1] - law.numbers[0]) * random.uniform())
+                       : Node::of_number(law.numbers[0] + law.numbers[1] * random.normal());
+      drawn.push_back(cell_of(value));
+      return value;
+    });
+  }
+  Node* const offsets = document.find("fext_offsets_db");
+  if (Node* const seed = offsets == nullptr ? nullptr : offsets->find("seed")) {
+    auto const own = static_cast<std::uint64_t>(Field(*seed, "fext_offsets_db.seed").whole(0, std::int64_t{1} << 53U));
+    seed->text = std::to_string(plant::KeyedRandom{seed_.value_or(0), number, UINT64_MAX, own}.next() >> 12U);
+  }
+  Node* const channel = document.find("channel");
+  Node const* const axes = channel == nullptr ? nullptr : channel->find("axes");
+  auto const is_draw = [](Node const& axis) { return lower_case(axis.text) == "draw"; };
+  if (axes != nullptr && std::any_of(axes->children.begin(), axes->children.end(), is_draw)) {
+    channel->put("draw", Node::of_number(static_cast<double>(draw))).adopt(channel->origin);
+  }
+}
+
+Scenario Study::binder(std::int64_t index, Values& values) const {
+  std::vector<Node const*> const swept = swept_values(index);
+  if (scenarios_.size() > 1) values.push_back({scenario_name(index)});
+  for (Node const* const value : swept) values.push_back({cell_of(*value)});
+  if (seed_) values.push_back({std::to_string(index % draws_)});
+  fs::path const path = path_.parent_path() / scenario_name(index);
+  Node document = read_document(path, settings_);
+  for (std::size_t i = 0; i < swept.size(); ++i)
+    formats::set_at(document, sweep_[i].key, swept[i]->origin, [&] { return *swept[i]; });
+  if (seed_) vary_by_draw(document, index % draws_, values);
+  return read_scenario(std::move(document), path);
+}
+
+std::string Study::fingerprint() const {
+  std::string text = formats::to_yaml(document_) + fmt::format("# {}\n", fmt::join(settings_, " "));
+  for (std::string const& name : scenarios_)
+    text += fmt::format("# {} {}\n", formats::checksum_if_present(path_.parent_path() / name), name);
+  return text;
+}
+
+}  // namespace tonewise::input

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "input/scenario/scenario.hpp"
+
+namespace tonewise::input {
+
+/// Many binders: each scenario, with each combination of the swept values, with each random draw. They are numbered
+/// from 0 in that order, and any one can be made from its number alone.
+class Study {
+ public:
+  /// Settings of scenario, scenarios, sweep and random change the study, and others change every scenario.
+  Study(fs::path const& path, std::vector<std::string> const& settings);
+
+  std::int64_t size() const { return static_cast<std::int64_t>(scenarios_.size()) * combinations_ * draws_; }
+  std::int64_t draws() const { return draws_; }
+  fs::path const& path() const { return path_; }
+  Node const& document() const { return document_; }
+
+  /// The headings of the values that tell binders apart.
+  std::vector<std::string> columns() const;
+
+  /// Those values of one binder. A key with [*] has one for each entry that it reaches.
+  using Values = std::vector<std::vector<std::string>>;
+
+  /// Throws InputError for a bad binder, with `values` filled as far as they are known.
+  Scenario binder(std::int64_t index, Values& values) const;
+
+  /// The binder's scenario and swept values, which all its draws share.
+  std::string describe_case(std::int64_t index) const;
+
+  /// Text that changes whenever the study, its settings or one of its scenario files does.
+  std::string fingerprint() const;
+
+ private:
+  struct Variation {
+    enum class Kind { uniform, normal, choice };
+
+    Node key;
+    Kind kind = Kind::choice;
+    std::vector<double> numbers{};
+  };
+
+  void find_scenarios(Field const& field);
+  void read_random(Field const& field);
+  std::vector<Node const*> swept_values(std::int64_t index) const;
+  std::string scenario_name(std::int64_t index) const { return scenarios_[index / draws_ / combinations_]; }
+  void vary_by_draw(Node& document, std::int64_t draw, Values& values) const;
+
+  fs::path path_;
+  Node document_;
+  std::vector<std::string> settings_;
+  std::vector<std::string> scenarios_;  ///< Relative to the study.
+  std::vector<Node> sweep_;
+  std::vector<Variation> variations_;
+  std::int64_t combinations_ = 1;
+  std::int64_t draws_ = 1;
+  std::optional<std::uint64_t> seed_;
+};
+
+}  // namespace tonewise::input

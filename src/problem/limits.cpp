@@ -1,0 +1,78 @@
+#include "problem/limits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tonewise {
+namespace {
+
+template <class Name>
+void check_range(double value, double least, double most, Name const& name) {
+  if (!(value >= least && value <= most)) {
+    throw InputError(fmt::format("{} ({}) must be between {} and {}", name(), value, least, most));
+  }
+}
+
+void check_length(std::vector<double> const& array, char const* name, std::size_t wanted, char const* shape) {
+  if (array.size() != wanted) {
+    throw InputError(fmt::format("{} has {} values, but {} is {}", name, array.size(), shape, wanted));
+  }
+}
+
+void validate_line(Line const& line, std::size_t n) {
+  auto const field = [n](char const* name) { return [=] { return fmt::format("lines[{}].{}", n, name); }; };
+  check_range(line.power_budget_w, least_watts, most_watts, field("power_budget_w"));
+  check_range(line.gap, least_gap, most_gap, field("gap"));
+  if (line.weight != 0) check_range(line.weight, least_weight, most_weight, field("weight"));
+  check_range(static_cast<double>(line.min_bits_per_symbol), 0, most_target_bits, field("min_bits_per_symbol"));
+  check_range(line.max_bits, 1, most_bits, field("max_bits"));
+}
+
+}  // namespace
+
+void check_size(std::int64_t tones, std::int64_t lines) {
+  if (lines < 1 || tones < 1) throw InputError("a problem needs at least one line and one tone");
+  if (lines > most_lines) throw InputError(fmt::format("{} lines are more than the limit of {}", lines, most_lines));
+  if (tones > most_tones) throw InputError(fmt::format("{} tones are more than the limit of {}", tones, most_tones));
+  if (tones * lines * lines > most_gains) {
+    throw InputError(fmt::format("{} tones of {} lines make {} gains, more than the limit of 2^28 = {}", tones, lines,
+                                 tones * lines * lines, most_gains));
+  }
+}
+
+void validate(Problem const& problem) {
+  std::size_t const lines = problem.lines.size();
+  check_size(problem.tones, static_cast<std::int64_t>(lines));
+  std::size_t const entries = problem.tones * lines;
+  check_length(problem.gains, "gains", entries * lines, "tones x lines x lines");
+  check_length(problem.noise_w, "noise_w", entries, "tones x lines");
+  if (!problem.mask_w.empty()) check_length(problem.mask_w, "mask_w", entries, "tones x lines");
+  for (std::size_t n = 0; n < lines; ++n) validate_line(problem.lines[n], n);
+  for (std::size_t i = 0; i < problem.gains.size(); ++i) {
+    check_range(problem.gains[i], 0, most_gain,
+                [&] { return fmt::format("gains[{}, {}, {}]", i / lines / lines, i / lines % lines, i % lines); });
+  }
+  for (std::size_t i = 0; i < entries; ++i) {
+    auto const entry = [&](char const* name) {
+      return [=] { return fmt::format("{}[{}, {}]", name, i / lines, i % lines); };
+    };
+    check_range(problem.noise_w[i], least_watts, most_watts, entry("noise_w"));
+    if (!problem.mask_w.empty()) check_range(problem.mask_w[i], 0, HUGE_VAL, entry("mask_w"));
+  }
+  auto const weighted = [](Line const& line) { return line.weight > 0; };
+  if (problem.objective == Objective::max_min && std::none_of(problem.lines.begin(), problem.lines.end(), weighted)) {
+    throw InputError("the max-min objective needs a line with a weight above 0");
+  }
+}
+
+void validate(Options const& options) {
+  check_range(options.tolerance, 0, 1, [] { return "tolerance"; });
+  check_range(options.memory_mb, 0, 1e9, [] { return "memory_mb"; });
+  if (!(options.time_limit_s > 0)) {
+    throw InputError(fmt::format("time_limit_s ({}) must be greater than 0", options.time_limit_s));
+  }
+}
+
+}  // namespace tonewise

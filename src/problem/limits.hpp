@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tonewise/options.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise {
+
+inline constexpr int most_lines = 256;
+inline constexpr int most_tones = 16384;
+inline constexpr int most_bits = 20;  ///< Of one line on one tone.
+inline constexpr std::int64_t most_gains = std::int64_t{1} << 28U;
+
+// Far beyond anything physical, and narrow enough that no product in the searches leaves the range of a double.
+inline constexpr double most_gain = 1e20;
+inline constexpr double least_watts = 1e-40;
+inline constexpr double most_watts = 1e20;
+inline constexpr double least_gap = 1e-6;
+inline constexpr double most_gap = 1e10;
+inline constexpr double least_weight = 1e-30;
+inline constexpr double most_weight = 1e30;
+inline constexpr std::int64_t most_target_bits = 1'000'000'000'000'000;
+
+/// Throws InputError if a problem of this size is past a limit. Call it before allocating one.
+void check_size(std::int64_t tones, std::int64_t lines);
+
+/// Throw InputError, naming the first field that cannot be used.
+void validate(Problem const& problem);
+void validate(Options const& options);
+
+}  // namespace tonewise

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace tonewise {
+
+/// The bits of one line on one tone. A loading is the bits of every line on one tone.
+using Bits = std::uint8_t;
+
+/// A list of loadings, each on some tone, with their least powers once a kernel has solved them.
+struct Loadings {
+  explicit Loadings(int line_count) : lines(line_count) {}
+
+  /// One loading for each tone, with no bits and no power.
+  static Loadings silent(int tones, int lines) {
+    Loadings loadings(lines);
+    loadings.tone.resize(tones);
+    std::iota(loadings.tone.begin(), loadings.tone.end(), 0);
+    loadings.bits.assign(static_cast<std::size_t>(tones) * lines, 0);
+    loadings.power_w.assign(loadings.bits.size(), 0);
+    loadings.feasible.assign(tones, 1);
+    return loadings;
+  }
+
+  int size() const { return static_cast<int>(tone.size()); }
+  Bits* bits_of(int item) { return &bits[static_cast<std::size_t>(item) * lines]; }
+  Bits const* bits_of(int item) const { return &bits[static_cast<std::size_t>(item) * lines]; }
+  double* power_of(int item) { return &power_w[static_cast<std::size_t>(item) * lines]; }
+  double const* power_of(int item) const { return &power_w[static_cast<std::size_t>(item) * lines]; }
+
+  void add(int on_tone, Bits const* loading) {
+    tone.push_back(on_tone);
+    bits.insert(bits.end(), loading, loading + lines);
+  }
+
+  int lines;
+  std::vector<int> tone;
+  std::vector<Bits> bits;              ///< (item, line)
+  std::vector<double> power_w;         ///< (item, line)
+  std::vector<std::uint8_t> feasible;  ///< Whether an item's powers exist and are within the caps.
+};
+
+/// Each line's weight w and multiplier lambda in the Lagrangian of a tone, as in Cendrillon's paper.
+struct Prices {
+  std::vector<double> per_bit;
+  std::vector<double> per_watt;
+};
+
+/// The Lagrangian of one tone: the sum over its lines of w * bits - lambda * power.
+inline double lagrangian(Prices const& prices, Bits const* bits, double const* power_w) {
+  double value = 0;
+  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
+    value += prices.per_bit[n] * bits[n] - prices.per_watt[n] * power_w[n];
+  }
+  return value;
+}
+
+}  // namespace tonewise

@@ -1,0 +1,54 @@
+#pragma once
+
+// The words for the library's enumerations in scenarios and results.
+
+#include <array>
+#include <string_view>
+
+#include "tonewise/tonewise.hpp"
+
+namespace tonewise {
+
+template <class T>
+struct Named {
+  std::string_view name;
+  T value;
+};
+
+inline constexpr std::array<Named<Algorithm>, 8> algorithm_names{{{"auto", Algorithm::automatic},
+                                                                  {"osb", Algorithm::osb},
+                                                                  {"isb", Algorithm::isb},
+                                                                  {"iwf", Algorithm::iwf},
+                                                                  {"mipb", Algorithm::mipb},
+                                                                  {"dsb", Algorithm::dsb},
+                                                                  {"scale", Algorithm::scale},
+                                                                  {"static", Algorithm::static_spectra}}};
+inline constexpr std::array<Named<Search>, 3> search_names{
+    {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}}};
+inline constexpr std::array<Named<Precision>, 2> precision_names{
+    {{"double", Precision::double_precision}, {"single", Precision::single_precision}}};
+inline constexpr std::array<Named<Objective>, 3> objective_names{
+    {{"weighted-sum", Objective::weighted_sum}, {"max-min", Objective::max_min}, {"min-power", Objective::min_power}}};
+inline constexpr std::array<Named<Status>, 4> status_names{{{"certified", Status::certified},
+                                                            {"feasible", Status::feasible},
+                                                            {"infeasible", Status::infeasible},
+                                                            {"not-found", Status::not_found}}};
+inline constexpr std::array<Named<Stop>, 4> stop_names{{{"converged", Stop::converged},
+                                                        {"iteration-limit", Stop::iteration_limit},
+                                                        {"time-limit", Stop::time_limit},
+                                                        {"interrupted", Stop::cancelled}}};
+
+inline constexpr std::array<Named<Violation::Kind>, 4> violation_kind_names{{{"mask", Violation::Kind::mask},
+                                                                             {"budget", Violation::Kind::budget},
+                                                                             {"target", Violation::Kind::target},
+                                                                             {"bits", Violation::Kind::bits}}};
+
+template <class T, std::size_t Count>
+std::string_view name_of(std::array<Named<T>, Count> const& table, T value) {
+  for (auto const& entry : table) {
+    if (entry.value == value) return entry.name;
+  }
+  return {};
+}
+
+}  // namespace tonewise

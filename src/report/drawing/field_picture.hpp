@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "field/cable_constants.hpp"
+
+namespace tonewise::report {
+
+/// An SVG of the cross-section, with the equipotentials of its line.
+std::string field_svg(field::CrossSection const& section, field::Electrostatics::LineField const& line);
+
+}  // namespace tonewise::report

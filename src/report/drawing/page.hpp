@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "report/drawing/svg.hpp"
+#include "report/summary.hpp"
+
+namespace tonewise::report {
+
+/// One self-contained HTML file. Everything given to it is text, and is escaped.
+class Page {
+ public:
+  explicit Page(std::string title) : title_(std::move(title)) {}
+
+  void heading(std::string const& text);
+  void paragraph(std::string const& text);
+  void table(Rows const& rows);
+  /// Behind a line that opens it.
+  void listing(std::string const& summary, std::string const& text);
+  /// Side by side where the page is wide enough, each with a button that saves it.
+  void figures(std::vector<std::string> const& svgs);
+
+  std::string html() const;
+
+ private:
+  std::string title_;
+  std::string body_;
+};
+
+}  // namespace tonewise::report

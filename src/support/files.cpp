@@ -1,0 +1,94 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "support/words.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise {
+namespace {
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+[[noreturn]] void cannot_write(fs::path const& path, std::string const& cause) {
+  throw std::runtime_error(fmt::format("{}: cannot be written: {}", path.string(), cause));
+}
+
+}  // namespace
+
+std::string why_unreadable(fs::path const& path) {
+  std::error_code error;
+  fs::file_status const status = fs::status(path, error);
+  if (error) return error.message();
+  if (!fs::is_regular_file(status)) return fs::is_directory(status) ? "it is a folder" : "it is not a regular file";
+  return access(path.c_str(), R_OK) == 0 ? "" : last_error();
+}
+
+std::ifstream open_input(fs::path const& path) {
+  std::string const cause = why_unreadable(path);
+  if (!cause.empty()) throw InputError(fmt::format("{}: cannot be read: {}", path.string(), cause));
+  return std::ifstream(path, std::ios::binary);
+}
+
+std::string extension_of(fs::path const& path) { return lower_case(path.extension().string()); }
+
+void check_writable(fs::path const& folder) {
+  std::error_code error;
+  fs::path existing = fs::absolute(folder.empty() ? "." : folder);
+  while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
+  if (!fs::is_directory(existing, error)) {
+    throw InputError(fmt::format("{}: cannot be written: {} is not a folder", folder.string(), existing.string()));
+  }
+  if (access(existing.c_str(), W_OK | X_OK) != 0) {
+    throw InputError(fmt::format("{}: cannot be written: {}", folder.string(), last_error()));
+  }
+}
+
+StagedFiles::~StagedFiles() {
+  std::error_code ignored;
+  for (auto const& [temporary, path] : staged_) fs::remove(temporary, ignored);
+}
+
+fs::path StagedFiles::stage(fs::path const& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) cannot_write(path, "it is a folder");
+  if (fs::is_other(path, error)) cannot_write(path, "it is not a regular file");
+  error.clear();
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  if (error) cannot_write(path, error.message());
+  staged_.emplace_back(path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), getpid()), path);
+  return staged_.back().first;
+}
+
+void StagedFiles::write(fs::path const& path, std::string_view content) {
+  std::ofstream stream(stage(path), std::ios::binary);
+  stream << content;
+  finish_writing(stream, path);
+}
+
+void StagedFiles::commit() {
+  for (auto const& [temporary, path] : staged_) {
+    int const descriptor = open(temporary.c_str(), O_RDONLY | O_CLOEXEC);
+    std::string const cause = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL) ? "" : last_error();
+    if (descriptor >= 0) close(descriptor);
+    if (!cause.empty()) cannot_write(path, cause);
+  }
+  for (auto const& [temporary, path] : staged_) {
+    std::error_code error;
+    fs::rename(temporary, path, error);
+    if (error) cannot_write(path, error.message());
+  }
+  staged_.clear();
+}
+
+void finish_writing(std::ofstream& stream, fs::path const& path) {
+  if (stream) stream.close();
+  if (!stream) cannot_write(path, last_error());
+}
+
+}  // namespace tonewise

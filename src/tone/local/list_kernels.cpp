@@ -1,0 +1,129 @@
+// The kernels that take a list of loadings and treat each on its own.
+
+#include <algorithm>
+#include <utility>
+
+#include "device/ranks.hpp"
+#include "tone/local/local_search.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+enum class Job { least_powers, improve, bit_gains };
+
+struct ListTask {
+  Job job;
+  Effort effort = Effort::descend;
+  double headroom = 0;
+};
+
+template <int Width>
+struct ListKernel {
+  DeviceModel model;
+  ListTask task;
+  int count;
+  int slots;
+  int scratch_rows;
+  device::Array<int> tones;
+  device::Array<Bits> bits;
+  device::Array<double> numbers;
+  device::Array<std::uint8_t> feasible;
+  device::Array<double> scratch;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    device::Scratch own(scratch, slot, scratch_rows, model.width);
+    LocalSearch<Width> search({model.width}, model.lines, own);
+    for (Index item = slot * count / slots; item < (slot + 1) * count / slots; ++item) {
+      Index const first = item * model.lines;
+      ToneData const tone = model[tones(item)];
+      bool const solved = task.job == Job::improve ? search.run(tone, task.effort, &bits(first))
+                                                   : search.at.load(tone, &bits(first), task.headroom);
+      feasible(item) = solved ? 1 : 0;
+      if (task.job == Job::bit_gains) {
+        search.rate_single_bits();
+        for (int n = 0; n < model.lines; ++n) {
+          numbers(2 * (first + n)) = solved ? search.gain_down[n] : -device::infinity;
+          numbers(2 * (first + n) + 1) = solved ? search.gain_up[n] : -device::infinity;
+        }
+      } else {
+        for (int n = 0; n < model.lines; ++n) numbers(first + n) = solved ? search.at.power(n) : 0;
+      }
+    }
+  }
+};
+
+char const* label(Job job) {
+  if (job == Job::improve) return "tonewise::local::improve";
+  return job == Job::bit_gains ? "tonewise::local::bit_gains" : "tonewise::local::least_powers";
+}
+
+/// Launches the list in pieces that fit the buffers, calling `collect(first, count)` after each.
+template <class Collect>
+void launch_list(Engine::State const& state, ListTask const& task, Loadings const& loadings, Collect const& collect) {
+  ListBuffers const& list = state.buffers.list;
+  device::Workspace const& space = state.workspace;
+  for (int first = 0; first < loadings.size(); first += list.capacity) {
+    int const count = std::min(list.capacity, loadings.size() - first);
+    int const slots = std::min(list.slots, count);
+    device::upload(space[list.tone], &loadings.tone[first], count);
+    device::upload(space[list.bits], loadings.bits_of(first), static_cast<std::size_t>(count) * loadings.lines);
+    device::dispatch_width(state.model.width, [&](auto width) {
+      Kokkos::parallel_for(label(task.job), device::uneven_range(slots),
+                           ListKernel<decltype(width)::value>{state.model, task, count, slots, list.scratch_rows,
+                                                              space[list.tone], space[list.bits], space[list.numbers],
+                                                              space[list.feasible], space[list.scratch]});
+    });
+    collect(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
+  }
+}
+
+/// Spreads what this rank found for every size-th of `count` items over all of them, and gathers the other ranks'.
+template <class T>
+void gather_items(device::Ranks const& ranks, std::vector<T>& values, std::size_t count, std::size_t each) {
+  if (ranks.size == 1) return;
+  std::vector<T> all(count * each);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    all[(i / each * ranks.size + ranks.rank) * each + i % each] = values[i];
+  ranks.combine(all);
+  values = std::move(all);
+}
+
+/// Updates the loadings' bits and feasibility, and returns the kernel's numbers, `each` for a line.
+std::vector<double> run_list(Engine::State const& state, ListTask const& task, Loadings& loadings, std::size_t each) {
+  ListBuffers const& list = state.buffers.list;
+  Loadings own(loadings.lines);
+  for (int item = state.ranks.rank; item < loadings.size(); item += state.ranks.size)
+    own.add(loadings.tone[item], loadings.bits_of(item));
+  own.feasible.resize(own.tone.size());
+  std::vector<double> numbers(each * own.bits.size());
+  std::size_t const lines = loadings.lines;
+  launch_list(state, task, own, [&](std::size_t first, std::size_t count) {
+    device::download(&own.bits[first * lines], state.workspace[list.bits], count * lines);
+    device::download(&numbers[first * lines * each], state.workspace[list.numbers], count * lines * each);
+    device::download(&own.feasible[first], state.workspace[list.feasible], count);
+  });
+  gather_items(state.ranks, own.bits, loadings.tone.size(), lines);
+  gather_items(state.ranks, own.feasible, loadings.tone.size(), 1);
+  gather_items(state.ranks, numbers, loadings.tone.size(), lines * each);
+  loadings.bits = std::move(own.bits);
+  loadings.feasible = std::move(own.feasible);
+  return numbers;
+}
+
+}  // namespace
+
+void Engine::least_powers(Loadings& loadings, double headroom) {
+  loadings.power_w = run_list(*state_, {Job::least_powers, Effort::descend, headroom}, loadings, 1);
+}
+
+void Engine::improve(Prices const& prices, Effort effort, Loadings& loadings) {
+  state_->set_prices(prices);
+  loadings.power_w = run_list(*state_, {Job::improve, effort}, loadings, 1);
+}
+
+std::vector<double> Engine::bit_gains(Prices const& prices, Loadings loadings) {
+  state_->set_prices(prices);
+  return run_list(*state_, {Job::bit_gains}, loadings, 2);
+}
+
+}  // namespace tonewise::tone

@@ -1,0 +1,78 @@
+#include "balance/final_check.hpp"
+#include "balance/prices/priced_search.hpp"
+#include "device/batch_tuner.hpp"
+#include "device/workspace_plan.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/random_problem.hpp"
+
+namespace tonewise::test {
+namespace {
+
+TEST(WorkspacePlan, BuffersShareStorageOnlyIfNeverAliveTogether) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    Dice dice(seed);
+    device::WorkspacePlan plan;
+    std::vector<std::pair<device::Buffer<double>, device::Stages>> buffers;
+    for (int i = 0; i < 12; ++i) {
+      auto const stages = static_cast<device::Stages>(dice.between(1, 15));
+      auto const buffer = plan.declare<double>(dice.between(1, 500), stages);
+      std::size_t const begin = plan.offset(buffer.id);
+      ASSERT_EQ(begin % device::WorkspacePlan::alignment, 0U);
+      ASSERT_LE(begin + 8 * buffer.count, plan.bytes());
+      for (auto const& [other, alive] : buffers) {
+        bool const apart =
+            begin >= plan.offset(other.id) + 8 * other.count || begin + 8 * buffer.count <= plan.offset(other.id);
+        ASSERT_TRUE(apart || (alive & stages) == 0);
+      }
+      buffers.emplace_back(buffer, stages);
+    }
+  }
+}
+
+TEST(WorkspacePlan, NeedsTheLargestStageWhenSharingAndTheSumWhenNot) {
+  for (bool const share : {true, false}) {
+    device::WorkspacePlan plan(share);
+    plan.declare<char>(256, device::every_stage);
+    plan.declare<char>(1024, 1);
+    plan.declare<char>(2048, 2);
+    EXPECT_EQ(plan.bytes(), share ? 2304U : 3328U);
+  }
+}
+
+TEST(BatchTuner, SettlesOnTheFastestSize) {
+  device::BatchTuner tuner(2, 50);
+  while (tuner.measuring()) tuner.record(1.0 + std::abs(tuner.size() - 15));
+  EXPECT_EQ(tuner.size(), 16);
+}
+
+using Workspace = OnDevice;
+
+TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
+  Problem const problem = Dice(5).problem(Kind::twins, 4, 40, 7);
+  tone::Model const model(problem);
+  balance::Goal const goal(model);
+  Options const options;
+  for (auto const kind : {balance::ProofPlan::Kind::bounded, balance::ProofPlan::Kind::exhaustive}) {
+    auto const answer = [&](bool share, double batch_mb) {
+      tone::Engine engine(model, {true, true, batch_mb, share}, device::Context{});
+      balance::Run run(options, device::Context{});
+      balance::Pool pool(model);
+      Solution const solution =
+          final_check(engine, goal, balance_by_prices(engine, pool, goal, {kind}, run), Algorithm::osb, run);
+      return std::pair(solution.power_w, solution.bound.value());
+    };
+    EXPECT_EQ(answer(true, 0), answer(false, 0));
+    EXPECT_EQ(answer(true, 0), answer(true, 0.01));
+  }
+}
+
+TEST_F(Workspace, DoesNotGrowWithTheNumberOfCandidates) {
+  auto const bytes = [](int lines) {
+    return tone::Engine::device_bytes(1000, std::vector<Line>(lines), {false, true, 16});
+  };
+  EXPECT_GT(bytes(6), 15U << 20U);
+  EXPECT_LT(bytes(12), 24U << 20U);
+}
+
+}  // namespace
+}  // namespace tonewise::test
