@@ -19,7 +19,7 @@ void certified_solve(benchmark::State& state, char const* name) {
 void one_sweep(benchmark::State& state, char const* name, bool exhaustive) {
   Problem const problem = case_problem(name);
   tone::Model const model(problem);
-  tone::Engine engine(model, {true, true}, device::Context{});
+  tone::Engine engine(model, {{tone::Kernels::bounded, tone::Kernels::exhaustive}}, device::Context{});
   Prices prices;
   for (LineResult const& line : solve(problem).lines) {
     prices.per_bit.push_back(1);

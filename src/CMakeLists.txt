@@ -6,8 +6,9 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 
 tonewise_folder(support LIBRARIES Threads::Threads)
 tonewise_folder(problem USES support)
+tonewise_folder(certificate USES problem)
 tonewise_folder(device USES problem KERNELS runtime.cpp EXCEPT cpu_check.cpp)
-tonewise_folder(tone USES device KERNELS buffers.cpp engine.cpp */*.cpp)
+tonewise_folder(tone USES certificate device KERNELS buffers.cpp engine.cpp */*.cpp)
 tonewise_folder(balance USES tone)
 tonewise_folder(plant USES problem)
 tonewise_folder(field USES device plant KERNELS *_kernels.cpp)

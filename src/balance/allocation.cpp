@@ -2,18 +2,11 @@
 
 #include <utility>
 
+#include "certificate/tolerances.hpp"
+
 namespace tonewise::balance {
 
-Allocation::Allocation(Loadings loadings) : tones(std::move(loadings)) {
-  totals.bits.resize(tones.lines);
-  totals.power_w.resize(tones.lines);
-  for (int k = 0; k < tones.size(); ++k) {
-    for (int n = 0; n < tones.lines; ++n) {
-      totals.bits[n] += tones.bits_of(k)[n];
-      totals.power_w[n] += tones.power_of(k)[n];
-    }
-  }
-}
+Allocation::Allocation(Loadings loadings) : tones(std::move(loadings)), totals(totals_of(tones)) {}
 
 void Allocation::set(int tone, Bits const* bits, double const* power_w) {
   for (int n = 0; n < tones.lines; ++n) {
@@ -35,11 +28,13 @@ void Allocation::swap_lines(int tone, int a, int b) {
 
 bool within_caps(tone::Model const& model, int tone, double const* power_w) {
   for (int n = 0; n < model.lines; ++n) {
-    if (!(power_w[n] <= model.cap_w[model.at(tone, n)] * (1 + limit_slack))) return false;
+    if (!(power_w[n] <= model.cap_w[model.at(tone, n)] * (1 + certificate::limit_slack))) return false;
   }
   return true;
 }
 
-bool within_budget(Line const& line, double power_w) { return power_w <= line.power_budget_w * (1 + limit_slack); }
+bool within_budget(Line const& line, double power_w) {
+  return power_w <= line.power_budget_w * (1 + certificate::limit_slack);
+}
 
 }  // namespace tonewise::balance

@@ -7,15 +7,6 @@
 
 namespace tonewise::balance {
 
-/// Powers this far over a limit count as on it, and are clipped to it at the end. Without it, rounding alone would
-/// decide whether a loading that needs exactly the budget is allowed.
-inline constexpr double limit_slack = 1e-11;
-
-struct Totals {
-  std::vector<std::int64_t> bits;
-  std::vector<double> power_w;
-};
-
 /// A loading for every tone, with its least powers, and each line's sums over the tones.
 struct Allocation {
   explicit Allocation(tone::Model const& model) : Allocation(model.silence()) {}

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "balance/goal.hpp"
+#include "certificate/sinr.hpp"
+#include "certificate/tolerances.hpp"
+#include "problem/goal.hpp"
 #include "problem/limits.hpp"
-#include "problem/spectra.hpp"
+#include "tone/engine.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise {
 namespace {
 
-/// Spectra that have been through decibels are over their limits by this much for rounding alone.
-constexpr double forgiven = 1 + 1e-9;
+constexpr double most_evaluated_w = 1e100;
 
 template <class T>
 void check_entries(Problem const& problem, std::vector<T> const& values, char const* name, T most) {
@@ -33,15 +34,15 @@ void check_entries(Problem const& problem, std::vector<T> const& values, char co
 
 Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits) {
   validate(problem);
-  check_entries(problem, power_w, "power_w", 1e100);
+  check_entries(problem, power_w, "power_w", most_evaluated_w);
   if (!bits.empty()) check_entries(problem, bits, "bits", most_bits);
   int const lines = static_cast<int>(problem.lines.size());
-  std::vector<double> const snr = effective_snr(problem, power_w);
+  std::vector<double> const snr = certificate::effective_snr(problem, power_w);
   Evaluation result{0, std::vector<LineEvaluation>(lines), std::vector<int>(snr.size()), power_w, {}};
   for (std::size_t i = 0; i < snr.size(); ++i) {
     int const n = static_cast<int>(i % lines);
     int const k = static_cast<int>(i / lines);
-    int const carried = bits_carried(snr[i], problem.lines[n].max_bits);
+    int const carried = certificate::bits_carried(snr[i], problem.lines[n].max_bits);
     int const wanted = bits.empty() ? carried : bits[i];
     LineEvaluation& line = result.lines[n];
     line.bits_per_symbol += result.bits[i] = std::min(carried, wanted);
@@ -49,22 +50,22 @@ Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, 
     if (wanted > 0) line.margin = std::min(line.margin.value_or(HUGE_VAL), snr[i] / (std::ldexp(1, wanted) - 1));
     if (wanted > carried)
       result.violations.push_back({Violation::Kind::bits, n, k, static_cast<double>(wanted - carried)});
-    if (!problem.mask_w.empty() && power_w[i] > forgiven * problem.mask_w[i]) {
+    if (!problem.mask_w.empty() && power_w[i] > (1 + certificate::evaluation_slack) * problem.mask_w[i]) {
       result.violations.push_back({Violation::Kind::mask, n, k, power_w[i] / problem.mask_w[i]});
     }
   }
-  balance::Totals totals;
+  Totals totals;
   for (int n = 0; n < lines; ++n) {
     LineEvaluation const& line = result.lines[n];
     double const spent = line.power_w / problem.lines[n].power_budget_w;
     auto const missing = static_cast<double>(problem.lines[n].min_bits_per_symbol - line.bits_per_symbol);
-    if (spent > forgiven) result.violations.push_back({Violation::Kind::budget, n, -1, spent});
+    if (spent > (1 + certificate::evaluation_slack))
+      result.violations.push_back({Violation::Kind::budget, n, -1, spent});
     if (missing > 0) result.violations.push_back({Violation::Kind::target, n, -1, missing});
     totals.bits.push_back(line.bits_per_symbol);
     totals.power_w.push_back(line.power_w);
   }
-  tone::Model const model(problem);
-  balance::Goal const goal(model);
+  Goal const goal(problem);
   result.objective = goal.objective_of(goal.merit(totals).score);
   return result;
 }
@@ -80,10 +81,10 @@ Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
     line.max_bits = most_bits;
   }
   tone::Model const model(unlimited);
-  tone::Engine engine(model, {false}, device::Context{});
+  tone::Engine engine(model, tone::EngineSettings{}, device::Context{});
   Loadings loadings = model.silence();
   std::copy(bits.begin(), bits.end(), loadings.bits.begin());
-  engine.least_powers(loadings, 1e-13);
+  engine.least_powers(loadings, certificate::final_headroom);
   return evaluate(problem, loadings.power_w, bits);
 }
 

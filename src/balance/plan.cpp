@@ -14,13 +14,30 @@ namespace {
 /// Up to this many loadings a tone, scoring them all is quicker than bounding boxes.
 constexpr double most_loadings_to_enumerate = 512;
 
-double cores() { return device::backend_is_gpu() ? 16 : device::thread_count(); }
+/// `auto` chooses OSB if one core should sweep the tones in this time, and else ISB if it should converge in this one.
+constexpr double most_osb_sweep_s = 20;
+constexpr double most_isb_s = 60;
 
-/// Fits to the benchmarks, for one core.
+/// One core's time for the bound of a heuristic that `auto` chose.
+constexpr double bound_seconds = 45;
+
+/// Up to this many lines, a staged search of the whole binder proves more than searches of its parts.
+constexpr int most_lines_unsplit = 32;
+constexpr int least_part_lines = 4;
+
+/// A guess at how many CPU cores a GPU is worth in the local and bounded searches.
+constexpr double cores_per_gpu = 16;
+
+double cores() { return device::backend_is_gpu() ? cores_per_gpu : device::thread_count(); }
+
+// The next four functions are fits to the benchmarks, in seconds of one core.
+
 double pricing_seconds(double tones, double lines) {
   return tones * (2e-5 + 1e-6 * lines * lines + 1e-7 * std::pow(lines, 3));
 }
+
 double bounded_sweep_seconds(double tones, double lines) { return tones * 2e-6 * std::pow(1.55, lines); }
+
 double box_seconds(double lines) { return 2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3); }
 
 double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
@@ -35,61 +52,76 @@ double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
   }
 }
 
-/// By the problem's size alone, so that neither the machine nor its load changes the answer.
+/// The choice goes by the problem's size alone, so that neither the machine nor its load changes the answer.
 Algorithm choose_algorithm(Problem const& problem, Options const& options) {
   auto const lines = static_cast<double>(problem.lines.size());
-  bool const quick = lines <= most_lines_at_once && bounded_sweep_seconds(problem.tones, lines) < 20;
+  bool const quick = lines <= most_lines_at_once && bounded_sweep_seconds(problem.tones, lines) < most_osb_sweep_s;
   if (quick || options.search != Search::automatic) return Algorithm::osb;
   bool const dsb_serves = problem.objective == Objective::weighted_sum;
-  return pricing_seconds(problem.tones, lines) < 60 || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
+  return pricing_seconds(problem.tones, lines) < most_isb_s || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
 }
 
-/// Of one core's time, for the bound of a heuristic that `auto` chose.
-constexpr double bound_seconds = 45;
-
-/// The largest parts that can about be searched in that time. Up to 32 lines, stages on the whole binder prove more.
+/// The largest parts that can about be searched in `bound_seconds`, or 0 if the binder is to be bounded whole.
 int choose_part_size(Problem const& problem) {
   auto const lines = static_cast<double>(problem.lines.size());
-  if (lines <= 32 || problem.objective != Objective::weighted_sum) return 0;
-  int size = 20;
-  while (size > 4 && lines / size * bounded_sweep_seconds(problem.tones, size) > bound_seconds) --size;
+  if (lines <= most_lines_unsplit || problem.objective != Objective::weighted_sum) return 0;
+  int size = most_lines_at_once;
+  while (size > least_part_lines && lines / size * bounded_sweep_seconds(problem.tones, size) > bound_seconds) --size;
   return size;
 }
 
-}  // namespace
-
-Plan make_plan(Problem const& problem, Options const& options, device::Context const& context) {
-  auto const lines = static_cast<double>(problem.lines.size());
-  bool const chosen = options.algorithm == Algorithm::automatic;
-  Plan plan{};
-  plan.algorithm = chosen ? choose_algorithm(problem, options) : options.algorithm;
-  bool const exact = plan.algorithm == Algorithm::osb;
+/// Plans OSB's exact sweeps, and returns a rough time for one.
+double plan_exact_proof(Problem const& problem, Options const& options, int ranks, Plan& plan) {
   double const loadings = tone::candidate_count(problem.lines);
-  bool const exhaustive = exact && (options.search == Search::exhaustive ||
-                                    (options.search == Search::automatic && loadings <= most_loadings_to_enumerate));
-  if (exact) plan.proof = {exhaustive ? ProofPlan::Kind::exhaustive : ProofPlan::Kind::bounded, options.precision, 0};
-  if (!exact && chosen) {
-    plan.part_size = choose_part_size(problem);
-    plan.proof = {ProofPlan::Kind::bounded, options.precision,
-                  bound_seconds / box_seconds(plan.part_size > 0 ? plan.part_size : lines)};
+  bool const asked = options.search == Search::exhaustive;
+  plan.engine.kernels.push_back(tone::Kernels::bounded);
+  if (!asked && (options.search == Search::bounded || loadings > most_loadings_to_enumerate)) {
+    plan.proof.kind = ProofPlan::Kind::bounded;
+    return bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size())) / cores();
   }
-  bool const continuous =
-      plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale;
-  plan.engine = {exact || (chosen && plan.part_size == 0), exhaustive, options.memory_mb, true, continuous,
-                 plan.algorithm == Algorithm::mipb};
-  double const sweep_s = exhaustive ? tone::exhaustive_sweep_seconds(problem.tones, problem.lines) / context.ranks.size
-                                    : bounded_sweep_seconds(problem.tones, lines) / cores();
-  if (exhaustive && options.search == Search::exhaustive &&
-      (sweep_s > std::max(options.time_limit_s, 1.0) || loadings > 0x1p53)) {
+  plan.proof.kind = ProofPlan::Kind::exhaustive;
+  plan.engine.kernels.push_back(tone::Kernels::exhaustive);
+  double const sweep_s = tone::exhaustive_sweep_seconds(problem.tones, problem.lines) / ranks;
+  if (asked && (sweep_s > std::max(options.time_limit_s, 1.0) || loadings > tone::most_candidates)) {
     throw InputError(fmt::format(
         "an exhaustive search cannot finish: one sweep of {:.3g} loadings on each of {} tones would take about {}, and "
         "time_limit_s is {}. The bounded search (search: auto) finds the same maximum",
         loadings, problem.tones, describe_duration(sweep_s), options.time_limit_s));
   }
+  return sweep_s;
+}
+
+/// Plans a fixed amount of work on a bound, and returns a rough time for it.
+double plan_limited_proof(Problem const& problem, Plan& plan) {
+  plan.part_size = choose_part_size(problem);
+  plan.proof.kind = ProofPlan::Kind::bounded;
+  plan.proof.most_boxes =
+      bound_seconds / box_seconds(plan.part_size > 0 ? plan.part_size : static_cast<double>(problem.lines.size()));
+  if (plan.part_size == 0) plan.engine.kernels.push_back(tone::Kernels::bounded);
+  return bound_seconds / cores();
+}
+
+}  // namespace
+
+Plan make_plan(Problem const& problem, Options const& options, device::Context const& context) {
+  bool const automatic = options.algorithm == Algorithm::automatic;
+  Plan plan{};
+  plan.algorithm = automatic ? choose_algorithm(problem, options) : options.algorithm;
+  plan.proof.precision = options.precision;
+  plan.engine.batch_mb = options.memory_mb;
+  double proof_s = 0;
+  if (plan.algorithm == Algorithm::osb) {
+    proof_s = plan_exact_proof(problem, options, context.ranks.size, plan);
+  } else if (automatic) {
+    proof_s = plan_limited_proof(problem, plan);
+  }
+  if (plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale) {
+    plan.engine.kernels.push_back(tone::Kernels::spectra);
+  }
+  if (plan.algorithm == Algorithm::mipb) plan.engine.kernels.push_back(tone::Kernels::bit_adding);
   plan.workspace_bytes = tone::Engine::device_bytes(problem.tones, problem.lines, plan.engine);
-  double const proof_s = exact ? sweep_s : (chosen ? bound_seconds / cores() : 0);
-  plan.rough_seconds =
-      std::min(options.time_limit_s, heuristic_seconds(plan.algorithm, problem.tones, lines) / cores() + proof_s);
+  double const answer_s = heuristic_seconds(plan.algorithm, problem.tones, static_cast<double>(problem.lines.size()));
+  plan.rough_seconds = std::min(options.time_limit_s, answer_s / cores() + proof_s);
   return plan;
 }
 

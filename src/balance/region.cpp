@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "balance/final_check.hpp"
+#include "balance/finish.hpp"
 #include "balance/rounding/single_bits.hpp"
 #include "balance/solver.hpp"
 #include "problem/limits.hpp"
@@ -16,6 +16,25 @@ namespace {
 /// The other side's weight at the ends: enough to make an end undominated, too little to move it.
 constexpr double token_weight = 1e-4;
 constexpr double most_back_off_db = 80;
+
+/// More points are tried than are asked for, so that evenly spread ones can be chosen from them.
+constexpr int tries_per_point = 3;
+constexpr int spare_tries = 10;
+
+/// A stretch of the boundary is halved while it is longer than this share of the wanted distance between points.
+constexpr double longest_share = 0.6;
+
+/// A new point divides a stretch if it is within this share of the stretch's length from both its ends.
+constexpr double dividing_share = 0.9;
+
+/// A stretch is straight if no point has this many times the weighted sum of its ends.
+constexpr double straightness = 1.002;
+
+/// Back-off settings closer than this are not divided further.
+constexpr double least_setting_step = 1e-4;
+
+/// One point may take this share of the time that is left.
+constexpr double point_time_share = 0.25;
 
 /// A point with the setting that gave it, from 0 (all for y) to 1 (all for x).
 struct Sample {
@@ -43,9 +62,9 @@ class Tracer {
     for (double const setting : {0.0, 0.5, 1.0}) {
       if (auto sample = solve_at(setting)) samples_.push_back(std::move(*sample));
     }
-    // More than are asked for, to choose evenly spread ones from.
-    for (int tries = 0; tries < 3 * points + 10 && clock_.proceed("tracing", tries / (3.0 * points + 10)); ++tries) {
-      std::optional<std::size_t> const stretch = longest_stretch(0.6 / (points - 1));
+    double const most_tries = tries_per_point * points + spare_tries;
+    for (int tries = 0; tries < most_tries && clock_.proceed("tracing", tries / most_tries); ++tries) {
+      std::optional<std::size_t> const stretch = longest_stretch(longest_share / (points - 1));
       if (!stretch) break;
       refine(*stretch);
     }
@@ -87,26 +106,27 @@ class Tracer {
     bool const by_normal = solver_ && x_weight > 0 && y_weight > 0;
     std::optional<Sample> middle = solve_at(by_normal ? x_weight / (x_weight + y_weight) : (a.setting + b.setting) / 2);
     auto const between = [&](Sample const& c) {
-      return std::max(distance(a.point, c.point), distance(c.point, b.point)) < 0.9 * distance(a.point, b.point);
+      return std::max(distance(a.point, c.point), distance(c.point, b.point)) <
+             dividing_share * distance(a.point, b.point);
     };
     if (by_normal && middle && !between(*middle)) {
       auto const height = [&](RatePoint const& p) { return x_weight * p.x + y_weight * p.y; };
-      if (height(middle->point) < 1.002 * height(a.point)) middle = blend(a, b, middle->setting);
+      if (height(middle->point) < straightness * height(a.point)) middle = blend(a, b, middle->setting);
     }
-    if (!middle || (solver_ ? !by_normal && !between(*middle) : b.setting - a.setting < 1e-4))
+    if (!middle || (solver_ ? !by_normal && !between(*middle) : b.setting - a.setting < least_setting_step))
       samples_[i].refinable = false;
     if (!middle) return;
     middle->refinable = samples_[i].refinable;
     samples_.insert(samples_.begin() + static_cast<std::ptrdiff_t>(i) + 1, std::move(*middle));
   }
 
-  Goal goal_at(double setting) const {
+  PricedGoal goal_at(double setting) const {
     std::vector<double> weights(problem_.lines.size());
     std::vector<std::int64_t> targets;
     for (int const n : x_) weights[n] = std::max(setting, token_weight);
     for (int const n : y_) weights[n] = std::max(1 - setting, token_weight);
     for (Line const& line : problem_.lines) targets.push_back(line.min_bits_per_symbol);
-    return {solver_->model(), Objective::weighted_sum, weights, targets};
+    return {solver_->model(), Goal(problem_, Objective::weighted_sum, weights, targets)};
   }
 
   /// For algorithms without weights, one side's budgets are lowered instead.
@@ -123,10 +143,11 @@ class Tracer {
 
   std::optional<Sample> solve_at(double setting) {
     Options options = options_;
-    options.time_limit_s = std::max((options_.time_limit_s - clock_.elapsed_s()) / 4, 1e-3);
+    options.time_limit_s =
+        std::max((options_.time_limit_s - clock_.elapsed_s()) * point_time_share, least_time_limit_s);
     if (!solver_) return sample_of(solve(backed_off(setting), options, clock_.context()), setting);
     Run run(options, clock_.context());
-    Goal const goal = goal_at(setting);
+    PricedGoal const goal = goal_at(setting);
     Solution const solution = solver_->solve(goal, run);
     if (solution.bound) region_.bounds.push_back({goal.weight[x_[0]], goal.weight[y_[0]], *solution.bound});
     return sample_of(solution, setting);
@@ -144,10 +165,10 @@ class Tracer {
     }
     solver_->engine().least_powers(loadings);
     Allocation allocation(std::move(loadings));
-    Goal const goal = goal_at(setting);
+    PricedGoal const goal = goal_at(setting);
     shed_bits(solver_->engine(), goal.prices(goal.first_duals), allocation);
     fill_bits(solver_->engine(), goal, goal.prices(goal.first_duals), allocation, clock_);
-    return sample_of(final_check(solver_->engine(), goal, {std::move(allocation.tones)}, options_.algorithm, clock_),
+    return sample_of(finish(solver_->engine(), goal, {std::move(allocation.tones)}, options_.algorithm, clock_),
                      setting);
   }
 

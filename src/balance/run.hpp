@@ -1,30 +1,38 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "device/context.hpp"
+#include "support/duration.hpp"
 #include "tonewise/options.hpp"
 #include "tonewise/solution.hpp"
 
 namespace tonewise::balance {
 
-/// The clock, the caller's hooks and the counters of one solve.
+/// Finding prices stops at this share of the time limit, to leave the rest for rounding and for the proof.
+inline constexpr double pricing_time_share = 0.6;
+
+/// A run within another gets at least this long, even when the outer one is out of time.
+inline constexpr double least_time_limit_s = 1e-3;
+
+/// The clock, the context and the counters of one solve.
 class Run {
  public:
   Run(Options const& options, device::Context context) : options_(options), context_(std::move(context)) {}
 
-  device::Context const& context() const { return context_; }
-
   Options const& options() const { return options_; }
-  double elapsed_s() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
+  device::Context const& context() const { return context_; }
+  double elapsed_s() const { return clock_.elapsed_s(); }
   double communication_s() const { return context_.ranks.communication_s() - communication_before_s_; }
 
-  /// Reports progress. False once cancelled, or after `time_share` of the time limit: a stage that leaves work for
-  /// later ones asks for less than all of it. All ranks call it together, and get the same answer.
-  bool proceed(char const* stage, double done = 0, double time_share = 1) {
+  /// Reports progress, and returns false once the run is cancelled or out of time. All ranks call it together, and get
+  /// the same answer.
+  bool proceed(char const* stage, double done = 0) { return proceed_until(1, stage, done); }
+
+  /// The same for a stage that must leave time for later ones, and so stops after this share of the time limit.
+  bool proceed_until(double time_share, char const* stage, double done = 0) {
     double const now = elapsed_s();
     context_.report({stage, now, done, objective, bound});
     if (stop == Stop::cancelled || context_.stop_requested()) {
@@ -42,17 +50,15 @@ class Run {
   }
 
   Stop stop = Stop::converged;
-  std::optional<double> objective, bound;  ///< For progress reports.
+  std::optional<double> objective, bound;  ///< The best so far, for progress reports.
   std::int64_t sweeps = 0;
   std::int64_t candidates = 0;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Options const& options_;
   device::Context context_;
   double communication_before_s_ = context_.ranks.communication_s();
-  Clock::time_point start_ = Clock::now();
+  Stopwatch clock_;
 };
 
 }  // namespace tonewise::balance

@@ -1,7 +1,7 @@
 #include "balance/solver.hpp"
 
 #include "balance/bounds/by_parts.hpp"
-#include "balance/final_check.hpp"
+#include "balance/finish.hpp"
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/prices/priced_search.hpp"
 #include "device/runtime.hpp"
@@ -26,7 +26,8 @@ Solver::Solver(Problem const& problem, Options const& options, device::Context c
       engine_(model_, plan_.engine, context),
       pool_(model_) {}
 
-Outcome Solver::search(Goal const& goal, Run& run) {
+Claim Solver::search(PricedGoal const& goal, Run& run) {
+  // A bound by parts is made afterwards, on engines of its own.
   ProofPlan const proof = plan_.part_size > 0 ? ProofPlan{} : plan_.proof;
   switch (plan_.algorithm) {
     case Algorithm::iwf: return iterative_water_filling(engine_, goal, run);
@@ -38,19 +39,19 @@ Outcome Solver::search(Goal const& goal, Run& run) {
   }
 }
 
-Solution Solver::solve(Goal const& goal, Run& run) {
-  Outcome outcome = search(goal, run);
-  if (plan_.part_size > 0) outcome.proof = bound_by_parts(goal, plan_.part_size, plan_.proof.most_boxes, run);
+Solution Solver::solve(PricedGoal const& goal, Run& run) {
+  Claim claim = search(goal, run);
+  if (plan_.part_size > 0) claim.proof = bound_by_parts(goal, plan_.part_size, plan_.proof.most_boxes, run);
   // ISB whose bound turned out exact is OSB.
   bool const exact = plan_.algorithm == Algorithm::isb && run.sweeps > 0;
-  return final_check(engine_, goal, std::move(outcome), exact ? Algorithm::osb : plan_.algorithm, run);
+  return finish(engine_, goal, std::move(claim), exact ? Algorithm::osb : plan_.algorithm, run);
 }
 
 Solution solve(Problem const& problem, Options const& options, device::Context const& context) {
   device::start();
   Run run(options, context);
   Solver solver(problem, options, context);
-  return solver.solve(Goal(solver.model()), run);
+  return solver.solve(PricedGoal(solver.model()), run);
 }
 
 }  // namespace balance

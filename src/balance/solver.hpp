@@ -1,6 +1,6 @@
 #pragma once
 
-#include "balance/outcome.hpp"
+#include "balance/finish.hpp"
 #include "balance/plan.hpp"
 #include "balance/prices/pool.hpp"
 
@@ -15,10 +15,10 @@ class Solver {
   tone::Model const& model() const { return model_; }
   tone::Engine& engine() { return engine_; }
 
-  Solution solve(Goal const& goal, Run& run);
+  Solution solve(PricedGoal const& goal, Run& run);
 
  private:
-  Outcome search(Goal const& goal, Run& run);
+  Claim search(PricedGoal const& goal, Run& run);
 
   Plan plan_;
   tone::Model model_;

@@ -43,6 +43,23 @@ struct Loadings {
   std::vector<std::uint8_t> feasible;  ///< Whether an item's powers exist and are within the caps.
 };
 
+/// Each line's sums over the tones.
+struct Totals {
+  std::vector<std::int64_t> bits;
+  std::vector<double> power_w;
+};
+
+inline Totals totals_of(Loadings const& tones) {
+  Totals totals{std::vector<std::int64_t>(tones.lines), std::vector<double>(tones.lines)};
+  for (int k = 0; k < tones.size(); ++k) {
+    for (int n = 0; n < tones.lines; ++n) {
+      totals.bits[n] += tones.bits_of(k)[n];
+      totals.power_w[n] += tones.power_of(k)[n];
+    }
+  }
+  return totals;
+}
+
 /// Each line's weight w and multiplier lambda in the Lagrangian of a tone, as in Cendrillon's paper.
 struct Prices {
   std::vector<double> per_bit;

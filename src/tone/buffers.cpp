@@ -47,13 +47,15 @@ ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines)
   scratch = plan.declare<double>(scratch_each * slots, list_stage);
 }
 
-BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted)
+BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines,
+                               EngineSettings const& settings)
     : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
   std::size_t const width = device::row_width(static_cast<int>(lines.size()));
   std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
-  worker_count = wanted ? work_items(depth * box_bytes + scratch_rows * width * sizeof(double)) : 0;
+  worker_count =
+      settings.has(Kernels::bounded) ? work_items(depth * box_bytes + scratch_rows * width * sizeof(double)) : 0;
   std::size_t const count = worker_count;
   workers = plan.declare<Worker>(count, bounded_stage);
   busy = plan.declare<int>(count, bounded_stage);
@@ -68,7 +70,7 @@ BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> co
 
 ExhaustiveBuffers::ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
                                      EngineSettings const& settings) {
-  if (!settings.exhaustive) return;
+  if (!settings.has(Kernels::exhaustive)) return;
   constexpr std::size_t lanes = device::pack_lanes<double>;
   std::size_t const n = lines.size();
   double const default_mb = device::on_host ? 4.0 * device::thread_count() : 512.0;
@@ -93,19 +95,19 @@ ExhaustiveBuffers::ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std
   p = plan.declare<double>(candidates * n, exhaustive_stage);
 }
 
-SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted) {
-  if (!wanted) return;
+SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {
+  if (!settings.has(Kernels::spectra)) return;
   std::size_t const width = device::row_width(lines);
-  for (auto* buffer : {&power, &heard, &harm, &share, &annoyance})
+  for (auto* buffer : {&power, &interference, &interference_price, &alpha, &sensitivity})
     *buffer = plan.declare<double>(tones * width, device::every_stage);
   for (auto* buffer : {&weight, &price, &budget, &most_snr, &rate})
     *buffer = plan.declare<double>(lines, device::every_stage);
   column = plan.declare<double>(tones, device::every_stage);
 }
 
-BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted)
+BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
     : scratch_rows(lines + 16) {
-  if (!wanted) return;
+  if (!settings.has(Kernels::bit_adding)) return;
   std::size_t const width = device::row_width(lines);
   scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
   for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(lines, bit_adding_stage);
@@ -116,9 +118,9 @@ Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const
     : plan(settings.share_storage),
       model(plan, tones, static_cast<int>(lines.size())),
       list(plan, tones, static_cast<int>(lines.size())),
-      bounded(plan, lines, settings.bounded),
+      bounded(plan, lines, settings),
       exhaustive(plan, tones, lines, settings),
-      spectra(plan, tones, static_cast<int>(lines.size()), settings.spectra),
-      bit_adding(plan, tones, static_cast<int>(lines.size()), settings.bit_adding) {}
+      spectra(plan, tones, static_cast<int>(lines.size()), settings),
+      bit_adding(plan, tones, static_cast<int>(lines.size()), settings) {}
 
 }  // namespace tonewise::tone

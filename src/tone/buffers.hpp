@@ -54,7 +54,7 @@ struct TwinOrder {
 };
 
 struct BoundedBuffers {
-  BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, bool wanted);
+  BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, EngineSettings const& settings);
 
   int scratch_rows;
   int depth = 2;
@@ -90,16 +90,16 @@ struct ExhaustiveBuffers {
 
 /// Continuous spectra, which stay on the device while other kernels run. Rows are padded.
 struct SpectraBuffers {
-  SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted);
+  SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
-  device::Buffer<double> power, heard, harm, share, annoyance;   ///< (tone, line)
-  device::Buffer<double> weight, price, budget, most_snr, rate;  ///< Per line.
-  device::Buffer<double> column;                                 ///< Per tone.
+  device::Buffer<double> power, interference, interference_price, alpha, sensitivity;  ///< (tone, line)
+  device::Buffer<double> weight, price, budget, most_snr, rate;                        ///< Per line.
+  device::Buffer<double> column;                                                       ///< Per tone.
 };
 
 /// A Corner for every tone, kept from one bit to the next.
 struct BitAddingBuffers {
-  BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, bool wanted);
+  BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
   int scratch_rows;
   device::Buffer<double> scratch;

@@ -25,7 +25,7 @@ class Corner {
         snr(scratch),
         interference(scratch),
         price(scratch),
-        echo(scratch),
+        self_coupling(scratch),
         matrix_(scratch.take(lines)),
         pivot_row_(scratch),
         pivot_column_(scratch) {
@@ -39,7 +39,7 @@ class Corner {
     shape.each([&](int n) {
       bits[n] = 0;
       snr[n] = 0;
-      echo[n] = 0;
+      self_coupling[n] = 0;
       interference[n] = tone.noise[n];
       price[n] = tone.per_watt[n];
     });
@@ -52,7 +52,7 @@ class Corner {
     shape.each([&](int n) {
       bits[n] = other.bits[n];
       snr[n] = other.snr[n];
-      echo[n] = other.echo[n];
+      self_coupling[n] = other.self_coupling[n];
       interference[n] = other.interference[n];
       price[n] = other.price[n];
     });
@@ -63,7 +63,7 @@ class Corner {
   KOKKOS_FUNCTION bool move(int line, int to_bits, double headroom = 0) {
     double const to_snr = snr_for(to_bits) * (1 + headroom);
     double const step = to_snr - snr[line];
-    double const pivot = 1 - step * echo[line];
+    double const pivot = 1 - step * self_coupling[line];
     if (!(pivot > 0)) return false;
     double const factor = step / pivot;
     double const own_interference = factor * interference[line];
@@ -80,7 +80,7 @@ class Corner {
     shape.each([&](int n) {
       interference[n] += pivot_column_[n] * own_interference;
       price[n] += own_price * pivot_row_[n];
-      echo[n] += pivot_column_[n] * pivot_row_[n];
+      self_coupling[n] += pivot_column_[n] * pivot_row_[n];
       bits[n] = n == line ? to_bits : bits[n];
       snr[n] = n == line ? to_snr : snr[n];
     });
@@ -112,10 +112,10 @@ class Corner {
   ToneData tone{};
   Row cap, per_bit, per_watt;  ///< Copies of the tone's, which compilers may load without a mask.
   Row bits, snr;
-  Row interference;  ///< Noise and crosstalk at each receiver.
-  Row price;         ///< Of a watt on each line, with what the other lines then have to add.
-  Row echo;          ///< The diagonal of W: how much of a line's power comes back to it as crosstalk.
-  double value = 0;  ///< The Lagrangian.
+  Row interference;   ///< Noise and crosstalk at each receiver.
+  Row price;          ///< Of a watt on each line, with what the other lines then have to add.
+  Row self_coupling;  ///< The diagonal of W: how much of a line's power comes back to it as crosstalk.
+  double value = 0;   ///< The Lagrangian.
 
  private:
   KOKKOS_FUNCTION void take_tone(ToneData const& on_tone) {

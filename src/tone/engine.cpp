@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "certificate/tolerances.hpp"
 #include "device/ranks.hpp"
 #include "device/runtime.hpp"
 #include "tone/device_model.hpp"
@@ -28,8 +29,8 @@ void normalise_crosstalk(Model const& model, int tone, int width, double* rows) 
     double const scale = model.problem.lines[n].gap / model.gain(tone, n, n);
     for (int m = 0; m < model.lines; ++m) {
       if (m == n || model.top_bits[model.at(tone, m)] == 0) continue;
-      // Past this, one bit on m already silences n. More changes no feasible loading, and could overflow.
-      double const ceiling = 4 * model.cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
+      double const ceiling =
+          certificate::crosstalk_ceiling * model.cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
       rows[n * width + m] = std::min(scale * model.gain(tone, n, m), ceiling);
     }
   }
@@ -66,7 +67,7 @@ Engine::State::State(Model const& source, EngineSettings const& settings, device
   upload_crosstalk(source, model);
   int const width = model.width;
   upload_padded(model.noise, source, width, 1, [&](auto i) { return source.noise_w[i]; });
-  upload_padded(model.cap, source, width, 1, [&](auto i) { return source.cap_w[i] * (1 + cap_slack); });
+  upload_padded(model.cap, source, width, 1, [&](auto i) { return source.cap_w[i] * (1 + certificate::cap_slack); });
   upload_padded(model.top_bits, source, width, 0, [&](auto i) { return source.top_bits[i]; });
   set_prices({});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -11,14 +12,15 @@
 
 namespace tonewise::tone {
 
-/// Which searches an Engine reserves memory for.
+/// The kernels that an Engine can run beside the local searches, which it always can.
+enum class Kernels { bounded, exhaustive, spectra, bit_adding };
+
 struct EngineSettings {
-  bool bounded = true;
-  bool exhaustive = false;
-  double batch_mb = 0;  ///< For the exhaustive search's A and P; 0 leaves it to the back end.
-  bool share_storage = true;
-  bool spectra = false;     ///< For Spectra.
-  bool bit_adding = false;  ///< For add_balanced_bits().
+  bool has(Kernels wanted) const { return std::find(kernels.begin(), kernels.end(), wanted) != kernels.end(); }
+
+  std::vector<Kernels> kernels{};  ///< Those for which it reserves memory.
+  double batch_mb = 0;             ///< For the exhaustive search's A and P; 0 leaves it to the back end.
+  bool share_storage = true;       ///< Whether kernels that never run together share their memory.
 };
 
 /// What is known about every tone's maximum of the Lagrangian at one set of prices. Searches only tighten it.
@@ -87,6 +89,9 @@ class Engine {
 /// MIPB (McKinley and Marshall): from silence, keeps adding the feasible bit that costs the least power, where power
 /// on lines that have used more than the mean counts for exponentially more. `watch` may stop it early.
 Loadings add_balanced_bits(Engine& engine, Watch const& watch);
+
+/// The exhaustive search numbers its candidates, and a double holds whole numbers up to this.
+inline constexpr double most_candidates = 0x1p53;
 
 /// The number of loadings of one tone.
 double candidate_count(std::vector<Line> const& lines);

@@ -4,11 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "certificate/tolerances.hpp"
+
 namespace tonewise::tone {
 namespace {
 
-/// Equal but for the last digits, which differ when another program has computed the same gain twice.
-bool alike(double a, double b) { return a == b || std::abs(a - b) <= 1e-14 * std::min(a, b); }
+bool alike(double a, double b) { return a == b || std::abs(a - b) <= certificate::twin_tolerance * std::min(a, b); }
 
 bool interchangeable(Model const& model, int a, int b) {
   Line const& first = model.problem.lines[a];
@@ -35,6 +36,7 @@ Model::Model(Problem const& source)
       lines(static_cast<int>(source.lines.size())),
       noise_w(source.noise_w.size()),
       cap_w(noise_w.size()),
+      first_bit_w(noise_w.size()),
       top_bits(noise_w.size()),
       first_twin(lines) {
   for (int k = 0; k < tones; ++k) {
@@ -44,8 +46,9 @@ Model::Model(Problem const& source)
       double const direct = gain(k, n, n);
       noise_w[i] = direct > 0 ? line.gap * problem.noise_w[i] / direct : HUGE_VAL;
       cap_w[i] = problem.mask_w.empty() ? line.power_budget_w : std::min(line.power_budget_w, problem.mask_w[i]);
-      double const most_snr = cap_w[i] * (1 + cap_slack) / noise_w[i];
+      double const most_snr = cap_w[i] * (1 + certificate::cap_slack) / noise_w[i];
       top_bits[i] = static_cast<Bits>(std::min(line.max_bits, std::ilogb(1 + most_snr)));
+      first_bit_w[i] = top_bits[i] > 0 ? noise_w[i] : HUGE_VAL;
     }
   }
   for (int n = 0; n < lines; ++n) {

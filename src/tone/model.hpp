@@ -10,9 +10,6 @@
 
 namespace tonewise::tone {
 
-/// The searches admit powers this much over their cap, so that rounding cannot hide a feasible loading from a bound.
-inline constexpr double cap_slack = 1e-9;
-
 /// A validated Problem as the per-tone kernels see it. Arrays are (tone, line).
 ///
 /// Each receiver's equation is divided by its direct gain and multiplied by its gap, so that b bits on line n need
@@ -32,8 +29,11 @@ struct Model {
   int lines;
   std::vector<double> noise_w;  ///< Infinite on a dead tone.
   std::vector<double> cap_w;    ///< The lesser of mask and budget.
-  std::vector<Bits> top_bits;   ///< The most that the line can carry with the others silent.
-  /// Per line, the first line that it can change places with, leaving gains, noise and limits as they are.
+                                /// The same as `noise_w` where the line can carry a bit, and infinite elsewhere.
+  std::vector<double> first_bit_w;
+  std::vector<Bits> top_bits;  ///< The most that the line can carry with the others silent.
+  /// Twins are lines that can change places and leave the gains, noise and limits as they are. This is each line's
+  /// first twin, which may be itself.
   std::vector<int> first_twin;
 };
 

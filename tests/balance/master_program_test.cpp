@@ -9,7 +9,7 @@
 namespace tonewise::test {
 namespace {
 
-double dual_function(balance::MixingProgram const& program, std::vector<double> const& y) {
+double dual_function(balance::MasterProgram const& program, std::vector<double> const& y) {
   double sum = 0;
   for (int i = 0; i < program.rows(); ++i) sum += program.limit[i] * y[i];
   for (int block = 0; block < program.blocks(); ++block) {
@@ -25,7 +25,7 @@ double dual_function(balance::MixingProgram const& program, std::vector<double> 
 }
 
 /// The function is convex, so nested ternary searches find its minimum.
-double least_from(balance::MixingProgram const& program, std::vector<double>& y, int row) {
+double least_from(balance::MasterProgram const& program, std::vector<double>& y, int row) {
   if (row == program.rows()) return dual_function(program, y);
   auto const at = [&](double value) {
     y[row] = value;
@@ -42,14 +42,14 @@ double least_from(balance::MixingProgram const& program, std::vector<double>& y,
   return at(low);
 }
 
-TEST(MixingProgram, ReachesTheMinimumOfItsDualFunction) {
+TEST(MasterProgram, ReachesTheMinimumOfItsDualFunction) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
     int const rows = seed % 10 == 0 ? 3 : 2;
     int const blocks = dice.between(1, 6);
     bool const degenerate = seed % 4 < 2;
     auto const number = [&] { return degenerate ? dice.between(0, 3) : 3 * dice.uniform(); };
-    balance::MixingProgram program(std::vector<double>(rows, blocks));
+    balance::MasterProgram program(std::vector<double>(rows, blocks));
     program.upper.assign(rows, seed % 3 == 0 ? 0.3 : 5);
     for (int j = 1; j <= 4 * blocks; ++j) {
       std::vector<double> usage(rows);

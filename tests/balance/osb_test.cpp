@@ -2,7 +2,7 @@
 
 #include "balance/bounds/by_parts.hpp"
 #include "balance/bounds/proving.hpp"
-#include "balance/final_check.hpp"
+#include "balance/finish.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/mckinley.hpp"
 #include "fixtures/random_problem.hpp"
@@ -95,7 +95,7 @@ TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
     balance::Run run(options, device::Context{});
     Solution solution = solve(problem, osb());
     if (solution.status == Status::infeasible) continue;
-    balance::Proof const proof = bound_by_parts(balance::Goal(model), 2, 1e6, run).value();
+    balance::Proof const proof = bound_by_parts(balance::PricedGoal(model), 2, 1e6, run).value();
     for (int n = 0; n < 5; ++n) solution.lines[n] = {0, 0, proof.power_price[n], proof.rate_price[n]};
     EXPECT_GE(proof.score, dual_bound(problem, solution)) << seed;
   }
@@ -105,8 +105,8 @@ TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Kind::near_singular : Kind::ordinary, 6, 3, 4);
     tone::Model const model(problem);
-    tone::Engine engine(model, {}, device::Context{});
-    balance::Goal const goal(model);
+    tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
+    balance::PricedGoal const goal(model);
     Options const options;
     balance::Run run(options, device::Context{});
     tone::Sweep sweep(model, goal.prices(goal.first_duals), model.silence());
@@ -171,13 +171,13 @@ TEST_F(Osb, CancelledAtAnyMomentItGivesAValidAnswerAndBound) {
 TEST_F(Osb, TheFinalCheckWithholdsAWrongAnswerOrBound) {
   Problem const problem{1, {{"", 10}}, {1}, {1}, {}};
   tone::Model const model(problem);
-  tone::Engine engine(model, {}, device::Context{});
+  tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
   Options const options;
   auto const check = [&](Bits bits, double bound) {
     Loadings tones = model.silence();
     tones.bits[0] = bits;
-    return final_check(engine, balance::Goal(model), {tones, true, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb,
-                       balance::Run(options, device::Context{}));
+    return finish(engine, balance::PricedGoal(model), {tones, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb,
+                  balance::Run(options, device::Context{}));
   };
   EXPECT_EQ(check(3, 3).status, Status::certified);
   EXPECT_THROW(check(4, 9), std::logic_error);

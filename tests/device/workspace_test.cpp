@@ -1,4 +1,4 @@
-#include "balance/final_check.hpp"
+#include "balance/finish.hpp"
 #include "balance/prices/priced_search.hpp"
 #include "device/batch_tuner.hpp"
 #include "device/workspace_plan.hpp"
@@ -50,15 +50,16 @@ using Workspace = OnDevice;
 TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
   Problem const problem = Dice(5).problem(Kind::twins, 4, 40, 7);
   tone::Model const model(problem);
-  balance::Goal const goal(model);
+  balance::PricedGoal const goal(model);
   Options const options;
   for (auto const kind : {balance::ProofPlan::Kind::bounded, balance::ProofPlan::Kind::exhaustive}) {
     auto const answer = [&](bool share, double batch_mb) {
-      tone::Engine engine(model, {true, true, batch_mb, share}, device::Context{});
+      tone::Engine engine(model, {{tone::Kernels::bounded, tone::Kernels::exhaustive}, batch_mb, share},
+                          device::Context{});
       balance::Run run(options, device::Context{});
       balance::Pool pool(model);
       Solution const solution =
-          final_check(engine, goal, balance_by_prices(engine, pool, goal, {kind}, run), Algorithm::osb, run);
+          finish(engine, goal, balance_by_prices(engine, pool, goal, {kind}, run), Algorithm::osb, run);
       return std::pair(solution.power_w, solution.bound.value());
     };
     EXPECT_EQ(answer(true, 0), answer(false, 0));
@@ -68,7 +69,7 @@ TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
 
 TEST_F(Workspace, DoesNotGrowWithTheNumberOfCandidates) {
   auto const bytes = [](int lines) {
-    return tone::Engine::device_bytes(1000, std::vector<Line>(lines), {false, true, 16});
+    return tone::Engine::device_bytes(1000, std::vector<Line>(lines), {{tone::Kernels::exhaustive}, 16});
   };
   EXPECT_GT(bytes(6), 15U << 20U);
   EXPECT_LT(bytes(12), 24U << 20U);

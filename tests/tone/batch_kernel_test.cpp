@@ -1,6 +1,7 @@
 #include <numeric>
 #include <set>
 
+#include "balance/plan.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
@@ -89,7 +90,7 @@ void expect_reference_winners(double batch_mb) {
   Problem const problem = dice.problem(Kind::ordinary, 3, 5, 15);
   Prices const prices{{1, 2, 1.5}, {300, 900, 100}};
   tone::Model const model(problem);
-  tone::Engine engine(model, {false, true, batch_mb}, device::Context{});
+  tone::Engine engine(model, {{tone::Kernels::exhaustive}, batch_mb}, device::Context{});
   engine.state().set_prices(prices);
   tone::ExhaustiveSweep<double, Lines, Layout> sweep(engine);
   sweep.run(keep_going);
@@ -135,7 +136,7 @@ TEST_F(Batches, ASolveAllocatesOnceWhatWasPredictedAndLabelsEveryKernel) {
     tools::set_begin_parallel_for_callback(nullptr);
     EXPECT_EQ(before_prices, 1U);
     EXPECT_EQ(Seen::allocations, std::vector<std::uint64_t>{tone::Engine::device_bytes(
-                                     30, problem.lines, {true, search == Search::exhaustive})});
+                                     30, problem.lines, balance::make_plan(problem, options, {}).engine)});
   }
   EXPECT_EQ(Seen::kernels.count("tonewise::exhaustive::solve") + Seen::kernels.count("tonewise::bounded::search"), 2U);
   for (auto const& name : Seen::kernels)

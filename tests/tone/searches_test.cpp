@@ -21,7 +21,8 @@ unsigned rounds(unsigned usual) {
 }
 
 struct Trial {
-  Trial(unsigned seed, int lines, int tones, int max_bits, tone::EngineSettings const& settings = {true, true})
+  Trial(unsigned seed, int lines, int tones, int max_bits,
+        tone::EngineSettings const& settings = {{tone::Kernels::bounded, tone::Kernels::exhaustive}})
       : dice(seed),
         problem(dice.problem(Kind(seed % kind_count), lines, tones, max_bits)),
         prices(dice.prices(problem)),
@@ -99,7 +100,7 @@ TEST_F(Searches, BoundedWorksAtEveryRowWidth) {
       maximum += tone_maximum(part, 0, {cut(prices.per_bit), cut(prices.per_watt)});
     }
     tone::Model const model(whole);
-    tone::Engine engine(model, {}, device::Context{});
+    tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
     tone::Sweep sweep(model, prices, model.silence());
     engine.search_bounded(sweep, {}, keep_going);
     EXPECT_NEAR(sweep.upper[0], maximum, accuracy) << lines;
@@ -126,7 +127,7 @@ TEST_F(Searches, BoundsHoldBetweenLaunchesWhileSubtreesChangeHands) {
   int most_launches = 0;
   for (unsigned seed = 0; seed < rounds(20); ++seed) {
     SCOPED_TRACE(seed);
-    Trial trial(seed, 14, 3, 15, {});
+    Trial trial(seed, 14, 3, 15, {{tone::Kernels::bounded}});
     // From a good start the tree is another one, so the two searches check each other.
     Loadings start = trial.model.silence();
     trial.engine.improve(trial.prices, tone::Effort::kick, start);
@@ -150,7 +151,7 @@ TEST_F(Searches, TheLowestIdWinsATieWhateverTheBatch) {
       1, std::vector<Line>(3, {"", 1, 1, 1, 0, 9}), {1, 2, 2, 2, 1, 2, 2, 2, 1}, {1e-6, 1e-6, 1e-6}, {}};
   tone::Model const model(problem);
   for (double const batch_mb : {1e-6, 0.01, 0.0}) {
-    tone::Engine engine(model, {false, true, batch_mb}, device::Context{});
+    tone::Engine engine(model, {{tone::Kernels::exhaustive}, batch_mb}, device::Context{});
     tone::Sweep sweep(model, {{1, 1, 1}, {0, 0, 0}}, model.silence());
     engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
     EXPECT_EQ(sweep.best.bits, (std::vector<Bits>{9, 0, 0}));
@@ -172,7 +173,7 @@ TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
 
 TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
   for (unsigned seed = 0; seed < 100; seed += kind_count) {
-    Trial trial(seed, 6, 1, 15, {});
+    Trial trial(seed, 6, 1, 15, {{tone::Kernels::bounded}});
     Loadings found = trial.model.silence();
     std::fill(found.bits.begin(), found.bits.end(), 15);
     trial.engine.improve(trial.prices,

@@ -2,15 +2,18 @@
 
 #include <optional>
 
-#include "balance/goal.hpp"
+#include "balance/priced_goal.hpp"
 #include "balance/run.hpp"
 
 namespace tonewise::balance {
 
-/// Up to here an exact sweep is quick, and a staged one would only add to it.
+/// Up to this many lines an exact sweep takes a moment, so nothing needs doing first in case it is cut short.
+inline constexpr int most_lines_in_a_moment = 8;
+
+/// Up to this many it takes seconds, and a search in stages would only add to that.
 inline constexpr int most_lines_at_once = 20;
 
-/// How far to go for a bound.
+/// Which per-tone bound is to be used, and how far it is to go.
 struct ProofPlan {
   enum class Kind { none, bounded, exhaustive };
 
@@ -21,7 +24,7 @@ struct ProofPlan {
 
 /// Tightens `sweep`, made at goal.prices(duals), as far as the plan and the clock allow, and leaves in `best` the
 /// proof that it gives, if that is the tighter one. True if every tone's maximum is now exact.
-bool tighten_proof(tone::Engine& engine, Goal const& goal, std::vector<double> const& duals, ProofPlan const& plan,
-                   Run& run, tone::Sweep& sweep, std::optional<Proof>& best);
+bool tighten_proof(tone::Engine& engine, PricedGoal const& goal, std::vector<double> const& duals,
+                   ProofPlan const& plan, Run& run, tone::Sweep& sweep, std::optional<Proof>& best);
 
 }  // namespace tonewise::balance

@@ -1,6 +1,7 @@
 #include "balance/breakpoints/profile_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "balance/run.hpp"
@@ -13,6 +14,28 @@ namespace {
 constexpr int soft_rounds = 10;
 constexpr int steered_rounds = 60;
 
+// After the soft rounds the softness starts at this, and falls by a step each round to its least.
+constexpr double first_softness = 0.6;
+constexpr double softness_step = 0.1;
+constexpr double least_softness = 1e-3;
+
+/// A knot tries these changes of level, and moves by one tone and by this fraction of its span.
+constexpr std::array level_steps{1, -1, 2, -2, 5, -5, 16, -16};
+constexpr int span_fraction = 5;
+
+/// A move must gain more than rounding could.
+constexpr double least_move_gain = 1e-9;
+
+/// Lines aim this factor over their targets, so that all are on the right side at once more often.
+constexpr double target_aim = 1.002;
+
+// The logarithm of a bit's price moves at a pace that grows while it goes one way, and shrinks when it turns.
+constexpr double first_pace = 0.3;
+constexpr double least_pace = 0.02;
+constexpr double most_pace = 0.5;
+constexpr double pace_growth = 1.25;
+constexpr double pace_decay = 0.6;
+
 struct KnotMove {
   std::size_t knot;
   Knot to;
@@ -21,7 +44,7 @@ struct KnotMove {
 
 class ProfileSearch {
  public:
-  ProfileSearch(Goal const& goal, Solution const& optimum, Run& run) : goal_(goal), run_(run) {
+  ProfileSearch(PricedGoal const& goal, Solution const& optimum, Run& run) : goal_(goal), run_(run) {
     first_prices_ = goal.prices(goal.first_duals);
     for (int n = 0; n < goal.model.lines; ++n) {
       double const rate_price = optimum.lines[n].rate_price / goal.score_per_reward;
@@ -32,12 +55,13 @@ class ProfileSearch {
 
   void search_from(ProfileSet set) {
     prices_ = first_prices_;
-    pace_.assign(goal_.model.lines, 0.3);
+    pace_.assign(goal_.model.lines, first_pace);
     was_short_.assign(goal_.model.lines, 0);
     note_if_best(set);
     bool const steered = goal_.has_targets() || goal_.objective == Objective::max_min;
     for (int round = 0; round < (steered ? steered_rounds : 2 * soft_rounds); ++round) {
-      double const softness = round < soft_rounds ? 1 : std::max(0.6 - 0.1 * (round - soft_rounds), 1e-3);
+      double const softness =
+          round < soft_rounds ? 1 : std::max(first_softness - softness_step * (round - soft_rounds), least_softness);
       for (std::size_t p = 0; p < set.profiles().size(); ++p) {
         if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / steered_rounds)) return;
         improve(set, p, softness);
@@ -68,9 +92,9 @@ class ProfileSearch {
         ProfileSet::Effect const effect = set.try_knots(p, knots, first, last, prices_, softness);
         if (effect.gain > -HUGE_VAL) moves.push_back({j, to, effect});
       };
-      for (int const step : {1, -1, 2, -2, 5, -5, 16, -16}) consider({from.position, from.level + step});
+      for (int const step : level_steps) consider({from.position, from.level + step});
       if (softness == 1) consider({from.position, lowest_level});
-      int const far = std::max(2, (last - first) / 5);
+      int const far = std::max(2, (last - first) / span_fraction);
       for (int const step : {1, -1, far, -far}) {
         if (j > 0 && j + 1 < knots.size()) consider({from.position + step, from.level});
       }
@@ -86,7 +110,7 @@ class ProfileSearch {
     auto const apart = [](KnotMove const& a, KnotMove const& b) { return a.knot > b.knot + 1 || b.knot > a.knot + 1; };
     for (;;) {
       std::vector<KnotMove> chosen;
-      double most = 1e-9;
+      double most = least_move_gain;
       for (KnotMove const& move : moves) {
         if (move.effect.gain <= most / 2) continue;
         if (move.effect.extra_w <= std::max(set.spare_w(p), 0.0)) {
@@ -127,11 +151,10 @@ class ProfileSearch {
       level /= weight;
     }
     for (int n = 0; n < goal_.model.lines; ++n) {
-      if (goal_.rate_row[n] < 0) continue;
-      // A little over the target, so that all lines are on the right side at once more often.
-      double const aim = std::max(1.002 * static_cast<double>(goal_.target[n]), level * goal_.weight[n]);
+      if (goal_.rate_row[n] == PricedGoal::no_row) continue;
+      double const aim = std::max(target_aim * static_cast<double>(goal_.target[n]), level * goal_.weight[n]);
       int const is_short = static_cast<double>(totals.bits[n]) < aim ? 1 : -1;
-      pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? 1.25 : 0.6), 0.02, 0.5);
+      pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? pace_growth : pace_decay), least_pace, most_pace);
       was_short_[n] = is_short;
       prices_.per_bit[n] = std::max(prices_.per_bit[n] * std::exp(is_short * pace_[n]), goal_.reward_per_bit[n]);
     }
@@ -142,10 +165,10 @@ class ProfileSearch {
     if (!best.empty() && !merit.beats(best_merit_)) return;
     best = set.profiles();
     best_merit_ = merit;
-    if (merit.shortfall == 0) run_.objective = goal_.objective_of(merit.score);
+    if (merit.meets_targets()) run_.objective = goal_.objective_of(merit.score);
   }
 
-  Goal const& goal_;
+  PricedGoal const& goal_;
   Run& run_;
   Prices first_prices_, prices_;
   std::vector<double> pace_;
@@ -159,7 +182,7 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
                                           std::vector<PsdProfile> const& sharing, std::size_t most_knots,
                                           Options const& options, device::Context const& context) {
   tone::Model const model(problem);
-  Goal const goal(model);
+  PricedGoal const goal(model);
   Run run(options, context);
   ProfileSearch search(goal, optimum, run);
   search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));

@@ -4,17 +4,29 @@
 #include <cmath>
 #include <utility>
 
-#include "problem/spectra.hpp"
+#include "certificate/sinr.hpp"
+#include "certificate/tolerances.hpp"
 
 namespace tonewise::balance {
 namespace {
 
+/// The ramp between two whole bits is bowed upwards by this much, so that it follows the logarithm.
+constexpr double ramp_bow = 0.35;
+
+/// A wanted level this little under a whole step is on it, but for rounding in the logarithm.
+constexpr double level_tolerance = 1e-6;
+
+// A new knot goes where the fit is worst. Being over the mask counts this many times more than missing the wanted
+// level, and where the fit is perfect a knot's distance from the others, as a share of the band, counts this much.
+constexpr double mask_weight = 10;
+constexpr double spread_weight = 40;
+
 double softened_bits(double snr, int max_bits, double softness) {
-  int const whole = bits_carried(snr, max_bits);
+  int const whole = certificate::bits_carried(snr, max_bits);
   if (whole == max_bits || softness == 0) return whole;
   // The share of the way to the next bit. Fully soft, it joins the steps into a ramp.
   double const part = (1 + snr) / static_cast<double>(1U << static_cast<unsigned>(whole)) - 1;
-  return whole + softness * part * (whole == 0 ? part : 1.35 - 0.35 * part);
+  return whole + softness * part * (whole == 0 ? part : 1 + ramp_bow - ramp_bow * part);
 }
 
 /// The first knot after position k, or the last.
@@ -33,18 +45,20 @@ ProfileSet::ProfileSet(tone::Model const& model, ProfileGrid const& grid, std::v
       profile_of_(model.lines),
       on_(start_w.size()),
       power_w_(start_w.size()),
-      heard_w_(model.problem.noise_w),
+      interference_w_(model.problem.noise_w),
       totals_(Allocation(model).totals) {
   for (std::size_t p = 0; p < profiles_.size(); ++p) {
     Shared& shared =
         shared_.emplace_back(Shared{HUGE_VAL, std::vector(model.tones, HUGE_VAL), std::vector(model.tones, 0.0)});
     for (int const n : profiles_[p].lines) {
       profile_of_[n] = p;
-      shared.budget_w = std::min(shared.budget_w, model.problem.lines[n].power_budget_w * (1 - 1e-12));
+      shared.budget_w =
+          std::min(shared.budget_w, model.problem.lines[n].power_budget_w * (1 - certificate::clipping_margin));
       for (int k = 0; k < model.tones; ++k) {
         double const mask_w = model.problem.mask_w[model.at(k, n)];
         on_[model.at(k, n)] = grid.notched(mask_w) ? 0 : 1;
-        if (!grid.notched(mask_w)) shared.mask_w[k] = std::min(shared.mask_w[k], mask_w * (1 + 1e-12));
+        if (!grid.notched(mask_w))
+          shared.mask_w[k] = std::min(shared.mask_w[k], mask_w * (1 + certificate::clipping_margin));
       }
     }
     // The line with the fewest notches spends the most, and stands for the others.
@@ -99,7 +113,7 @@ std::vector<Knot> ProfileSet::fit(std::size_t profile, std::size_t most_knots,
     wanted[k] =
         count == 0 && k > 0 ? wanted[k - 1] : level_of(std::min(sum / std::max(count, 1), shared_[profile].mask_w[k]));
   }
-  auto const knot_at = [&](int k) { return Knot{k, static_cast<int>(std::floor(wanted[k] + 1e-6))}; };
+  auto const knot_at = [&](int k) { return Knot{k, static_cast<int>(std::floor(wanted[k] + level_tolerance))}; };
   std::vector<Knot> knots{knot_at(0)};
   if (tones > 1) knots.push_back(knot_at(tones - 1));
   while (knots.size() < std::min<std::size_t>(most_knots, tones)) {
@@ -108,9 +122,9 @@ std::vector<Knot> ProfileSet::fit(std::size_t profile, std::size_t most_knots,
       std::size_t const right = knot_after(knots, k);
       int const room = std::min(k - knots[right - 1].position, knots[right].position - k);
       double const level = level_at(knots, k);
-      // A mask must be kept. And where the fit is perfect, knots spread out, to be of use later.
       double const error = std::abs(level - wanted[k]) +
-                           10 * std::max(level - level_of(shared_[profile].mask_w[k]), 0.0) + 40.0 * room / tones;
+                           mask_weight * std::max(level - level_of(shared_[profile].mask_w[k]), 0.0) +
+                           spread_weight * room / tones;
       if (room > 0) worst = std::max(worst, {error, k});
     }
     knots.insert(knots.begin() + static_cast<std::ptrdiff_t>(knot_after(knots, worst.second)), knot_at(worst.second));
@@ -145,7 +159,7 @@ void ProfileSet::each_receiver(std::size_t profile, int k, double watts, Visit c
     for (int const m : profiles_[profile].lines)
       coupling += m != n && on_[model_.at(k, m)] != 0 ? model_.gain(k, n, m) : 0;
     visit(n, profile_of_[n] == profile && on_[i] != 0 ? watts : power_w_[i],
-          std::max(heard_w_[i] + coupling * change, model_.problem.noise_w[i]));
+          std::max(interference_w_[i] + coupling * change, model_.problem.noise_w[i]));
   }
 }
 
@@ -156,12 +170,12 @@ ProfileSet::Effect ProfileSet::try_knots(std::size_t profile, std::vector<Knot> 
     double const watts = watts_at(profile, knots, k);
     if (watts > shared_[profile].mask_w[k]) return {-HUGE_VAL, 0};
     effect.extra_w += watts - shared_[profile].sent_w[k];
-    each_receiver(profile, k, watts, [&](int n, double power, double heard) {
+    each_receiver(profile, k, watts, [&](int n, double power, double interference) {
       std::size_t const i = model_.at(k, n);
       Line const& line = model_.problem.lines[n];
-      double const reach = model_.gain(k, n, n) / line.gap;
-      double const more = softened_bits(reach * power / heard, line.max_bits, softness) -
-                          softened_bits(reach * power_w_[i] / heard_w_[i], line.max_bits, softness);
+      double const gain_over_gap = model_.gain(k, n, n) / line.gap;
+      double const more = softened_bits(gain_over_gap * power / interference, line.max_bits, softness) -
+                          softened_bits(gain_over_gap * power_w_[i] / interference_w_[i], line.max_bits, softness);
       effect.gain += prices.per_bit[n] * more - prices.per_watt[n] * (power - power_w_[i]);
     });
   }
@@ -171,14 +185,14 @@ ProfileSet::Effect ProfileSet::try_knots(std::size_t profile, std::vector<Knot> 
 void ProfileSet::set_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last) {
   for (int k = first; k <= last; ++k) {
     double const watts = watts_at(profile, knots, k);
-    each_receiver(profile, k, watts, [&](int n, double power, double heard) {
+    each_receiver(profile, k, watts, [&](int n, double power, double interference) {
       std::size_t const i = model_.at(k, n);
       Line const& line = model_.problem.lines[n];
-      double const reach = model_.gain(k, n, n) / line.gap;
-      totals_.bits[n] += bits_carried(reach * power / heard, line.max_bits) -
-                         bits_carried(reach * power_w_[i] / heard_w_[i], line.max_bits);
+      double const gain_over_gap = model_.gain(k, n, n) / line.gap;
+      totals_.bits[n] += certificate::bits_carried(gain_over_gap * power / interference, line.max_bits) -
+                         certificate::bits_carried(gain_over_gap * power_w_[i] / interference_w_[i], line.max_bits);
       totals_.power_w[n] += power - std::exchange(power_w_[i], power);
-      heard_w_[i] = heard;
+      interference_w_[i] = interference;
     });
     shared_[profile].sent_w[k] = watts;
   }

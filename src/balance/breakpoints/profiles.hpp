@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "balance/goal.hpp"
+#include "balance/priced_goal.hpp"
 #include "problem/psd_levels.hpp"
 
 namespace tonewise::balance {
@@ -25,7 +25,7 @@ class ProfileSet {
   /// What a change to one profile would do.
   struct Effect {
     double gain;     ///< In priced, softened bits; -infinity if it would break a mask.
-    double extra_w;  ///< Of the budget.
+    double extra_w;  ///< The power that it would add to each of the profile's lines.
   };
 
   /// The knots are fitted to `start_w`, which is (tone, line), and lowered until the masks and budgets hold, if they
@@ -39,8 +39,8 @@ class ProfileSet {
     return shared_[profile].budget_w - totals_.power_w[profiles_[profile].lines[0]];
   }
 
-  /// Of giving a profile these knots, which change only the tones from `first` to `last`. With `softness` 0 bits are
-  /// whole, and with 1 they rise smoothly with the SNR.
+  /// The effect of giving a profile these knots, which change only the tones from `first` to `last`. With `softness` 0
+  /// bits are whole, and with 1 they rise smoothly with the SNR.
   Effect try_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last, Prices const& prices,
                    double softness) const;
   void set_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last);
@@ -56,7 +56,7 @@ class ProfileSet {
   void lower_to_limits(std::size_t profile, std::vector<Knot>& knots) const;
   double level_at(std::vector<Knot> const& knots, int k) const;
   double watts_at(std::size_t profile, std::vector<Knot> const& knots, int k) const;
-  /// Calls visit(line, its power, what it hears) for the tone as it would be if the profile sent `watts` there.
+  /// Calls visit(line, its power, its interference) for the tone as it would be if the profile sent `watts` there.
   template <class Visit>
   void each_receiver(std::size_t profile, int k, double watts, Visit const& visit) const;
 
@@ -67,7 +67,7 @@ class ProfileSet {
   std::vector<std::size_t> profile_of_;
   // (tone, line)
   std::vector<char> on_;
-  std::vector<double> power_w_, heard_w_;
+  std::vector<double> power_w_, interference_w_;
   Totals totals_;
 };
 

@@ -1,4 +1,4 @@
-// DSB and SCALE differ only in their step, which is in tone/spectra.cpp.
+// DSB and SCALE differ only in their step, which is in tone/continuous/spectra.cpp.
 
 #include <algorithm>
 #include <cmath>
@@ -7,27 +7,56 @@
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/rounding/rounding.hpp"
 #include "problem/spectra.hpp"
-#include "support/dense.hpp"
+#include "support/vectors.hpp"
 
 namespace tonewise::balance {
 namespace {
 
 constexpr int most_steps = 1500;
-constexpr int steps_per_look = 12;
-constexpr int refill_rounds = 6;
 constexpr int most_attempts = 6;
 
-/// Flat spectra, roughened, or identical lines would stay identical even where they had better take turns.
+/// The spectra have converged once the weighted rate moves by less than this share in this many steps.
+constexpr double rate_tolerance = 1e-4;
+constexpr int steps_per_look = 12;
+
+/// The starting powers are lowered at random by up to this share.
+constexpr double roughness = 0.5;
+
+// The weights of lines with a target are steered within these limits, by at most `most_log_step` in their logarithm,
+// until each rate is within `aim_tolerance` of its aim.
+constexpr double least_steered_weight = 1e-9;
+constexpr double most_steered_weight = 1e6;
+constexpr double most_log_step = 0.3;
+constexpr double aim_tolerance = 5e-3;
+
+/// A line that fell short aims at what it missed and this share of its target more.
+constexpr double aim_margin = 0.01;
+
+// Refilling is tried this many times, until this share of the time limit. In between, the duals change by factors
+// within these limits, and a power dual that must rise starts from at least this share of a typical one.
+constexpr int refill_rounds = 6;
+constexpr double refill_time_share = 0.8;
+constexpr double least_power_factor = 0.5;
+constexpr double most_power_factor = 2;
+constexpr double least_rate_factor = 0.7;
+constexpr double most_rate_factor = 1.4;
+constexpr double least_dual_share = 0.01;
+
+/// Binders of more lines than this get only the quickest rounding.
+constexpr int most_lines_rounded_twice = 32;
+
+/// Flat spectra are roughened, since identical lines would otherwise stay identical even where they had better take
+/// turns.
 std::vector<double> rough_start(Problem const& problem) {
   std::vector<double> power = static_spectra(problem);
   std::mt19937 random(1);
-  for (double& watts : power) watts *= 1 - 0.5 * static_cast<double>(random()) / 0x1p32;
+  for (double& watts : power) watts *= 1 - roughness * static_cast<double>(random()) / 0x1p32;
   return power;
 }
 
 class ContinuousSearch {
  public:
-  ContinuousSearch(tone::Engine& engine, Goal const& goal, tone::Spectra::Method method, Run& run)
+  ContinuousSearch(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method, Run& run)
       : engine_(engine),
         goal_(goal),
         method_(method),
@@ -36,16 +65,16 @@ class ContinuousSearch {
         weights_(goal.prices(goal.first_duals).per_bit),
         aim_(goal.target.begin(), goal.target.end()) {}
 
-  /// False if it ran out of steps or time.
+  /// Returns false if it ran out of steps or time.
   bool converge() {
     double earlier = 0;
     for (int step = 1; step <= most_steps; ++step) {
       last_ = spectra_.step(method_, weights_);
       bool const on_target = steer_weights(last_.bits);
-      if (!run_.proceed("balancing", 0, 0.6)) return false;
+      if (!run_.proceed_until(pricing_time_share, "balancing")) return false;
       if (step % steps_per_look != 0) continue;
-      double const now = dot(last_.bits, goal_.reward_per_bit);
-      if (on_target && std::abs(now - earlier) <= 1e-4 * now) return true;
+      double const now = inner_product(last_.bits, goal_.reward_per_bit);
+      if (on_target && std::abs(now - earlier) <= rate_tolerance * now) return true;
       earlier = now;
     }
     return false;
@@ -58,27 +87,29 @@ class ContinuousSearch {
       for (int const n : group) {
         auto const size = static_cast<double>(group.size());
         duals[goal_.power_row[n]] += last_.per_watt[n] / goal_.usage_per_watt[n] / size;
-        if (goal_.rate_row[n] >= 0) duals[goal_.rate_row[n]] += (weights_[n] - goal_.reward_per_bit[n]) / size;
+        if (goal_.rate_row[n] != PricedGoal::no_row)
+          duals[goal_.rate_row[n]] += (weights_[n] - goal_.reward_per_bit[n]) / size;
       }
     }
     std::vector<double> power = spectra_.power_w();
     for (double& watts : power) watts = std::max(watts, 0.0);
     Loadings const floor = loadings_carried(goal_.model, std::move(power));
     Loadings refilled = floor;
-    for (int round = 0; round < refill_rounds && (round == 0 || run_.proceed("rounding", 0, 0.8)); ++round) {
+    for (int round = 0; round < refill_rounds && (round == 0 || run_.proceed_until(refill_time_share, "rounding"));
+         ++round) {
       if (round > 0) steer_duals(refilled);
       refilled = floor;
       engine_.improve(goal_.prices(duals), tone::Effort::raise, refilled);
     }
-    round_to_limits(engine_, Pool(goal_.model), goal_, duals, refilled, goal_.model.lines > 32 ? 0 : 1, HUGE_VAL, run_,
-                    best);
+    int const effort = goal_.model.lines > most_lines_rounded_twice ? 0 : 1;
+    round_to_limits(engine_, Pool(goal_.model), goal_, duals, refilled, effort, HUGE_VAL, run_, best);
   }
 
   /// Whole bits carry less than fractional ones, so lines that fell short aim higher.
   void aim_higher(Totals const& reached) {
     for (int n = 0; n < goal_.model.lines; ++n) {
       auto const missing = static_cast<double>(goal_.target[n] - reached.bits[n]);
-      if (missing > 0) aim_[n] += missing + 0.01 * static_cast<double>(goal_.target[n]);
+      if (missing > 0) aim_[n] += missing + aim_margin * static_cast<double>(goal_.target[n]);
     }
   }
 
@@ -91,29 +122,31 @@ class ContinuousSearch {
     for (int n = 0; n < goal_.model.lines; ++n) {
       if (aim_[n] == 0) continue;
       double const missing = 1 - bits[n] / aim_[n];
-      double const least = std::max(goal_.reward_per_bit[n], 1e-9);
-      weights_[n] = std::clamp(weights_[n] * std::exp(std::clamp(missing, -0.3, 0.3)), least, 1e6);
-      settled = settled && (std::abs(missing) < 5e-3 || weights_[n] == least || weights_[n] == 1e6);
+      double const least = std::max(goal_.reward_per_bit[n], least_steered_weight);
+      weights_[n] = std::clamp(weights_[n] * std::exp(std::clamp(missing, -most_log_step, most_log_step)), least,
+                               most_steered_weight);
+      settled =
+          settled && (std::abs(missing) < aim_tolerance || weights_[n] == least || weights_[n] == most_steered_weight);
     }
     return settled;
   }
 
   void steer_duals(Loadings const& refilled) {
-    std::vector<double> usage(goal_.rows());
-    for (int k = 0; k < refilled.size(); ++k) goal_.column(refilled.bits_of(k), refilled.power_of(k), usage.data());
+    std::vector<double> const usage = goal_.usage_of(refilled);
     for (auto const& group : goal_.groups) {
       int const row = goal_.power_row[group.front()];
       double const spent = usage[row] / goal_.limit[row];
-      if (spent > 1) duals[row] = std::max(duals[row], 0.01 * goal_.dual_scale[row]);
-      duals[row] *= std::clamp(spent, 0.5, 2.0);
+      if (spent > 1) duals[row] = std::max(duals[row], least_dual_share * goal_.dual_scale[row]);
+      duals[row] *= std::clamp(spent, least_power_factor, most_power_factor);
       int const rate_row = goal_.rate_row[group.front()];
-      if (rate_row >= 0)
-        duals[rate_row] *= std::clamp(goal_.limit[rate_row] / std::min(usage[rate_row], -1.0), 0.7, 1.4);
+      if (rate_row != PricedGoal::no_row)
+        duals[rate_row] *=
+            std::clamp(goal_.limit[rate_row] / std::min(usage[rate_row], -1.0), least_rate_factor, most_rate_factor);
     }
   }
 
   tone::Engine& engine_;
-  Goal const& goal_;
+  PricedGoal const& goal_;
   tone::Spectra::Method method_;
   Run& run_;
   tone::Spectra spectra_;
@@ -124,26 +157,27 @@ class ContinuousSearch {
 
 }  // namespace
 
-Outcome balance_continuously(tone::Engine& engine, Goal const& goal, tone::Spectra::Method method,
-                             ProofPlan const& plan, Run& run) {
-  Goal const summed(goal.model, Objective::weighted_sum, goal.weight, goal.target);
+Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method,
+                           ProofPlan const& plan, Run& run) {
+  PricedGoal const summed(goal.model, Goal(goal.problem, Objective::weighted_sum, goal.weight, goal.target));
   ContinuousSearch search(engine, summed, method, run);
   std::optional<Answer> best;
   bool converged = false;
   for (int attempt = 1;; ++attempt) {
     converged = search.converge();
     search.round(best);
-    if (best->merit.shortfall == 0 || attempt == most_attempts || !run.proceed("balancing", 0, 0.6)) break;
+    if (best->merit.meets_targets() || attempt == most_attempts || !run.proceed_until(pricing_time_share, "balancing"))
+      break;
     search.aim_higher(best->allocation.totals);
   }
   if (!converged) run.give_up();
-  Outcome outcome{std::move(best->allocation.tones)};
+  Claim claim{std::move(best->allocation.tones)};
   if (plan.kind != ProofPlan::Kind::none && goal.objective == Objective::weighted_sum) {
-    if (best->merit.shortfall == 0) run.objective = best->merit.score;
-    tone::Sweep sweep(goal.model, summed.prices(search.duals), outcome.tones);
-    tighten_proof(engine, summed, search.duals, plan, run, sweep, outcome.proof);
+    if (best->merit.meets_targets()) run.objective = best->merit.score;
+    tone::Sweep sweep(goal.model, summed.prices(search.duals), claim.tones);
+    tighten_proof(engine, summed, search.duals, plan, run, sweep, claim.proof);
   }
-  return outcome;
+  return claim;
 }
 
 }  // namespace tonewise::balance

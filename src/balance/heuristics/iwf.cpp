@@ -5,34 +5,45 @@
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/rounding/single_bits.hpp"
 #include "balance/rounding/tabu_search.hpp"
+#include "certificate/tolerances.hpp"
 
 namespace tonewise::balance {
 namespace {
 
 constexpr int most_rounds = 200;
 
+/// Whole bits can go on changing places for ever. So the lines are in equilibrium once, for this many rounds, no rate
+/// has moved by more than one bit and one more for each `bits_per_drift` that it has.
+constexpr int calm_rounds = 6;
+constexpr int bits_per_drift = 1000;
+
+/// The back-off of the lines without a target is found by bisection, down to this depth and to this resolution.
+constexpr double deepest_back_off_db = -128;
+constexpr double back_off_resolution_db = 0.05;
+
 /// Levin and Campello's loading: the cheapest bit next, until the budget or the target is reached.
-std::vector<double> load_greedily(Goal const& goal, int line, std::vector<double> const& heard, double budget_w,
-                                  Loadings& loadings) {
+std::vector<double> load_greedily(PricedGoal const& goal, int line, std::vector<double> const& interference,
+                                  double budget_w, Loadings& loadings) {
   tone::Model const& model = goal.model;
   std::vector<int> most(model.tones);
   std::vector<int> first_octave(model.tones);
   for (int k = 0; k < model.tones; ++k) {
     std::size_t const i = model.at(k, line);
-    most[k] = std::min<int>(model.top_bits[i], std::ilogb(1 + model.cap_w[i] * (1 + limit_slack) / heard[k]));
-    first_octave[k] = std::ilogb(heard[k]);
+    most[k] = std::min<int>(model.top_bits[i],
+                            std::ilogb(1 + model.cap_w[i] * (1 + certificate::limit_slack) / interference[k]));
+    first_octave[k] = std::ilogb(interference[k]);
   }
   std::vector<double> power(model.tones);
   double left_w = 0;
   std::int64_t wanted = 0;
   // Each bit costs twice the one before, so the bits that cost under 2^octave can be counted without sorting them.
   auto const load_under = [&](int octave) {
-    left_w = budget_w * (1 + limit_slack);
+    left_w = budget_w * (1 + certificate::limit_slack);
     wanted = goal.target[line] > 0 ? goal.target[line] : INT64_MAX;
     for (int k = 0; k < model.tones; ++k) {
       int const bits = std::clamp(octave - first_octave[k], 0, most[k]);
       loadings.bits[model.at(k, line)] = static_cast<Bits>(bits);
-      left_w -= power[k] = heard[k] * static_cast<double>((1U << static_cast<unsigned>(bits)) - 1);
+      left_w -= power[k] = interference[k] * static_cast<double>((1U << static_cast<unsigned>(bits)) - 1);
       wanted -= bits;
     }
     return left_w >= 0 && wanted >= 0;
@@ -40,12 +51,16 @@ std::vector<double> load_greedily(Goal const& goal, int line, std::vector<double
   int fits = *std::min_element(first_octave.begin(), first_octave.end());
   for (int too_high = std::ilogb(budget_w) + 3; too_high - fits > 1;) {
     int const middle = fits + (too_high - fits) / 2;
-    (load_under(middle) ? fits : too_high) = middle;
+    if (load_under(middle)) {
+      fits = middle;
+    } else {
+      too_high = middle;
+    }
   }
   load_under(fits);
   std::vector<std::pair<double, int>> next;
   for (int k = 0; k < model.tones; ++k) {
-    if (loadings.bits[model.at(k, line)] < most[k]) next.emplace_back(power[k] + heard[k], k);
+    if (loadings.bits[model.at(k, line)] < most[k]) next.emplace_back(power[k] + interference[k], k);
   }
   std::sort(next.begin(), next.end());
   for (auto const& [cost, k] : next) {
@@ -61,21 +76,21 @@ struct Equilibrium {
   bool converged;
 };
 
-/// With the lines that have no target held to `share` of their budgets.
-Equilibrium find_equilibrium(tone::Engine& engine, Goal const& goal, double share, Run& run) {
+/// Iterates to a Nash equilibrium, with the lines that have no target held to `share` of their budgets.
+Equilibrium find_equilibrium(tone::Engine& engine, PricedGoal const& goal, double share, Run& run) {
   tone::Model const& model = goal.model;
   Loadings loadings = model.silence();
   tone::Spectra spectra(engine, loadings.power_w);
-  // Whole bits can go on changing places for ever, so it has converged once no rate moves by more than a trace.
   int calm = 0;
   std::vector<std::int64_t> rates(model.lines, -2);
-  for (int round = 0; round < most_rounds && calm < 6 && (round == 0 || run.proceed("water-filling")); ++round) {
+  for (int round = 0; round < most_rounds && calm < calm_rounds && (round == 0 || run.proceed("water-filling"));
+       ++round) {
     for (int n = 0; n < model.lines; ++n) {
       double const budget_w = model.problem.lines[n].power_budget_w * (goal.target[n] > 0 ? 1 : share);
-      spectra.set_line(n, load_greedily(goal, n, spectra.heard_by(n), budget_w, loadings));
+      spectra.set_line(n, load_greedily(goal, n, spectra.interference_at(n), budget_w, loadings));
     }
     std::vector<std::int64_t> const now = Allocation(loadings).totals.bits;
-    auto const near = [](std::int64_t a, std::int64_t b) { return std::abs(a - b) <= 1 + a / 1000; };
+    auto const near = [](std::int64_t a, std::int64_t b) { return std::abs(a - b) <= 1 + a / bits_per_drift; };
     calm = std::equal(now.begin(), now.end(), rates.begin(), near) ? calm + 1 : 0;
     if (calm == 0) rates = now;
   }
@@ -91,20 +106,25 @@ Equilibrium find_equilibrium(tone::Engine& engine, Goal const& goal, double shar
   Allocation allocation(std::move(loadings));
   shed_bits(engine, goal.prices(goal.first_duals), allocation);
   Merit const merit = goal.merit(allocation.totals);
-  return {{std::move(allocation), merit}, calm >= 6};
+  return {{std::move(allocation), merit}, calm >= calm_rounds};
 }
 
 }  // namespace
 
-Outcome iterative_water_filling(tone::Engine& engine, Goal const& goal, Run& run) {
+Claim iterative_water_filling(tone::Engine& engine, PricedGoal const& goal, Run& run) {
   Equilibrium best = find_equilibrium(engine, goal, 1, run);
   bool const can_back_off = std::count(goal.target.begin(), goal.target.end(), 0) > 0;
-  if (best.answer.merit.shortfall > 0 && can_back_off) {
+  if (!best.answer.merit.meets_targets() && can_back_off) {
     double too_loud_db = 0;
-    for (double quiet_db = -128; too_loud_db - quiet_db > 0.05 && run.proceed("backing off");) {
+    for (double quiet_db = deepest_back_off_db;
+         too_loud_db - quiet_db > back_off_resolution_db && run.proceed("backing off");) {
       double const middle_db = (quiet_db + too_loud_db) / 2;
       Equilibrium trial = find_equilibrium(engine, goal, std::pow(10, middle_db / 10), run);
-      (trial.answer.merit.shortfall > 0 ? too_loud_db : quiet_db) = middle_db;
+      if (trial.answer.merit.meets_targets()) {
+        quiet_db = middle_db;
+      } else {
+        too_loud_db = middle_db;
+      }
       if (trial.answer.merit.beats(best.answer.merit)) best = std::move(trial);
     }
   }

@@ -3,11 +3,12 @@
 
 namespace tonewise::balance {
 
-Outcome incremental_power_balancing(tone::Engine& engine, Goal const& goal, Run& run) {
+Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, Run& run) {
   Loadings loadings = add_balanced_bits(engine, [&](double done) { return run.proceed("adding bits", done); });
   engine.least_powers(loadings);
   Allocation allocation(std::move(loadings));
-  shed_bits(engine, goal.prices(goal.first_duals), allocation);  // Only a bit that fitted by rounding alone.
+  // This can only take away a bit that fitted by rounding alone.
+  shed_bits(engine, goal.prices(goal.first_duals), allocation);
   return {std::move(allocation.tones)};
 }
 

@@ -1,24 +1,62 @@
 #include "balance/prices/column_generation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 namespace tonewise::balance {
 namespace {
 
+// None of these constants can make a bound wrong. Values are in rewards, of which a bit is worth about 1.
+
 constexpr int warm_up_rounds = 4;
+constexpr double least_warm_up_factor = 0.25;
+constexpr double most_warm_up_factor = 2;
+
+/// The master program is solved at most this many times, and this many more for each row.
+constexpr int base_rounds = 400;
+constexpr int rounds_per_row = 10;
+
+// The trust region is a factor around each dual. Its logarithm is halved when the dual stays inside or turns back, and
+// grows when the region stops the dual, faster if it did so last time too.
 constexpr double first_radius = 1.3;
 constexpr double least_radius = 1.05;
 constexpr double most_radius = 64;
+constexpr double shrinking = 0.5;
+constexpr double first_growth = 1.25;
+constexpr double repeated_growth = 2;
 constexpr double most_dual = 1e12;
 
-/// Pricing leaves the rest of the time limit for rounding and for the proof.
-constexpr double time_share = 0.6;
+/// A factor alone could neither reach 0 nor leave it, so the region is also widened by this share of a typical dual.
+constexpr double additive_share = 0.02;
+
+/// Slacks, and duals as a share of a typical one, are zero under this. The master's nudges leave such traces.
+constexpr double master_tolerance = 1e-7;
+
+/// Gains under this for each tone may be the master's nudges, and are not pursued.
+constexpr double nudge_per_tone = 4e-9;
+
+/// A loading this little behind its tone's best may be ahead at the next prices, so it is pooled too.
+constexpr double pooled_loss = 0.2;
+
+// A local search takes about this many flops times the cube of the lines. A piece of work is about a second's worth.
+constexpr double descent_flops = 10;
+constexpr double kick_flops = 100;
+constexpr double piece_flops = 1e10;
+constexpr double least_piece = 16;
+constexpr double most_piece = 1e6;
+
+/// Fresh starts are made on at least this many tones. The stride between them may always reach `usual_stride`.
+constexpr int least_sampled_tones = 16;
+constexpr int usual_stride = 8;
+
+/// The tones from which a tone borrows loadings, as offsets from it.
+constexpr std::array neighbour_offsets{-1, 1, -4, 4, -16, 16};
 
 }  // namespace
 
-Pricing::Pricing(tone::Engine& engine, Pool& pool, Goal const& goal, Run& run)
+ColumnGeneration::ColumnGeneration(tone::Engine& engine, Pool& pool, PricedGoal const& goal, Run& run)
     : engine_(engine),
       pool_(pool),
       goal_(goal),
@@ -30,34 +68,32 @@ Pricing::Pricing(tone::Engine& engine, Pool& pool, Goal const& goal, Run& run)
       best_(mixed_),
       best_value_(goal.model.tones) {}
 
-bool Pricing::proceed() { return run_.proceed("finding prices", 0, time_share); }
+bool ColumnGeneration::proceed() { return run_.proceed_until(pricing_time_share, "finding prices"); }
 
 /// A few rounds that scale each price by its line's power over budget fill the pools near the right prices.
-void Pricing::warm_up() {
+void ColumnGeneration::warm_up() {
   for (int round = 0; round < warm_up_rounds && (round == 0 || proceed()); ++round) {
     engine_.improve(prices(), round == 0 ? tone::Effort::grow : tone::Effort::descend, mixed_);
     pool_.add(mixed_);
-    std::vector<double> usage(goal_.rows());
-    for (int k = 0; k < mixed_.size(); ++k) goal_.column(mixed_.bits_of(k), mixed_.power_of(k), usage.data());
+    std::vector<double> const usage = goal_.usage_of(mixed_);
     for (auto const& group : goal_.groups) {
       int const row = goal_.power_row[group.front()];
-      duals_[row] *= std::clamp(usage[row] / goal_.limit[row], 0.25, 2.0);
+      duals_[row] *= std::clamp(usage[row] / goal_.limit[row], least_warm_up_factor, most_warm_up_factor);
     }
   }
   warm_ = true;
 }
 
-void Pricing::set_trust_region(MixingProgram& program) const {
+void ColumnGeneration::set_trust_region(MasterProgram& program) const {
   for (int i = 0; i < goal_.rows(); ++i) {
-    // A factor alone could neither reach 0 nor leave it.
-    double const step = 0.02 * goal_.dual_scale[i] * (radius_[i] - 1);
+    double const step = additive_share * goal_.dual_scale[i] * (radius_[i] - 1);
     program.lower[i] = std::max(0.0, duals_[i] / radius_[i] - step);
     program.upper[i] = std::min(most_dual, duals_[i] * radius_[i] + step);
   }
 }
 
 /// Adds the loadings that could be their tone's best somewhere in the trust region. Returns their pool entries.
-std::vector<int> Pricing::add_pools(MixingProgram& program) const {
+std::vector<int> ColumnGeneration::add_pools(MasterProgram& program) const {
   std::size_t const rows = goal_.rows();
   std::vector<int> entries;
   std::vector<double> reward;
@@ -90,26 +126,27 @@ std::vector<int> Pricing::add_pools(MixingProgram& program) const {
 }
 
 /// Moves the duals to the best mix of the pools. Returns about how much the trust region kept the value from falling.
-double Pricing::mix() {
+double ColumnGeneration::solve_master() {
   pool_.thin(prices());
-  MixingProgram program(goal_.limit);
+  MasterProgram program(goal_.limit);
   set_trust_region(program);
   std::vector<int> const entries = add_pools(program);
-  for (auto const& demand : goal_.demands()) program.add_column(demand[0], &demand[1]);
+  for (auto const& column : goal_.level_columns()) program.add_column(column[0], &column[1]);
   if (program.columns() > static_cast<int>(entries.size())) program.end_block();
   Mix const mix = solve(program, duals_, [&] { return proceed(); });
 
   double withheld = 0;
   for (int i = 0; i < goal_.rows(); ++i) {
-    bool const above = mix.duals[i] == program.upper[i] && mix.slack[i] < -1e-7 && program.upper[i] < most_dual;
-    bool const below = mix.duals[i] == program.lower[i] && mix.slack[i] > 1e-7 && program.lower[i] > 0;
+    bool const above =
+        mix.duals[i] == program.upper[i] && mix.slack[i] < -master_tolerance && program.upper[i] < most_dual;
+    bool const below = mix.duals[i] == program.lower[i] && mix.slack[i] > master_tolerance && program.lower[i] > 0;
     int const side = static_cast<int>(above) - static_cast<int>(below);
     if (side != 0) withheld += std::abs(mix.slack[i]) * (mix.duals[i] + goal_.dual_scale[i]);
-    double const growth = side == 0 || side == -held_back_[i] ? 0.5 : (side == held_back_[i] ? 2 : 1.25);
+    double growth = side == held_back_[i] ? repeated_growth : first_growth;
+    if (side == 0 || side == -held_back_[i]) growth = shrinking;
     radius_[i] = std::clamp(std::pow(radius_[i], growth), least_radius, most_radius);
     held_back_[i] = side;
-    // What is left of a zero price comes from the nudges that break ties.
-    duals_[i] = mix.duals[i] < 1e-7 * goal_.dual_scale[i] && !above ? 0 : mix.duals[i];
+    duals_[i] = mix.duals[i] < master_tolerance * goal_.dual_scale[i] && !above ? 0 : mix.duals[i];
   }
   Prices const at = prices();
   for (int k = 0; k < mixed_.size(); ++k) {
@@ -125,14 +162,14 @@ double Pricing::mix() {
 }
 
 /// Pools what a search found, where that beats the best loading known, and raises the value by as much.
-void Pricing::keep(Loadings const& found) {
+void ColumnGeneration::keep(Loadings const& found) {
   Prices const at = prices();
   Loadings better = found;
   for (int item = 0; item < found.size(); ++item) {
     int const k = found.tone[item];
     double const gain = lagrangian(at, found.bits_of(item), found.power_of(item)) - best_value_[k];
-    // A loading just behind the best may be ahead at the next prices. The best itself is in the pool already.
-    if (gain < -0.2 || gain == 0) better.feasible[item] = 0;
+    // The best itself is in the pool already.
+    if (gain < -pooled_loss || gain == 0) better.feasible[item] = 0;
     if (better.feasible[item] == 0 || gain < 0) continue;
     value_ += gain;
     best_value_[k] += gain;
@@ -142,10 +179,10 @@ void Pricing::keep(Loadings const& found) {
   pool_.add(better);
 }
 
-/// In pieces of about a second at most, between which the run may stop.
-void Pricing::improve(tone::Effort effort, Loadings const& starts) {
-  double const cost = std::pow(starts.lines, 3) * (effort == tone::Effort::kick ? 100 : 10);
-  int const step = static_cast<int>(std::clamp(1e10 / cost, 16.0, 1e6));
+/// Runs a local search from each start, in pieces between which the run may stop.
+void ColumnGeneration::improve(tone::Effort effort, Loadings const& starts) {
+  double const cost = std::pow(starts.lines, 3) * (effort == tone::Effort::kick ? kick_flops : descent_flops);
+  int const step = static_cast<int>(std::clamp(piece_flops / cost, least_piece, most_piece));
   for (int first = 0; first < starts.size() && (first == 0 || proceed()); first += step) {
     Loadings piece(starts.lines);
     for (int item = first; item < std::min(first + step, starts.size()); ++item)
@@ -156,22 +193,23 @@ void Pricing::improve(tone::Effort effort, Loadings const& starts) {
 }
 
 /// On a sample of the tones, a different one each time, climbs from silence and from each line alone.
-void Pricing::start_afresh() {
+void ColumnGeneration::start_afresh() {
   int const lines = best_.lines;
-  int const stride = std::clamp(best_.size() / 16, 1, std::max(8, lines));
+  int const stride = std::clamp(best_.size() / least_sampled_tones, 1, std::max(usual_stride, lines));
   std::vector<Bits> bits(lines);
   Loadings silent(lines);
   Loadings alone(lines);
   Prices const at = prices();
-  for (int k = 3 * surveys_++ % stride; k < best_.size(); k += stride) {
+  for (int k = 3 * fresh_starts_++ % stride; k < best_.size(); k += stride) {
     silent.add(k, bits.data());
     for (auto const& group : goal_.groups) {
       int const n = group.front();
       std::size_t const i = goal_.model.at(k, n);
-      double const worthwhile = std::log2(1 + at.per_bit[n] / (at.per_watt[n] * goal_.model.noise_w[i]));
-      if (!(worthwhile >= 1) || goal_.model.top_bits[i] == 0) continue;
+      double const water_filled_bits = std::log2(1 + at.per_bit[n] / (at.per_watt[n] * goal_.model.noise_w[i]));
+      if (!(water_filled_bits >= 1) || goal_.model.top_bits[i] == 0) continue;
       alone.add(k, bits.data());
-      alone.bits_of(alone.size() - 1)[n] = static_cast<Bits>(std::min<double>(worthwhile, goal_.model.top_bits[i]));
+      alone.bits_of(alone.size() - 1)[n] =
+          static_cast<Bits>(std::min<double>(water_filled_bits, goal_.model.top_bits[i]));
     }
   }
   improve(tone::Effort::grow, silent);
@@ -180,13 +218,13 @@ void Pricing::start_afresh() {
 
 /// Nearby tones have nearly the same gains, so a pattern that one has found often suits the others. After the first
 /// pass only the tones that have just gained pass theirs on.
-void Pricing::borrow_from_neighbours(double negligible) {
+void ColumnGeneration::borrow_from_neighbours(double negligible) {
   std::vector<double> before(best_value_.size(), -HUGE_VAL);
   for (double value_before = -HUGE_VAL; value_ > value_before + negligible && proceed();) {
     Loadings starts(best_.lines);
     for (int k = 0; k < best_.size(); ++k) {
       int const first = starts.size();
-      for (int const step : {-1, 1, -4, 4, -16, 16}) {
+      for (int const step : neighbour_offsets) {
         int const other = k + step;
         if (other < 0 || other >= best_.size() || best_value_[other] <= before[other]) continue;
         Bits const* const bits = best_.bits_of(other);
@@ -202,28 +240,28 @@ void Pricing::borrow_from_neighbours(double negligible) {
   }
 }
 
-bool Pricing::settle(double precision) {
+bool ColumnGeneration::converge(double precision) {
   if (!warm_) warm_up();
-  for (int round = 0; round < 400 + 10 * goal_.rows(); ++round) {
-    double const withheld = mix();
+  for (int round = 0; round < base_rounds + rounds_per_row * goal_.rows(); ++round) {
+    double const withheld = solve_master();
     double const mixed_value = value_;
-    double const negligible = std::max(precision * std::abs(value_), 4e-9 * goal_.model.tones);
-    // Whether the mix can stand: it is nearly the best, or it shows that the targets are out of reach.
-    auto const stands = [&] {
+    double const negligible = std::max(precision * std::abs(value_), nudge_per_tone * goal_.model.tones);
+    // The mix has converged if it is nearly the best, or shows that the targets are out of reach.
+    auto const has_converged = [&] {
       bool const hopeless = value() + negligible * goal_.score_per_reward < goal_.least_score();
       return hopeless || (withheld <= negligible && value_ - mixed_value <= negligible);
     };
     // The dearer searches run once early, so that the prices settle on good patterns, and then only to confirm.
-    auto const worth_more = [&] { return (surveys_ == 0 || stands()) && proceed(); };
+    auto const search_harder = [&] { return (fresh_starts_ == 0 || has_converged()) && proceed(); };
     if (!proceed()) return false;
     improve(tone::Effort::descend, best_);
-    if (surveys_ > 0 && worth_more()) borrow_from_neighbours(negligible);
-    if (worth_more()) {
+    if (fresh_starts_ > 0 && search_harder()) borrow_from_neighbours(negligible);
+    if (search_harder()) {
       start_afresh();
       if (proceed()) improve(tone::Effort::kick, best_);
       if (value_ - mixed_value > negligible / 4) borrow_from_neighbours(negligible);
     }
-    if (stands()) return proceed();
+    if (has_converged()) return proceed();
   }
   return false;
 }

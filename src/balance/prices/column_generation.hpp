@@ -2,26 +2,27 @@
 
 #include <vector>
 
-#include "balance/goal.hpp"
+#include "balance/priced_goal.hpp"
 #include "balance/prices/master_program.hpp"
 #include "balance/prices/pool.hpp"
 #include "balance/run.hpp"
 
 namespace tonewise::balance {
 
-/// Column generation with local searches: mixes the pools for prices, and searches at those prices for more loadings.
-class Pricing {
+/// Minimises the Lagrangian dual by column generation. A column is one loading of one tone. The master program mixes
+/// the pooled columns, and its duals are the next prices; local searches at those prices then look for better columns.
+class ColumnGeneration {
  public:
-  Pricing(tone::Engine& engine, Pool& pool, Goal const& goal, Run& run);
+  ColumnGeneration(tone::Engine& engine, Pool& pool, PricedGoal const& goal, Run& run);
 
   /// Goes on until the local searches raise value() by less than the share `precision` of it, or it falls below any
-  /// possible score. False if it ran out of time or rounds first.
-  bool settle(double precision);
+  /// possible score. Returns false if it ran out of time or rounds first.
+  bool converge(double precision);
 
   std::vector<double> const& duals() const { return duals_; }
   Prices prices() const { return goal_.prices(duals_); }
 
-  /// The dual function as far as the pools know it, as a score.
+  /// The dual function as far as the pools know it, as a score. It is no bound, since better columns may exist.
   double value() const { return value_ * goal_.score_per_reward; }
 
   /// On each tone, the loading with the largest share in the latest mix.
@@ -29,9 +30,9 @@ class Pricing {
 
  private:
   void warm_up();
-  void set_trust_region(MixingProgram& program) const;
-  std::vector<int> add_pools(MixingProgram& program) const;
-  double mix();
+  void set_trust_region(MasterProgram& program) const;
+  std::vector<int> add_pools(MasterProgram& program) const;
+  double solve_master();
   void keep(Loadings const& found);
   void improve(tone::Effort effort, Loadings const& starts);
   void start_afresh();
@@ -40,16 +41,16 @@ class Pricing {
 
   tone::Engine& engine_;
   Pool& pool_;
-  Goal const& goal_;
+  PricedGoal const& goal_;
   Run& run_;
-  int surveys_ = 0;
+  int fresh_starts_ = 0;
   bool warm_ = false;
   std::vector<double> duals_;
-  std::vector<double> radius_;  ///< Per row, the factor by which one mix may change the dual.
-  std::vector<int> held_back_;  ///< Per row, the side of the trust region that last stopped it, or 0.
+  std::vector<double> radius_;  ///< The trust region: the factor by which one master program may change each dual.
+  std::vector<int> held_back_;  ///< The side of the trust region that last stopped each dual: -1, 1, or 0 for neither.
   double value_ = 0;
   Loadings mixed_;
-  Loadings best_;  ///< At the duals.
+  Loadings best_;  ///< Each tone's best known loading at the duals.
   std::vector<double> best_value_;
 };
 

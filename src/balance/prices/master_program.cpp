@@ -5,12 +5,29 @@
 #include <cstdint>
 #include <utility>
 
-#include "support/dense.hpp"
+#include "support/vectors.hpp"
 
 namespace tonewise::balance {
 namespace {
 
 using Vector = std::vector<double>;
+
+/// Rewards are raised by unequal amounts of up to this, which breaks the ties on which the simplex method could cycle.
+constexpr double most_nudge = 1e-9;
+
+/// The minimum has been reached when no edge falls by more than this for a unit of its length.
+constexpr double least_descent = 1e-9;
+
+/// An entry of a direction under this share of its length is rounding, and must not be pivoted on.
+constexpr double least_pivot = 1e-11;
+
+/// The method takes at most this many steps, and this many more for each row.
+constexpr int base_steps = 200;
+constexpr int steps_per_row = 100;
+constexpr int pivots_per_look = 64;
+
+/// Knuth's multiplicative hash spreads the nudges evenly.
+double nudge(std::uint32_t column) { return most_nudge * (column * 2654435761U) / 0x1p32; }
 
 void add_scaled(Vector& to, double factor, Vector const& from) {
   for (std::size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];
@@ -19,9 +36,9 @@ void add_scaled(Vector& to, double factor, Vector const& from) {
 /// Walks down the edges of f. At a vertex, one condition per row holds y in place: a dual is at a bound or not yet
 /// released, or a column ties with its block's `key`, the best column. Each condition has the direction that loosens
 /// it at unit rate and keeps the others; f's slope that way is the tied column's share in the mix.
-class EdgeDescent {
+class DualSimplex {
  public:
-  EdgeDescent(MixingProgram const& program, Vector start)
+  DualSimplex(MasterProgram const& program, Vector start)
       : program_(program),
         y_(std::move(start)),
         gradient_(program.limit),
@@ -30,8 +47,7 @@ class EdgeDescent {
         tied_(value_.size()),
         key_(program.blocks()),
         ties_(program.blocks()) {
-    // Unequal nudges break the ties among equal rewards, on which the method could cycle.
-    for (std::uint32_t j = 0; j < value_.size(); ++j) value_[j] += 1e-9 * (j * 2654435761U) / 0x1p32;
+    for (std::uint32_t j = 0; j < value_.size(); ++j) value_[j] += nudge(j);
     for (int i = 0; i < program.rows(); ++i) {
       y_[i] = std::clamp(y_[i], program.lower[i], program.upper[i]);
       add_scaled(value_, -y_[i], program.usage[i]);
@@ -45,23 +61,23 @@ class EdgeDescent {
     }
   }
 
-  /// False at the minimum.
+  /// Takes one step, or returns false at the minimum.
   bool step() {
     int const loosened = steepest_edge();
     return loosened >= 0 && walk(conditions_[loosened]);
   }
 
   Mix result() const {
-    Mix mix{y_, gradient_, key_, dot(y_, program_.limit)};
+    Mix mix{y_, gradient_, key_, inner_product(y_, program_.limit)};
     for (int const key : key_) mix.value += value_[key];
     Vector heaviest_share(key_.size(), 1);
     for (auto const& tie : conditions_) {
       if (tie.kind != Kind::tie) continue;
-      heaviest_share[tie.block] -= dot(gradient_, tie.direction);
-      add_scaled(mix.slack, -dot(gradient_, tie.direction), difference(tie.column, key_[tie.block]));
+      heaviest_share[tie.block] -= inner_product(gradient_, tie.direction);
+      add_scaled(mix.slack, -inner_product(gradient_, tie.direction), difference(tie.column, key_[tie.block]));
     }
     for (auto const& tie : conditions_) {
-      double const share = dot(gradient_, tie.direction);
+      double const share = inner_product(gradient_, tie.direction);
       if (tie.kind != Kind::tie || share <= heaviest_share[tie.block]) continue;
       heaviest_share[tie.block] = share;
       mix.heaviest[tie.block] = tie.column;
@@ -71,6 +87,7 @@ class EdgeDescent {
 
  private:
   enum class Kind { unreleased, bound, tie };
+  enum class Leaving { condition, key };
 
   struct Condition {
     Kind kind;
@@ -117,21 +134,24 @@ class EdgeDescent {
   int steepest_edge() {
     int chosen = -1;
     bool swap_key = false;
-    double steepest = -1e-9;
+    double steepest = -least_descent;
     for (int q = 0; q < program_.rows(); ++q) {
       Condition& condition = conditions_[q];
-      auto const offer = [&](Vector const& direction, double offset, bool is_key) {
-        double const slope = (offset + dot(gradient_, direction)) / std::sqrt(dot(direction, direction));
+      auto const offer = [&](Vector const& direction, Leaving leaving) {
+        // When the key leaves, the tied column that takes its place changes f at unit rate too.
+        double const offset = leaving == Leaving::key ? 1 : 0;
+        double const slope =
+            (offset + inner_product(gradient_, direction)) / std::sqrt(inner_product(direction, direction));
         if (!(slope < steepest)) return;
         steepest = slope;
         chosen = q;
-        swap_key = is_key;
+        swap_key = leaving == Leaving::key;
       };
-      if (condition.kind == Kind::unreleased && dot(gradient_, condition.direction) > 0) {
+      if (condition.kind == Kind::unreleased && inner_product(gradient_, condition.direction) > 0) {
         for (double& entry : condition.direction) entry = -entry;
       }
-      offer(condition.direction, 0, false);
-      if (condition.kind == Kind::tie) offer(key_leaves(condition.block), 1, true);
+      offer(condition.direction, Leaving::condition);
+      if (condition.kind == Kind::tie) offer(key_leaves(condition.block), Leaving::key);
     }
     if (swap_key) {
       Condition& tie = conditions_[chosen];
@@ -166,7 +186,7 @@ class EdgeDescent {
       tied_[loosened.column] = 0;
       --ties_[loosened.block];
     }
-    double const negligible = 1e-11 * std::sqrt(dot(direction, direction));
+    double const negligible = least_pivot * std::sqrt(inner_product(direction, direction));
     double distance = HUGE_VAL;
     int blocked = -1;
     std::fill(slope_.begin(), slope_.end(), 0);
@@ -183,7 +203,7 @@ class EdgeDescent {
     for (int block = 0; block < program_.blocks(); ++block) find_crossing(block, distance, negligible);
     std::make_heap(crossings_.begin(), crossings_.end());
     Condition entering{Kind::bound, 0, 0, {}};
-    for (double slope = dot(gradient_, direction); !crossings_.empty();) {
+    for (double slope = inner_product(gradient_, direction); !crossings_.empty();) {
       std::pop_heap(crossings_.begin(), crossings_.end());
       Crossing const next = crossings_.back();
       crossings_.pop_back();
@@ -209,13 +229,14 @@ class EdgeDescent {
       y_[blocked] = direction[blocked] > 0 ? program_.upper[blocked] : program_.lower[blocked];
     }
     entering.direction.resize(y_.size());
-    add_scaled(entering.direction, 1 / dot(normal, direction), direction);
-    for (auto& other : conditions_) add_scaled(other.direction, -dot(normal, other.direction), entering.direction);
+    add_scaled(entering.direction, 1 / inner_product(normal, direction), direction);
+    for (auto& other : conditions_)
+      add_scaled(other.direction, -inner_product(normal, other.direction), entering.direction);
     loosened = std::move(entering);
     return true;
   }
 
-  MixingProgram const& program_;
+  MasterProgram const& program_;
   Vector y_;
   Vector gradient_;  ///< limit - the keys' usage.
   Vector value_;     ///< Per column: reward - usage . y
@@ -229,20 +250,20 @@ class EdgeDescent {
 
 }  // namespace
 
-MixingProgram::MixingProgram(std::vector<double> row_limits)
+MasterProgram::MasterProgram(std::vector<double> row_limits)
     : limit(std::move(row_limits)), lower(limit.size()), upper(limit.size()), usage(limit.size()) {}
 
-void MixingProgram::add_column(double column_reward, double const* column_usage) {
+void MasterProgram::add_column(double column_reward, double const* column_usage) {
   reward.push_back(column_reward);
   for (int i = 0; i < rows(); ++i) usage[i].push_back(column_usage[i]);
 }
 
-Mix solve(MixingProgram const& program, std::vector<double> const& start, std::function<bool()> const& proceed) {
-  EdgeDescent descent(program, start);
-  for (int steps = 1; steps <= 200 + 100 * program.rows() && descent.step(); ++steps) {
-    if (steps % 64 == 0 && !proceed()) break;
+Mix solve(MasterProgram const& program, std::vector<double> const& start, std::function<bool()> const& proceed) {
+  DualSimplex simplex(program, start);
+  for (int steps = 1; steps <= base_steps + steps_per_row * program.rows() && simplex.step(); ++steps) {
+    if (steps % pivots_per_look == 0 && !proceed()) break;
   }
-  Mix mix = descent.result();
+  Mix mix = simplex.result();
   for (int i = 0; i < program.rows(); ++i) {
     mix.duals[i] = std::isnan(mix.duals[i]) ? start[i] : std::clamp(mix.duals[i], program.lower[i], program.upper[i]);
   }

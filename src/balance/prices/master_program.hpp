@@ -5,13 +5,14 @@
 
 namespace tonewise::balance {
 
-/// The linear program that mixes one unit of each block's columns for the most reward, with usage <= limit.
+/// The master problem of column generation: a linear program that mixes one unit of each block's columns for the most
+/// reward, with usage <= limit. A block is a tone, and its columns are its pooled loadings.
 ///
 /// It is solved as its dual: minimise, over lower <= y <= upper,
 ///     f(y) = limit . y + sum over blocks of max over their columns of (reward - usage . y).
 /// An upper bound on a dual is a price at which more of its row can be bought, so there is always a solution.
-struct MixingProgram {
-  explicit MixingProgram(std::vector<double> row_limits);
+struct MasterProgram {
+  explicit MasterProgram(std::vector<double> row_limits);
 
   int rows() const { return static_cast<int>(limit.size()); }
   int blocks() const { return static_cast<int>(block_start.size()) - 1; }
@@ -36,6 +37,6 @@ struct Mix {
 ///
 /// Its basis has a row per constraint and none per block, so an iteration is linear in the number of columns, and
 /// one step may change the best column of any number of blocks. No certificate rests on it: any duals give a bound.
-Mix solve(MixingProgram const& program, std::vector<double> const& start, std::function<bool()> const& proceed);
+Mix solve(MasterProgram const& program, std::vector<double> const& start, std::function<bool()> const& proceed);
 
 }  // namespace tonewise::balance

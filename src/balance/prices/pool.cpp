@@ -5,11 +5,21 @@
 #include <utility>
 
 namespace tonewise::balance {
+namespace {
+
+constexpr int usual_entries = 8;
+
+/// Thinning keeps at least this many loadings on each tone, and this many in all. With few tones, one of them may have
+/// to hold a tie for every constraint.
+constexpr int least_kept_each = 12;
+constexpr int least_kept_in_all = 4096;
+
+}  // namespace
 
 Pool::Pool(tone::Model const& model) : model_(model), lines_(model.lines), tones_(model.tones) {
   for (auto& entries : tones_) {
-    entries.bits.reserve(offset(8));
-    entries.power_w.reserve(offset(8));
+    entries.bits.reserve(offset(usual_entries));
+    entries.power_w.reserve(offset(usual_entries));
     entries.bits.resize(lines_);
     entries.power_w.resize(lines_);
   }
@@ -49,8 +59,7 @@ Loadings Pool::best(Prices const& prices) const {
 }
 
 void Pool::thin(Prices const& prices) {
-  // With few tones, one tone may have to hold a tie for every constraint.
-  int const keep = std::max(12, 4096 / model_.tones);
+  int const keep = std::max(least_kept_each, least_kept_in_all / model_.tones);
   for (int k = 0; k < model_.tones; ++k) {
     if (size(k) <= 2 * keep) continue;
     std::vector<std::pair<double, int>> ranked{{-HUGE_VAL, 0}};

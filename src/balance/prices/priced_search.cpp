@@ -11,13 +11,33 @@ namespace tonewise::balance {
 namespace {
 
 constexpr int most_sweeps = 60;
+
+/// Rounding goes up to the first effort while better prices may still be found, and up to the second after that.
+constexpr int early_effort = 2;
 constexpr int most_effort = 6;
 
-/// One goal, from the first prices to the best answer and proof.
+/// Column generation first converges to this share of the tolerance, which is taken to be within these limits.
+constexpr double first_precision_share = 0.03;
+constexpr double least_tolerance = 1e-9;
+constexpr double most_tolerance = 1e-3;
+
+/// If that was too coarse for a certificate, the precision is made this much finer, down to `finest_precision`.
+constexpr double precision_factor = 16;
+constexpr double finest_precision = 1e-8;
+
+/// The master's value is uncertain by this reward on each tone, because of its nudges.
+constexpr double noise_per_tone = 1e-8;
+
+/// One rounding stops within the first share of the tolerance from the master's value. No more effort is spent before
+/// the proof within the second.
+constexpr double rounding_goal_share = 0.1;
+constexpr double good_enough_share = 0.3;
+
+/// Pursues one goal from the first prices to the best answer and proof.
 class PricedSearch {
  public:
   /// If `decisive` is given, the search is there to tell on which side of that score the optimum lies.
-  PricedSearch(tone::Engine& engine, Pool& pool, Goal const& goal, ProofPlan const& plan, Run& run,
+  PricedSearch(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run,
                std::optional<double> decisive = {})
       : engine_(engine),
         pool_(pool),
@@ -26,44 +46,45 @@ class PricedSearch {
         run_(run),
         decisive_(decisive),
         tolerance_(run.options().tolerance),
-        pricing_(engine, pool, goal, run) {}
+        columns_(engine, pool, goal, run) {}
 
   void search() {
-    double precision = std::clamp(tolerance_, 1e-9, 1e-3) * 0.03;
+    double precision = std::clamp(tolerance_, least_tolerance, most_tolerance) * first_precision_share;
     for (int sweeps = 0; sweeps < most_sweeps; ++sweeps) {
-      if (!pricing_.settle(precision)) run_.give_up();
-      if (pricing_.value() < goal_.least_score() && goal_.has_targets()) return;
+      if (!columns_.converge(precision)) run_.give_up();
+      if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
-      // Before a proof that may use up the time, or never come.
-      if (goal_.model.lines > 8 || plan_.kind == ProofPlan::Kind::none) round_up_to(2, within(0.3));
+      // The answer is improved before a proof that may use up the time, or will never come.
+      if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
+        round_up_to(early_effort, within(good_enough_share));
       if (plan_.kind == ProofPlan::Kind::none) return;
-      tone::Sweep sweep(goal_.model, pricing_.prices(), pool_.best(pricing_.prices()));
-      bool const exact = tighten_proof(engine_, goal_, pricing_.duals(), plan_, run_, sweep, proof);
+      tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
+      bool const exact = tighten_proof(engine_, goal_, columns_.duals(), plan_, run_, sweep, proof);
       if (!exact || finished()) return;
       pool_.add(sweep.best);
-      // The least bound lies between the mix's value and the proof. Once they meet, only the answer can improve.
-      bool const met = swept_gain(sweep) <= std::max(precision * std::abs(pricing_.value()), noise());
-      round_up_to(met ? most_effort : 2, ceiling());
-      if (finished() || (met && (precision < 1e-8 || !close_to(pricing_.value())))) return;
-      if (met) precision /= 16;
+      // The dual's minimum lies between the master's value and the proof. Once they meet, only the answer can improve.
+      bool const dual_is_least = swept_gain(sweep) <= std::max(precision * std::abs(columns_.value()), noise());
+      round_up_to(dual_is_least ? most_effort : early_effort, ceiling());
+      if (finished() || (dual_is_least && (precision < finest_precision || !close_to(columns_.value())))) return;
+      if (dual_is_least) precision /= precision_factor;
       effort_ = 1;
     }
     run_.give_up();
   }
 
-  bool meets_targets() const { return answer && answer->merit.shortfall == 0; }
+  bool meets_targets() const { return answer && answer->merit.meets_targets(); }
 
   std::optional<Answer> answer;
   std::optional<Proof> proof;
 
  private:
-  double noise() const { return 1e-8 * goal_.model.tones * goal_.score_per_reward; }
+  double noise() const { return noise_per_tone * goal_.model.tones * goal_.score_per_reward; }
 
   /// What the exact sweep found beyond the latest mix, as a score.
   double swept_gain(tone::Sweep const& sweep) const {
     double gain = 0;
     for (int k = 0; k < goal_.model.tones; ++k) {
-      gain += sweep.value[k] - lagrangian(sweep.prices, pricing_.mixed().bits_of(k), pricing_.mixed().power_of(k));
+      gain += sweep.value[k] - lagrangian(sweep.prices, columns_.mixed().bits_of(k), columns_.mixed().power_of(k));
     }
     return gain * goal_.score_per_reward;
   }
@@ -80,28 +101,19 @@ class PricedSearch {
 
   /// The most that whole loadings could score under the mix's value.
   double ceiling() const {
-    double const value = pricing_.value() + noise();
-    double step = HUGE_VAL;
-    double level = 0;
-    for (double const weight : goal_.weight) {
-      if (weight == 0) continue;
-      step = std::min(step, weight);
-      level = std::max(level, std::floor(value * weight) / weight);
-    }
-    if (goal_.objective == Objective::max_min) return level;
-    auto const whole = [&](double weight) { return std::remainder(weight, step) == 0; };
-    bool const stepped = std::isfinite(step) && std::all_of(goal_.weight.begin(), goal_.weight.end(), whole);
-    return stepped ? std::floor(value / step) * step : value - 2 * noise();
+    double const value = columns_.value() + noise();
+    return goal_.whole_score_under(value).value_or(value - 2 * noise());
   }
 
-  /// A score within this share of the tolerance from the mix's, past which more rounding is not worth its time.
+  /// A score within this share of the tolerance from the mix's, past which more rounding is a waste of time.
   double within(double share) const {
     return decisive_ ? ceiling()
-                     : std::min(ceiling(), pricing_.value() - share * tolerance_ * std::abs(pricing_.value()));
+                     : std::min(ceiling(), columns_.value() - share * tolerance_ * std::abs(columns_.value()));
   }
 
   void round(int effort) {
-    round_to_limits(engine_, pool_, goal_, pricing_.duals(), pricing_.mixed(), effort, within(0.1), run_, answer);
+    round_to_limits(engine_, pool_, goal_, columns_.duals(), columns_.mixed(), effort, within(rounding_goal_share),
+                    run_, answer);
     if (meets_targets() && !decisive_) run_.objective = goal_.objective_of(answer->merit.score);
   }
 
@@ -112,38 +124,38 @@ class PricedSearch {
 
   tone::Engine& engine_;
   Pool& pool_;
-  Goal const& goal_;
+  PricedGoal const& goal_;
   ProofPlan const& plan_;
   Run& run_;
   std::optional<double> decisive_;
   double tolerance_;
-  Pricing pricing_;
+  ColumnGeneration columns_;
   int effort_ = 1;
 };
 
 }  // namespace
 
-Outcome balance_by_prices(tone::Engine& engine, Pool& pool, Goal const& goal, ProofPlan const& plan, Run& run) {
+Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run) {
   PricedSearch first(engine, pool, goal, plan, run);
   first.search();
-  if (first.meets_targets()) return {std::move(first.answer->allocation.tones), true, std::move(first.proof), {}};
+  if (first.meets_targets()) return {std::move(first.answer->allocation.tones), std::move(first.proof), {}};
 
-  // The largest share of the targets that can be met is either a proof against them or a way to meet them.
-  Goal const share_goal = goal.share_of_targets();
-  PricedSearch share(engine, pool, share_goal, plan, run, 1.0);
+  // The largest share of the targets that can be dual_is_least is either a proof against them or a way to meet them.
+  PricedGoal const share_goal(goal.model, goal.share_of_targets());
+  constexpr double whole_targets = 1;
+  PricedSearch share(engine, pool, share_goal, plan, run, whole_targets);
   share.search();
   run.bound.reset();
   Answer closest{share.answer->allocation, goal.merit(share.answer->allocation.totals)};
-  if (share.proof && share.proof->score < 1)
-    return {std::move(closest.allocation.tones), true, {}, std::move(share.proof)};
-  if (closest.merit.shortfall > 0) return {std::move(closest.allocation.tones), true, std::move(first.proof), {}};
+  if (share.proof && share.proof->score < 1) return {std::move(closest.allocation.tones), {}, std::move(share.proof)};
+  if (!closest.merit.meets_targets()) return {std::move(closest.allocation.tones), std::move(first.proof), {}};
 
   pool.add(closest.allocation.tones);
   PricedSearch second(engine, pool, goal, plan, run);
   second.answer = std::move(closest);
   second.proof = std::move(first.proof);
   second.search();
-  return {std::move(second.answer->allocation.tones), true, std::move(second.proof), {}};
+  return {std::move(second.answer->allocation.tones), std::move(second.proof), {}};
 }
 
 }  // namespace tonewise::balance

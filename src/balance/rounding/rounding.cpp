@@ -14,7 +14,25 @@
 namespace tonewise::balance {
 namespace {
 
-/// (Lagrangian lost, tone, what to do there)
+/// Each unit of effort offers the tabu search this many more single bits up and down on each line.
+constexpr std::size_t breadth_per_effort = 6;
+
+/// The tabu search takes this many steps for each line, and this many times more with each unit of effort. A step costs
+/// options times lines, and a search may cost `most_search_cost`, so the largest binders take fewer steps.
+constexpr double steps_per_line = 40;
+constexpr double steps_growth = 1.5;
+constexpr double most_search_cost = 2e9;
+
+/// From this effort on, identical lines may get unequal rates if that helps the objective.
+constexpr int uneven_twins_effort = 4;
+
+/// A pooled loading whose Lagrangian is this near the present one's merely exchanges identical lines.
+constexpr double tie_tolerance = 1e-13;
+
+/// The tabu search can mend a line that is over its budget by this factor, and by a further two tones for each line.
+constexpr double mendable_excess = 1.05;
+
+/// Each entry is the Lagrangian that a change loses, its tone, and which change it is.
 using Ranked = std::vector<std::tuple<double, int, int>>;
 
 void keep_least(Ranked& ranked, std::size_t count) {
@@ -27,7 +45,7 @@ void keep_least(Ranked& ranked, std::size_t count) {
 /// Gathers the loadings that cost least, at the prices, to put in place of the present ones.
 class OptionFinder {
  public:
-  OptionFinder(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation const& current)
+  OptionFinder(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation const& current)
       : engine_(engine), goal_(goal), prices_(prices), current_(current.tones), found_(current_.lines) {}
 
   void add_from_pool(Pool const& pool, std::size_t count) {
@@ -36,11 +54,10 @@ class OptionFinder {
       double const present = lagrangian(prices_, current_.bits_of(k), current_.power_of(k));
       for (int entry = 0; entry < pool.size(k); ++entry) {
         double const loss = present - lagrangian(prices_, pool.bits(k, entry), pool.power_w(k, entry));
-        if (std::abs(loss) > 1e-13 || goal_.groups.size() == goal_.power_row.size())
-          ranked.emplace_back(loss, k, entry);
+        if (std::abs(loss) > tie_tolerance || !goal_.has_twins()) ranked.emplace_back(loss, k, entry);
       }
     }
-    keep_least(ranked, count + (goal_.groups.size() == goal_.power_row.size() ? current_.size() : 0));
+    keep_least(ranked, count + (goal_.has_twins() ? 0 : current_.size()));
     for (auto const& [loss, k, entry] : ranked) match_twins(k, add(k, pool.bits(k, entry)));
   }
 
@@ -127,7 +144,7 @@ class OptionFinder {
   }
 
   tone::Engine& engine_;
-  Goal const& goal_;
+  PricedGoal const& goal_;
   Prices const& prices_;
   Loadings const& current_;
   Loadings found_;
@@ -139,7 +156,7 @@ bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
   for (int k = 0; k < model.tones; ++k) {
     if (!within_caps(model, k, allocation.tones.power_of(k))) return true;
   }
-  double const most_share = 1.05 + 2.0 * model.lines / model.tones;
+  double const most_share = mendable_excess + 2.0 * model.lines / model.tones;
   for (int n = 0; n < model.lines; ++n) {
     if (allocation.totals.power_w[n] > most_share * model.problem.lines[n].power_budget_w) return true;
   }
@@ -148,7 +165,7 @@ bool needs_shedding(tone::Model const& model, Allocation const& allocation) {
 
 }  // namespace
 
-void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, std::vector<double> const& duals,
+void round_to_limits(tone::Engine& engine, Pool const& pool, PricedGoal const& goal, std::vector<double> const& duals,
                      Loadings const& start, int effort, double enough, Run& run, std::optional<Answer>& best) {
   Prices const prices = goal.prices(duals);
   std::size_t const lines = goal.model.lines;
@@ -158,20 +175,20 @@ void round_to_limits(tone::Engine& engine, Pool const& pool, Goal const& goal, s
 
   tone::Watch const watch = [&](double share) { return run.proceed("rounding", share); };
   std::mt19937 random(effort);
-  auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= enough; };
+  auto const done = [&] { return best && best->merit.meets_targets() && best->merit.score >= enough; };
   for (int pass = 0; pass <= effort && !done(); ++pass) {
-    std::size_t const breadth = std::size_t{6} * (1 + effort);
+    std::size_t const breadth = breadth_per_effort * (1 + effort);
     OptionFinder finder(engine, goal, prices, current);
     finder.add_from_pool(pool, 2 * breadth * (lines + 2));
     finder.add_single_bits(breadth);
     finder.add_twin_swaps(breadth, random);
     Loadings const options = finder.solved();
-    // A step costs options x lines, so the largest binders take fewer of them.
-    double const affordable = 2e9 / (static_cast<double>(lines) * (options.size() + 1));
-    double const wanted = 40 * static_cast<double>(lines + 2) * std::pow(1.5, effort);
+    double const affordable = most_search_cost / (static_cast<double>(lines) * (options.size() + 1));
+    double const wanted = steps_per_line * static_cast<double>(lines + 2) * std::pow(steps_growth, effort);
     auto const steps = static_cast<std::int64_t>(std::min(wanted, affordable));
-    ExchangeRules const rules{steps, static_cast<std::uint32_t>(random()), effort < 4, watch, enough};
-    search_exchanges(goal, duals, options, rules, current, best);
+    TabuRules const rules{steps, static_cast<std::uint32_t>(random()),
+                          effort < uneven_twins_effort ? TwinRates::even : TwinRates::free, watch, enough};
+    tabu_search(goal, duals, options, rules, current, best);
   }
   if (!done()) {
     shed_bits(engine, prices, current);

@@ -4,8 +4,24 @@
 #include <cmath>
 #include <numeric>
 
+#include "certificate/tolerances.hpp"
+
 namespace tonewise::balance {
 namespace {
+
+/// Every bit is taken to lose at least this, so that among free ones the one that saves most power goes first.
+constexpr double least_loss = 1e-6;
+
+/// A bit for a line under its target outranks any other by this. Among equal bits, the slower line's wins by a trace.
+constexpr double target_bonus = 1e6;
+constexpr double slower_line_bonus = 1e-12;
+
+/// Up to this many lines, this many rounds of filling are so quick that they go on even when the run is stopped.
+constexpr int most_quick_lines = 32;
+constexpr int most_quick_rounds = 64;
+
+/// How much use a line has for one more bit.
+enum class Need { none, objective, target };
 
 /// One bit more or fewer on one line of one tone.
 struct Offer {
@@ -14,7 +30,7 @@ struct Offer {
   int line;
 };
 
-/// The offers' loadings with their powers, best offer first.
+/// Sorts the offers, the best first, and returns their loadings with their powers.
 Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step) {
   std::stable_sort(offers.begin(), offers.end(), [](auto const& a, auto const& b) { return a.merit > b.merit; });
   Loadings loadings(allocation.tones.lines);
@@ -34,11 +50,13 @@ double next_bit_watts(tone::Model const& model, Allocation const& allocation, in
   return bits == 0 ? model.noise_w[model.at(k, n)] : allocation.tones.power_of(k)[n] * (snr + 1) / snr;
 }
 
-/// Lines under their target come first; then, for max-min, those at the lowest level. 0 if a bit is of no use.
-int urgency(Goal const& goal, Totals const& totals, double level, int n) {
-  if (totals.bits[n] < goal.target[n]) return 2;
-  if (goal.weight[n] == 0) return 0;
-  return goal.objective != Objective::max_min || static_cast<double>(totals.bits[n]) / goal.weight[n] <= level ? 1 : 0;
+/// For max-min, only the lines at the lowest `level` raise the objective.
+Need need_of(Goal const& goal, Totals const& totals, double level, int n) {
+  if (totals.bits[n] < goal.target[n]) return Need::target;
+  if (goal.weight[n] == 0) return Need::none;
+  bool const counts =
+      goal.objective != Objective::max_min || static_cast<double>(totals.bits[n]) / goal.weight[n] <= level;
+  return counts ? Need::objective : Need::none;
 }
 
 }  // namespace
@@ -48,7 +66,7 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
   auto const over_budget = [&](int n) { return !within_budget(model.problem.lines[n], allocation.totals.power_w[n]); };
   auto const too_high = [&](int k, int n) {
     double const power = allocation.tones.power_of(k)[n];
-    return power > 0 && (over_budget(n) || power > model.cap_w[model.at(k, n)] * (1 + limit_slack));
+    return power > 0 && (over_budget(n) || power > model.cap_w[model.at(k, n)] * (1 + certificate::limit_slack));
   };
   for (;;) {
     std::vector<Offer> offers;
@@ -58,8 +76,8 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
       for (int n = 0; n < model.lines; ++n) {
         if (!too_high(k, n)) continue;
         if (gains.empty()) gains = engine.bit_gains(prices, allocation.tones);
-        // What is lost, for each share of the budget that is freed.
-        double const merit = (gains[2 * model.at(k, n)] - 1e-6) * model.problem.lines[n].power_budget_w /
+        // The merit is minus the Lagrangian that is lost, for each share of the budget that is freed.
+        double const merit = (gains[2 * model.at(k, n)] - least_loss) * model.problem.lines[n].power_budget_w /
                              allocation.tones.power_of(k)[n];
         if (best.line < 0 || merit > best.merit) best = {merit, k, n};
       }
@@ -70,26 +88,30 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
     for (int i = 0; i < lower.size(); ++i) {
       if (too_high(offers[i].tone, offers[i].line)) allocation.set(offers[i].tone, lower.bits_of(i), lower.power_of(i));
     }
-    allocation = Allocation(std::move(allocation.tones));  // Sums afresh: large powers leave rounding behind.
+    // The totals are summed afresh, since taking large powers from them leaves rounding behind.
+    allocation.totals = totals_of(allocation.tones);
   }
 }
 
-void fill_bits(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation& allocation, Run& run) {
+void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation& allocation, Run& run) {
   tone::Model const& model = engine.model();
   Totals const& totals = allocation.totals;
   auto const fits = [&](int n, double more) { return within_budget(model.problem.lines[n], totals.power_w[n] + more); };
-  std::vector<char> refused(model.noise_w.size());  // For good: more bits elsewhere only make a bit dearer.
+  // A bit that is refused once stays so, since more bits elsewhere only make it dearer.
+  std::vector<char> refused(model.noise_w.size());
   std::vector<double> gains = engine.bit_gains(prices, allocation.tones);
-  for (int round = 0; (model.lines <= 32 && round < 64) || run.proceed("rounding"); ++round) {
+  for (int round = 0; (model.lines <= most_quick_lines && round < most_quick_rounds) || run.proceed("rounding");
+       ++round) {
     double level = goal.merit(totals).score;
     std::vector<Offer> offers;
     for (int k = 0; k < model.tones; ++k) {
       Offer best{-HUGE_VAL, k, -1};
       for (int n = 0; n < model.lines; ++n) {
         std::size_t const i = model.at(k, n);
-        int const need = urgency(goal, totals, level, n);
-        if (refused[i] != 0 || need == 0 || !fits(n, next_bit_watts(model, allocation, k, n))) continue;
-        double const merit = gains[2 * i + 1] + 1e6 * (need - 1) - 1e-12 * static_cast<double>(totals.bits[n]);
+        Need const need = need_of(goal, totals, level, n);
+        if (refused[i] != 0 || need == Need::none || !fits(n, next_bit_watts(model, allocation, k, n))) continue;
+        double const merit = gains[2 * i + 1] + (need == Need::target ? target_bonus : 0) -
+                             slower_line_bonus * static_cast<double>(totals.bits[n]);
         if (merit > best.merit) best = {merit, k, n};
       }
       if (best.line >= 0) offers.push_back(best);
@@ -99,7 +121,7 @@ void fill_bits(tone::Engine& engine, Goal const& goal, Prices const& prices, All
     Loadings changed(model.lines);
     for (int i = 0; i < higher.size(); ++i) {
       auto const [merit, k, line] = offers[i];
-      if (urgency(goal, totals, level, line) == 0) continue;
+      if (need_of(goal, totals, level, line) == Need::none) continue;
       bool affordable = higher.feasible[i] != 0 && within_caps(model, k, higher.power_of(i));
       for (int n = 0; n < model.lines && affordable; ++n) {
         affordable = fits(n, higher.power_of(i)[n] - allocation.tones.power_of(k)[n]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "balance/goal.hpp"
+#include "balance/priced_goal.hpp"
 #include "balance/run.hpp"
 
 namespace tonewise::balance {
@@ -10,6 +10,6 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
 
 /// Adds bits that the goal has a use for, the cheapest at these prices first, while the caps and budgets allow.
 /// Where that is slow, it stops when the run does.
-void fill_bits(tone::Engine& engine, Goal const& goal, Prices const& prices, Allocation& allocation, Run& run);
+void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation& allocation, Run& run);
 
 }  // namespace tonewise::balance

@@ -4,30 +4,56 @@
 #include <cmath>
 #include <random>
 
+#include "certificate/tolerances.hpp"
+
 namespace tonewise::balance {
 namespace {
 
+// The penalty on a constraint grows at each step while it is broken, and fades while it holds, within these limits.
+constexpr double penalty_growth = 1.2;
+constexpr double penalty_decay = 0.9;
+constexpr double least_penalty = 0.05;
+constexpr double most_penalty = 1e4;
+
+/// A constraint's penalty is scaled by its dual, or by this share of a typical one if that is more.
+constexpr double least_scale_share = 0.1;
+
+/// Identical lines' rates may drift this share from their mean. The penalty on that has at least the second as scale.
+constexpr double twin_drift = 0.006;
+constexpr double least_twin_scale = 1e-3;
+
+/// A level times a weight that is this far under a whole number of bits is that number, but for rounding.
+constexpr double whole_bit_tolerance = 1e-9;
+
+/// A loading that has been left is tabu for up to about this many steps.
+constexpr int most_tenure = 10;
+
+/// The run is looked at after steps that have visited this many (option, line) entries in all.
+constexpr std::size_t entries_per_look = 200'000'000;
+
 /// per_bit * bits + per_watt * power <= limit, for one line's totals.
 struct Constraint {
+  enum class Kind { budget, target, max_min_level, evenness };
+
+  Kind kind;
   int line;
-  double per_bit;
-  double per_watt;
-  double limit;
-  double price;
-  double scale;  ///< What its price would be if it mattered.
-  bool levelled = false;
-  double surcharge = 1;         ///< Going over costs price + surcharge * scale.
-  std::vector<float> change{};  ///< Per option.
+  double per_bit = 0;
+  double per_watt = 0;
+  double limit = 0;
+  double price = 0;
+  double scale = 0;             ///< About what its price would be if it were binding.
+  double surcharge = 1;         ///< Going over the limit costs price + surcharge * scale.
+  std::vector<float> change{};  ///< What each option adds to its left side.
 
   double excess(Totals const& totals) const {
     return per_bit * static_cast<double>(totals.bits[line]) + per_watt * totals.power_w[line] - limit;
   }
 };
 
-class ExchangeSearch {
+class TabuSearch {
  public:
-  ExchangeSearch(Goal const& goal, std::vector<double> const& duals, Loadings const& options,
-                 ExchangeRules const& rules, Allocation& current, std::optional<Answer>& best)
+  TabuSearch(PricedGoal const& goal, std::vector<double> const& duals, Loadings const& options, TabuRules const& rules,
+             Allocation& current, std::optional<Answer>& best)
       : goal_(goal),
         prices_(goal.prices(duals)),
         options_(options),
@@ -38,9 +64,9 @@ class ExchangeSearch {
         cost_(options.size()),
         free_at_(options.size()) {
     add_limits(duals);
-    if (rules.keep_twins_even) add_evenness();
+    if (rules.twin_rates == TwinRates::even) add_evenness();
     for (auto& constraint : constraints_) constraint.change.resize(options.size());
-    for (int option = 0; option < options.size(); ++option) rate(option);
+    for (int option = 0; option < options.size(); ++option) assess(option);
     raise_level();
     note_if_best();
   }
@@ -49,7 +75,8 @@ class ExchangeSearch {
     cost_ = own_cost_;
     for (auto& constraint : constraints_) {
       auto const excess = static_cast<float>(constraint.excess(current_.totals));
-      constraint.surcharge = std::clamp(constraint.surcharge * (excess > 0 ? 1.2 : 0.9), 0.05, 1e4);
+      constraint.surcharge =
+          std::clamp(constraint.surcharge * (excess > 0 ? penalty_growth : penalty_decay), least_penalty, most_penalty);
       auto const penalty = static_cast<float>(constraint.price + constraint.surcharge * constraint.scale);
       float const* const change = constraint.change.data();
       for (std::size_t j = 0; j < cost_.size(); ++j) cost_[j] += penalty * std::max(excess + change[j], 0.0F);
@@ -68,16 +95,23 @@ class ExchangeSearch {
 
  private:
   void add_limits(std::vector<double> const& duals) {
+    auto const add = [&](Constraint::Kind kind, int line, int row) -> Constraint& {
+      Constraint& added = constraints_.emplace_back(Constraint{kind, line});
+      added.price = duals[row];
+      added.scale = std::max(duals[row], least_scale_share * goal_.dual_scale[row]);
+      return added;
+    };
+    bool const max_min = goal_.objective == Objective::max_min;
     for (int n = 0; n < goal_.model.lines; ++n) {
-      auto const add = [&](int row, double per_bit, double per_watt, double limit, bool levelled) {
-        double const scale = std::max(duals[row], 0.1 * goal_.dual_scale[row]);
-        constraints_.push_back({n, per_bit, per_watt, limit, duals[row], scale, levelled});
-      };
-      add(goal_.power_row[n], 0, goal_.usage_per_watt[n], goal_.model.tones * (1 + limit_slack / 2), false);
-      if (goal_.rate_row[n] < 0) continue;
-      add(goal_.rate_row[n], -1, 0, -static_cast<double>(goal_.target[n]), goal_.objective == Objective::max_min);
+      Constraint& budget = add(Constraint::Kind::budget, n, goal_.power_row[n]);
+      budget.per_watt = goal_.usage_per_watt[n];
+      budget.limit = goal_.model.tones * (1 + certificate::limit_slack / 2);
+      if (goal_.rate_row[n] == PricedGoal::no_row) continue;
+      Constraint& rate =
+          add(max_min ? Constraint::Kind::max_min_level : Constraint::Kind::target, n, goal_.rate_row[n]);
+      rate.per_bit = -1;
+      rate.limit = -static_cast<double>(goal_.target[n]);
     }
-    limit_count_ = constraints_.size();
   }
 
   /// Identical lines may drift a little from their mean, and no further than they already are.
@@ -87,30 +121,35 @@ class ExchangeSearch {
       double mean = 0;
       for (int const n : group)
         mean += static_cast<double>(current_.totals.bits[n]) / static_cast<double>(group.size());
-      double const drift = std::max(1.0, 0.006 * mean);
+      double const drift = std::max(1.0, twin_drift * mean);
       for (int const n : group) {
         auto const bits = static_cast<double>(current_.totals.bits[n]);
-        double const scale = std::max(prices_.per_bit[n], 1e-3);
-        constraints_.push_back({n, 1, 0, std::max(bits, std::floor(mean + drift)), 0, scale});
-        constraints_.push_back({n, -1, 0, -std::min(bits, std::ceil(mean - drift)), 0, scale});
+        auto const add = [&](double per_bit, double limit) {
+          Constraint& added = constraints_.emplace_back(Constraint{Constraint::Kind::evenness, n, per_bit});
+          added.limit = limit;
+          added.scale = std::max(prices_.per_bit[n], least_twin_scale);
+        };
+        add(1, std::max(bits, std::floor(mean + drift)));
+        add(-1, -std::min(bits, std::ceil(mean - drift)));
       }
     }
   }
 
   /// For max-min, the rate limits ask for the next level above the best so far, or at first for the present one.
   void raise_level() {
-    bool const reached = best_ && best_->merit.shortfall == 0;
+    bool const reached = best_ && best_->merit.meets_targets();
     double const level = reached ? best_->merit.score : goal_.merit(current_.totals).score;
     for (auto& constraint : constraints_) {
-      if (!constraint.levelled) continue;
+      if (constraint.kind != Constraint::Kind::max_min_level) continue;
       double const weight = goal_.weight[constraint.line];
-      double const needed = std::floor(level * weight + 1e-9) + (reached && weight > 0 ? 1 : 0);
+      double const needed = std::floor(level * weight + whole_bit_tolerance) + (reached && weight > 0 ? 1 : 0);
       constraint.limit = -std::max(needed, static_cast<double>(goal_.target[constraint.line]));
     }
   }
 
-  /// What taking an option would change. Its cost counts the lost Lagrangian too, which steers across plateaus.
-  void rate(int option) {
+  /// Works out what taking an option would change. Its cost counts the lost Lagrangian too, which steers across
+  /// plateaus.
+  void assess(int option) {
     int const k = options_.tone[option];
     auto const more_bits = [&](int n) { return options_.bits_of(option)[n] - current_.tones.bits_of(k)[n]; };
     auto const more_watts = [&](int n) { return options_.power_of(option)[n] - current_.tones.power_of(k)[n]; };
@@ -133,21 +172,22 @@ class ExchangeSearch {
     int const k = options_.tone[option];
     current_.set(k, options_.bits_of(option), options_.power_of(option));
     auto const [first, last] = std::equal_range(options_.tone.begin(), options_.tone.end(), k);
-    std::int64_t const tenure = 1 + static_cast<std::int64_t>(random_() % 10);
+    std::int64_t const tenure = 1 + static_cast<std::int64_t>(random_() % most_tenure);
     for (auto at = first; at != last; ++at) {
       int const other = static_cast<int>(at - options_.tone.begin());
       // The loading just left is barred for longer than the tone's other ones.
       bool const left = own_cost_[other] == HUGE_VALF;
       free_at_[other] = std::max(free_at_[other], steps_ + (left ? 2 + tenure : tenure / 4));
-      rate(other);
+      assess(other);
     }
     note_if_best();
   }
 
   void note_if_best() {
-    for (std::size_t i = 0; i < constraints_.size(); ++i) {
-      bool const binding = i >= limit_count_ || constraints_[i].per_watt > 0;
-      if (binding && constraints_[i].excess(current_.totals) > 0) return;
+    // An answer may miss a rate, which its merit then shows. It must keep the other constraints.
+    for (Constraint const& constraint : constraints_) {
+      bool const hard = constraint.kind == Constraint::Kind::budget || constraint.kind == Constraint::Kind::evenness;
+      if (hard && constraint.excess(current_.totals) > 0) return;
     }
     Merit const merit = goal_.merit(current_.totals);
     if (best_ && !merit.beats(best_->merit)) return;
@@ -155,15 +195,16 @@ class ExchangeSearch {
     raise_level();
   }
 
-  Goal const& goal_;
+  PricedGoal const& goal_;
   Prices prices_;
   Loadings const& options_;
   Allocation& current_;
   std::optional<Answer>& best_;
   std::mt19937 random_;
   std::vector<Constraint> constraints_;
-  std::size_t limit_count_ = 0;
-  // Per option. Floats only choose the moves; the totals that decide feasibility are doubles.
+
+  // The next three have an entry for each option. Floats only choose the moves; the totals that decide feasibility are
+  // doubles.
   std::vector<float> own_cost_, cost_;
   std::vector<std::int64_t> free_at_;
   std::int64_t steps_ = 0;
@@ -171,11 +212,11 @@ class ExchangeSearch {
 
 }  // namespace
 
-void search_exchanges(Goal const& goal, std::vector<double> const& duals, Loadings const& options,
-                      ExchangeRules const& rules, Allocation& current, std::optional<Answer>& best) {
-  ExchangeSearch search(goal, duals, options, rules, current, best);
-  auto const done = [&] { return best && best->merit.shortfall == 0 && best->merit.score >= rules.enough; };
-  std::int64_t const steps_per_look = 1 + 200'000'000 / (options.power_w.size() + 1);
+void tabu_search(PricedGoal const& goal, std::vector<double> const& duals, Loadings const& options,
+                 TabuRules const& rules, Allocation& current, std::optional<Answer>& best) {
+  TabuSearch search(goal, duals, options, rules, current, best);
+  auto const done = [&] { return best && best->merit.meets_targets() && best->merit.score >= rules.enough; };
+  std::int64_t const steps_per_look = 1 + entries_per_look / (options.power_w.size() + 1);
   for (std::int64_t step = 1; step <= rules.steps && !done(); ++step) {
     search.step();
     if (step % steps_per_look == 0 && !rules.watch(static_cast<double>(step) / static_cast<double>(rules.steps)))

@@ -7,19 +7,33 @@
 namespace tonewise::balance {
 namespace {
 
+constexpr int most_passes = 12;
+
+/// An exchange must lower its cost by more than rounding could.
+constexpr double least_gain = 1e-9;
+
+/// Pairs of exchanges are tried only while the squared differences in bits and power sum to more than this.
+constexpr double fine_enough = 4;
+
+/// Rates that differ by this share, or by one bit, are even enough.
+constexpr double even_share = 0.005;
+
+/// The cost of exchanges that would take a line over its budget.
+constexpr double forbidden = 1e9;
+
 /// What line a has more than line b, in bits and in the goal's units of power.
 struct Lead {
   double bits = 0;
   double power = 0;
 
-  /// After the two change places on a tone where a leads by `tone`.
+  /// The lead after the two change places on a tone where a leads by `tone`.
   Lead without(Lead const& tone) const { return {bits - 2 * tone.bits, power - 2 * tone.power}; }
 };
 
 /// Two identical lines, which may change places on any tone.
 class TwinPair {
  public:
-  TwinPair(Goal const& goal, Allocation& allocation, int a, int b)
+  TwinPair(PricedGoal const& goal, Allocation& allocation, int a, int b)
       : goal_(goal), allocation_(allocation), a_(a), b_(b) {}
 
   Lead total() const {
@@ -33,7 +47,7 @@ class TwinPair {
   bool exchange_singly(Cost const& cost) {
     bool changed = false;
     for (int k = 0; k < allocation_.tones.size(); ++k) {
-      if (!differs(k) || !(cost(total().without(on(k))) < cost(total()) - 1e-9)) continue;
+      if (!differs(k) || !(cost(total().without(on(k))) < cost(total()) - least_gain)) continue;
       allocation_.swap_lines(k, a_, b_);
       changed = true;
     }
@@ -49,7 +63,7 @@ class TwinPair {
     for (int k = 0; k < allocation_.tones.size(); k += stride) {
       if (differs(k)) offers.emplace_back(k, on(k));
     }
-    double least = cost(total()) - 1e-9;
+    double least = cost(total()) - least_gain;
     std::pair<int, int> best{-1, -1};
     for (std::size_t i = 0; i < offers.size(); ++i) {
       Lead const after_first = total().without(offers[i].second);
@@ -74,14 +88,14 @@ class TwinPair {
     return {static_cast<double>(bits[a_] - bits[b_]), (power[a_] - power[b_]) * goal_.usage_per_watt[a_]};
   }
 
-  Goal const& goal_;
+  PricedGoal const& goal_;
   Allocation& allocation_;
   int a_;
   int b_;
 };
 
 /// Tone by tone, the line that has had least so far gets the most.
-void deal_in_turn(Goal const& goal, std::vector<int> const& group, Allocation& allocation) {
+void assign_in_turn(PricedGoal const& goal, std::vector<int> const& group, Allocation& allocation) {
   std::vector<double> had(goal.model.lines);
   std::vector<int> order = group;
   for (int k = 0; k < allocation.tones.size(); ++k) {
@@ -104,19 +118,17 @@ bool even_extremes(std::vector<int> order, std::vector<Amount> const& amount, Ev
   return changed;
 }
 
-constexpr int most_passes = 12;
-
 }  // namespace
 
-void share_among_twins(Goal const& goal, Allocation& allocation) {
+void share_among_twins(PricedGoal const& goal, Allocation& allocation) {
   auto const cost = [](Lead const& lead) { return lead.bits * lead.bits + lead.power * lead.power; };
   auto const even = [&](int a, int b) {
     TwinPair pair(goal, allocation, a, b);
-    return pair.exchange_singly(cost) || (cost(pair.total()) > 4 && pair.exchange_doubly(cost));
+    return pair.exchange_singly(cost) || (cost(pair.total()) > fine_enough && pair.exchange_doubly(cost));
   };
   for (auto const& group : goal.groups) {
     if (group.size() == 1) continue;
-    deal_in_turn(goal, group, allocation);
+    assign_in_turn(goal, group, allocation);
     for (int pass = 0; pass < most_passes; ++pass) {
       bool const changed = even_extremes(group, allocation.totals.bits, even);
       if (!even_extremes(group, allocation.totals.power_w, even) && !changed) break;
@@ -124,14 +136,16 @@ void share_among_twins(Goal const& goal, Allocation& allocation) {
   }
 }
 
-void even_out_twins(Goal const& goal, Allocation& allocation) {
+void even_out_twins(PricedGoal const& goal, Allocation& allocation) {
   Totals const& totals = allocation.totals;
   auto const even = [&](int a, int b) {
     TwinPair pair(goal, allocation, a, b);
-    if (pair.total().bits <= std::max(1.0, 0.005 * static_cast<double>(totals.bits[b]))) return false;
+    if (pair.total().bits <= std::max(1.0, even_share * static_cast<double>(totals.bits[b]))) return false;
     double const room = 2 * goal.model.tones - (totals.power_w[a] + totals.power_w[b]) * goal.usage_per_watt[a];
-    auto const cost = [&](Lead const& lead) { return std::abs(lead.bits) + (std::abs(lead.power) <= room ? 0 : 1e9); };
-    return cost(pair.total()) < 1e9 && (pair.exchange_singly(cost) || pair.exchange_doubly(cost));
+    auto const cost = [&](Lead const& lead) {
+      return std::abs(lead.bits) + (std::abs(lead.power) <= room ? 0 : forbidden);
+    };
+    return cost(pair.total()) < forbidden && (pair.exchange_singly(cost) || pair.exchange_doubly(cost));
   };
   for (auto const& group : goal.groups) {
     for (int pass = 0; pass < most_passes && even_extremes(group, totals.bits, even);) ++pass;

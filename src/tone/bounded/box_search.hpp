@@ -119,7 +119,7 @@ class BoxSearch {
       shape_.each([&](int n) {
         double const bits = box.lo[n] + more;
         double const step = (corner_.snr[n] + 1) * growth;
-        double const pivot = 1 - step * corner_.echo[n];
+        double const pivot = 1 - step * corner_.self_coupling[n];
         double const gain = corner_.per_bit[n] * more - corner_.price[n] * corner_.interference[n] * step / pivot;
         bool const fits = (corner_.snr[n] + step) * corner_.interference[n] <= corner_.cap[n] * pivot;
         bool const better = fits & (bits <= box.hi[n]) & (gain > gain_[n]);
@@ -166,7 +166,7 @@ class BoxSearch {
   /// Splits the line whose term most overstates what it earns at the point of linearisation.
   KOKKOS_FUNCTION Outcome split_loosest() {
     shape_.each([&](int n) {
-      double const carried = device::logarithm(1 + box.power[n] / separable_.heard[n]) / device::ln2;
+      double const carried = device::logarithm(1 + box.power[n] / separable_.interference[n]) / device::ln2;
       first_[n] = device::lesser(device::greater(carried, box.lo[n]), box.hi[n]);
       last_[n] = separable_.best_term[n] + corner_.per_watt[n] * box.power[n] - corner_.per_bit[n] * first_[n];
     });

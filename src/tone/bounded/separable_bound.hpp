@@ -1,5 +1,6 @@
 #pragma once
 
+#include "certificate/tolerances.hpp"
 #include "tone/corner.hpp"
 
 namespace tonewise::tone {
@@ -25,14 +26,14 @@ class SeparableBound {
  public:
   KOKKOS_FUNCTION SeparableBound(device::RowShape<Width> const& shape, int lines, device::Scratch& scratch)
       : best_term(scratch),
-        heard(scratch),
+        interference(scratch),
         shape_(shape),
         transposed_(scratch.take(lines)),
         ratios_(scratch.take(lines)),
         terms_(scratch.take(most_bits + 1)),
         most_power_(scratch),
-        most_heard_(scratch),
-        harm_(scratch),
+        most_interference_(scratch),
+        interference_price_(scratch),
         snr_hi_(scratch),
         spare_(scratch) {
     TONEWISE_SIMD
@@ -71,17 +72,17 @@ class SeparableBound {
   KOKKOS_FORCEINLINE_FUNCTION double* terms(int bits) const { return terms_ + bits * shape_.width(); }
   KOKKOS_FUNCTION int top() const { return top_; }
 
-  Row best_term;  ///< The largest T_n.
-  Row heard;      ///< J = noise + G power.
+  Row best_term;     ///< The largest T_n.
+  Row interference;  ///< J = noise + G power.
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION void take_logarithms(Row const& of, Row& into) const {
     shape_.each([&](int n) { into[n] = device::logarithm(of[n]); });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void hear(Row const& power, Row& interference) const {
-    shape_.each([&](int n) { interference[n] = tone_.noise[n]; });
-    shape_.add_rows(transposed_, tone_.lines, power, interference);
+  KOKKOS_FORCEINLINE_FUNCTION void find_interference(Row const& power, Row& into) const {
+    shape_.each([&](int n) { into[n] = tone_.noise[n]; });
+    shape_.add_rows(transposed_, tone_.lines, power, into);
   }
 
   /// p+ and I+. At the optimum no line's last bit costs more than it earns, and that bit is over half of its power.
@@ -89,14 +90,17 @@ class SeparableBound {
     shape_.each([&](int n) {
       snr_hi_[n] = snr_for(static_cast<int>(box.hi[n]));
       double const whole_over_last_bit = 2 * snr_hi_[n] / (snr_hi_[n] + 1);
-      double const worth = (1 + 1e-6) * whole_over_last_bit * corner.per_bit[n] * (1 + corner.snr[n] * corner.echo[n]);
-      double const most = worth < corner.cap[n] * corner.price[n] ? worth / corner.price[n] : corner.cap[n];
+      double const most_cost = (1 + certificate::power_limit_margin) * whole_over_last_bit * corner.per_bit[n] *
+                               (1 + corner.snr[n] * corner.self_coupling[n]);
+      double const most = most_cost < corner.cap[n] * corner.price[n] ? most_cost / corner.price[n] : corner.cap[n];
       most_power_[n] = box.hi[n] > 0 ? most : 0;
     });
-    hear(most_power_, most_heard_);
-    shape_.each(
-        [&](int n) { most_power_[n] = device::lesser(most_power_[n], (1 + 1e-6) * snr_hi_[n] * most_heard_[n]); });
-    hear(most_power_, most_heard_);
+    find_interference(most_power_, most_interference_);
+    shape_.each([&](int n) {
+      most_power_[n] =
+          device::lesser(most_power_[n], (1 + certificate::power_limit_margin) * snr_hi_[n] * most_interference_[n]);
+    });
+    find_interference(most_power_, most_interference_);
   }
 
   KOKKOS_FUNCTION void iterate(Corner<Width> const& corner, Box<Width>& box, int iterations) {
@@ -111,17 +115,17 @@ class SeparableBound {
       box.nu[n] = (box.nu[n] >= 0) & (box.hi[n] > 0) ? box.nu[n] : slope[n];
     });
     for (int round = 0;; ++round) {
-      hear(box.power, heard);
+      find_interference(box.power, interference);
       shape_.each([&](int n) {
-        weight[n] = box.nu[n] / heard[n];
-        harm_[n] = 0;
+        weight[n] = box.nu[n] / interference[n];
+        interference_price_[n] = 0;
       });
-      shape_.add_rows(tone_.crosstalk, tone_.lines, weight, harm_);
+      shape_.add_rows(tone_.crosstalk, tone_.lines, weight, interference_price_);
       if (round == iterations) break;
       shape_.each([&](int n) {
-        double const price = corner.per_watt[n] + harm_[n];
-        double const wanted = device::lesser(slope[n] / price, snr_hi_[n] * heard[n]);
-        double const power = device::greater(wanted, snr_on[n] * heard[n]);
+        double const price = corner.per_watt[n] + interference_price_[n];
+        double const wanted = device::lesser(slope[n] / price, snr_hi_[n] * interference[n]);
+        double const power = device::greater(wanted, snr_on[n] * interference[n]);
         double const nu = price * device::lesser(power, most_power_[n]);
         box.nu[n] = power > most_power_[n] ? device::greater(nu, slope[n]) : nu;
         box.power[n] = device::lesser(power, most_power_[n]);
@@ -130,8 +134,8 @@ class SeparableBound {
   }
 
   /// K_n, which bounds what the others gain when line n is off.
-  KOKKOS_FUNCTION void sum_relief(Corner<Width> const& corner, Box<Width> const& box, Row& relief) const {
-    shape_.each([&](int n) { relief[n] = 0; });
+  KOKKOS_FUNCTION void sum_off_ratios(Corner<Width> const& corner, Box<Width> const& box, Row& off_ratio) const {
+    shape_.each([&](int n) { off_ratio[n] = 0; });
     for (int j = 0; j < tone_.lines; ++j) {
       if (box.hi[j] == 0) continue;
       Index const start = j * shape_.width();
@@ -140,39 +144,39 @@ class SeparableBound {
       double const inverse = 1 / corner.interference[j];
       shape_.each([&](int n) {
         double const ratio =
-            device::lesser(ratios_[start + n] + transposed_[start + n] * snr, most_heard_[n] * inverse);
-        relief[n] += nu * tone_.crosstalk[start + n] * ratio;
+            device::lesser(ratios_[start + n] + transposed_[start + n] * snr, most_interference_[n] * inverse);
+        off_ratio[n] += nu * tone_.crosstalk[start + n] * ratio;
       });
     }
   }
 
   KOKKOS_FUNCTION double tabulate(Corner<Width> const& corner, Box<Width> const& box) {
     device::Scratch scratch = spare_;
-    Row relief(scratch), excess(scratch), base(scratch), size(scratch), free_power(scratch);
-    Row log_power(scratch), log_heard(scratch), log_free_power(scratch), log_least(scratch), log_most(scratch);
-    sum_relief(corner, box, relief);
+    Row off_ratio(scratch), excess(scratch), base(scratch), size(scratch), free_power(scratch);
+    Row log_power(scratch), log_interference(scratch), log_free_power(scratch), log_least(scratch), log_most(scratch);
+    sum_off_ratios(corner, box, off_ratio);
     shape_.each([&](int n) {
-      double const e = excess[n] = box.nu[n] - harm_[n] * box.power[n];
+      double const e = excess[n] = box.nu[n] - interference_price_[n] * box.power[n];
       // The power that maximises e ln q - price q. With e <= 0 any value under the least power serves.
       double const peak = e < corner.per_watt[n] * most_power_[n] ? e / corner.per_watt[n] : most_power_[n];
       free_power[n] = device::greater(e > 0 ? peak : 0, corner.interference[n]);
-      relief[n] /= harm_[n];
+      off_ratio[n] /= interference_price_[n];
       log_power[n] = box.hi[n] > 0 ? box.power[n] : 1;  // A line that has left has no power, and no term.
     });
     take_logarithms(log_power, log_power);
-    take_logarithms(relief, relief);
-    take_logarithms(heard, log_heard);
+    take_logarithms(off_ratio, off_ratio);
+    take_logarithms(interference, log_interference);
     take_logarithms(free_power, log_free_power);
     take_logarithms(corner.interference, log_least);
-    take_logarithms(most_heard_, log_most);
+    take_logarithms(most_interference_, log_most);
     double* const off_terms = terms(0);
     shape_.each([&](int n) {
-      double const caused = harm_[n] * box.power[n];
+      double const caused = interference_price_[n] * box.power[n];
       double const e = excess[n];
-      base[n] = caused * log_power[n] - box.nu[n] * log_heard[n];
-      double const spread = caused * (1 + relief[n] - log_heard[n]);
+      base[n] = caused * log_power[n] - box.nu[n] * log_interference[n];
+      double const spread = caused * (1 + off_ratio[n] - log_interference[n]);
       double const off =
-          (caused > 0 ? spread : 0) + device::greater(e * log_most[n], e * log_least[n]) - e * log_heard[n];
+          (caused > 0 ? spread : 0) + device::greater(e * log_most[n], e * log_least[n]) - e * log_interference[n];
       off_terms[n] = box.lo[n] > 0 ? -device::infinity : off;
       best_term[n] = off_terms[n];
       size[n] = device::magnitude(base[n]) + device::magnitude(off) + box.nu[n] + caused +
@@ -192,7 +196,7 @@ class SeparableBound {
       double* const on_terms = terms(b);
       shape_.each([&](int n) {
         double const least = snr * corner.interference[n];
-        double const q = device::greater(device::lesser(free_power[n], snr * most_heard_[n]), least);
+        double const q = device::greater(device::lesser(free_power[n], snr * most_interference_[n]), least);
         double const log_q =
             device::greater(device::lesser(log_free_power[n], log_snr + log_most[n]), log_snr + log_least[n]);
         double const term =
@@ -202,7 +206,7 @@ class SeparableBound {
         best_term[n] = device::greater(on_terms[n], best_term[n]);
       });
     }
-    double bound = 1e-14 * total_size;  // For the rounding in terms that cancel.
+    double bound = certificate::cancellation_margin * total_size;  // For the rounding in terms that cancel.
     for (int n = 0; n < tone_.lines; ++n) bound += best_term[n];
     return bound;
   }
@@ -212,8 +216,8 @@ class SeparableBound {
   double* transposed_;
   double* ratios_;  ///< R, transposed.
   double* terms_;
-  Row most_power_, most_heard_;
-  Row harm_;  ///< c = G^T (nu / J).
+  Row most_power_, most_interference_;
+  Row interference_price_;  ///< c = G^T (nu / J).
   Row snr_hi_;
   device::Scratch spare_;
   double log_snr_[most_bits + 1];

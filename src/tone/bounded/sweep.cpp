@@ -8,6 +8,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "certificate/tolerances.hpp"
 #include "device/ranks.hpp"
 #include "tone/bounded/kernels.hpp"
 
@@ -39,7 +40,9 @@ double value_step(Prices const& prices) {
     if (prices.per_bit[n] > 0) step = std::min(step, prices.per_bit[n]);
   }
   for (double const price : prices.per_bit) {
-    if (price > 1e4 * step || std::abs(price / step - std::round(price / step)) > 1e-12) return 0;
+    if (price > certificate::most_price_steps * step ||
+        std::abs(price / step - std::round(price / step)) > certificate::whole_price_tolerance)
+      return 0;
   }
   return std::isfinite(step) ? step : 0;
 }
@@ -67,7 +70,7 @@ class BoundedSweep {
 
   bool run(Watch const& watch) {
     bool finished = true;
-    while (deal()) {
+    while (assign_work()) {
       launch();
       if (!watch(collect())) {
         finished = false;
@@ -88,7 +91,7 @@ class BoundedSweep {
   static int open_boxes(Worker const& worker) { return worker.top - worker.bottom; }
 
   /// Idle workers take the next tones, and then the oldest, and so largest, boxes of the others.
-  bool deal() {
+  bool assign_work() {
     std::vector<int> idle;
     busy_.clear();
     for (int id = static_cast<int>(workers_.size()) - 1; id >= 0; --id) {
@@ -97,7 +100,7 @@ class BoundedSweep {
     std::vector<int> const donors = busy_;
     auto const employ = [&](int tone, int source, int slot) {
       // A bound under the next whole step above the best value is as good as one under the best value itself.
-      double const allowed = std::max(allowance(tone), (1 - 1e-4) * value_step_);
+      double const allowed = std::max(allowance(tone), (1 - certificate::whole_step_margin) * value_step_);
       workers_[idle.back()] = {tone, 0, 1, source, slot, 0, 0, allowed, sweep_.upper[tone]};
       busy_.push_back(idle.back());
       idle.pop_back();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "certificate/tolerances.hpp"
 #include "device/maths.hpp"
 #include "device/row.hpp"
 #include "tone/device_model.hpp"
@@ -12,13 +13,13 @@ namespace {
 struct SpectraViews {
   DeviceModel model;
   device::Array<double> power;
-  device::Array<double> heard;      ///< Noise and crosstalk.
-  device::Array<double> harm;       ///< What a watt costs the other lines.
-  device::Array<double> share;      ///< SCALE's alpha.
-  device::Array<double> annoyance;  ///< What a unit more of crosstalk costs this receiver.
+  device::Array<double> interference;        ///< Noise and crosstalk.
+  device::Array<double> interference_price;  ///< What a watt costs the other lines.
+  device::Array<double> alpha;               ///< SCALE's alpha.
+  device::Array<double> sensitivity;         ///< What a unit more of crosstalk costs this receiver.
   device::Array<double> weight, price, budget, most_snr, rate, column;
 
-  KOKKOS_FUNCTION double hear(Index k, int n) const {
+  KOKKOS_FUNCTION double find_interference(Index k, int n) const {
     ToneData const tone = model[k];
     double const* const row = tone.crosstalk + static_cast<Index>(n) * model.width;
     double const* const sent = &power(k * model.width);
@@ -35,15 +36,16 @@ SpectraViews views_of(Engine& engine) {
   device::Workspace const& space = engine.state().workspace;
   SpectraBuffers const& b = engine.state().buffers.spectra;
   if (b.power.count == 0) throw std::logic_error("this engine has no memory for spectra");
-  return {engine.state().model, space[b.power], space[b.heard],  space[b.harm],     space[b.share], space[b.annoyance],
-          space[b.weight],      space[b.price], space[b.budget], space[b.most_snr], space[b.rate],  space[b.column]};
+  return {engine.state().model, space[b.power],       space[b.interference], space[b.interference_price],
+          space[b.alpha],       space[b.sensitivity], space[b.weight],       space[b.price],
+          space[b.budget],      space[b.most_snr],    space[b.rate],         space[b.column]};
 }
 
-struct HearLine {
+struct FindInterference {
   SpectraViews views;
   int line;
 
-  KOKKOS_FUNCTION void operator()(Index k) const { views.column(k) = views.hear(k, line); }
+  KOKKOS_FUNCTION void operator()(Index k) const { views.column(k) = views.find_interference(k, line); }
 };
 
 struct SetLine {
@@ -61,22 +63,22 @@ struct WeighCrosstalk {
     int const width = views.model.width;
     for (int n = 0; n < views.model.lines; ++n) {
       Index const i = k * width + n;
-      double const heard = views.heard(i) = views.hear(k, n);
+      double const interference = views.interference(i) = views.find_interference(k, n);
       double const power = views.power(i);
-      if (tangent) views.share(i) = power / (power + heard);
-      double const by_bits = views.weight(n) * views.share(i);
+      if (tangent) views.alpha(i) = power / (power + interference);
+      double const by_bits = views.weight(n) * views.alpha(i);
       // At its bit cap a line loses no bits to more crosstalk: it pays for more power instead.
-      double const by_power = (views.price(n) + views.harm(i)) * power;
-      bool const capped = power > 0.99 * views.most_snr(n) * heard;
-      views.annoyance(i) = (capped ? device::lesser(by_bits, by_power) : by_bits) / heard;
+      double const by_power = (views.price(n) + views.interference_price(i)) * power;
+      bool const capped = power > 0.99 * views.most_snr(n) * interference;
+      views.sensitivity(i) = (capped ? device::lesser(by_bits, by_power) : by_bits) / interference;
     }
-    double* const harm = &views.harm(k * width);
+    double* const interference_price = &views.interference_price(k * width);
     device::RowShape<device::any_size> const shape{width};
-    shape.each([&](int m) { harm[m] = 0; });
+    shape.each([&](int m) { interference_price[m] = 0; });
     for (int n = 0; n < views.model.lines; ++n) {
-      double const annoyance = views.annoyance(k * width + n);
+      double const sensitivity = views.sensitivity(k * width + n);
       double const* const row = views.model[k].crosstalk + static_cast<Index>(n) * width;
-      if (annoyance > 0) shape.each([&](int m) { harm[m] += annoyance * row[m]; });
+      if (sensitivity > 0) shape.each([&](int m) { interference_price[m] += sensitivity * row[m]; });
     }
   }
 };
@@ -89,10 +91,11 @@ struct Respond {
 
   KOKKOS_FUNCTION double response(int k, int n, double price) const {
     Index const i = static_cast<Index>(k) * views.model.width + n;
-    double const worth = views.weight(n) * (scale ? views.share(i) : 1);
-    if (views.model.top_bits(i) == 0 || !(worth > 0)) return 0;
-    double const wanted = worth / (price + views.harm(i)) - (scale ? 0 : views.heard(i));
-    double const most = device::lesser(views.model.cap(i) * (1 - 2 * cap_slack), views.most_snr(n) * views.heard(i));
+    double const numerator = views.weight(n) * (scale ? views.alpha(i) : 1);
+    if (views.model.top_bits(i) == 0 || !(numerator > 0)) return 0;
+    double const wanted = numerator / (price + views.interference_price(i)) - (scale ? 0 : views.interference(i));
+    double const most = device::lesser(views.model.cap(i) * (1 - 2 * certificate::cap_slack),
+                                       views.most_snr(n) * views.interference(i));
     return device::greater(device::lesser(wanted, most), 0.0);
   }
 
@@ -133,7 +136,7 @@ struct Respond {
         Kokkos::TeamThreadRange(team, views.model.tones),
         [&](int k, double& sum) {
           Index const i = static_cast<Index>(k) * views.model.width + n;
-          sum += device::logarithm(1 + device::lesser(views.power(i) / views.heard(i), views.most_snr(n)));
+          sum += device::logarithm(1 + device::lesser(views.power(i) / views.interference(i), views.most_snr(n)));
           views.power(i) += pace * (response(k, n, price) - views.power(i));
         },
         nats);
@@ -155,9 +158,9 @@ Spectra::Spectra(Engine& engine, std::vector<double> const& power_w) : engine_(e
     if (model.top_bits[i] > 0) padded[i / model.lines * views.model.width + i % model.lines] = power_w[i];
   }
   device::upload(views.power, padded);
-  Kokkos::deep_copy(views.harm, 0);
+  Kokkos::deep_copy(views.interference_price, 0);
   Kokkos::deep_copy(views.price, 0);
-  Kokkos::deep_copy(views.share, 1);
+  Kokkos::deep_copy(views.alpha, 1);
   std::vector<double> budget;
   std::vector<double> most_snr;
   for (Line const& line : model.problem.lines) {
@@ -179,12 +182,13 @@ std::vector<double> Spectra::power_w() const {
   return result;
 }
 
-std::vector<double> Spectra::heard_by(int line) const {
+std::vector<double> Spectra::interference_at(int line) const {
   SpectraViews const views = views_of(engine_);
-  Kokkos::parallel_for("tonewise::spectra::hear_line", device::EvenRange(0, views.model.tones), HearLine{views, line});
-  std::vector<double> heard(views.model.tones);
-  device::download(heard, views.column);
-  return heard;
+  Kokkos::parallel_for("tonewise::spectra::hear_line", device::EvenRange(0, views.model.tones),
+                       FindInterference{views, line});
+  std::vector<double> interference(views.model.tones);
+  device::download(interference, views.column);
+  return interference;
 }
 
 void Spectra::set_line(int line, std::vector<double> const& power_w) {

@@ -22,7 +22,7 @@ class Spectra {
   std::vector<double> power_w() const;
 
   /// The noise and crosstalk that one line hears on each tone, in the model's units.
-  std::vector<double> heard_by(int line) const;
+  std::vector<double> interference_at(int line) const;
   void set_line(int line, std::vector<double> const& power_w);
 
   /// Moves every line towards its best response, in which it also pays for the weighted bits that it costs the others.

@@ -6,6 +6,7 @@
 // with H_nm = crosstalk_nm noise_m / noise_n, P is all ones, and a feasible loading has every x >= 1: far from the
 // sign test's threshold, whatever the units. A line that is off has a unit row and column, and exactly no power.
 
+#include "certificate/tolerances.hpp"
 #include "device/maths.hpp"
 #include "tone/device_model.hpp"
 #include "tone/exhaustive/pivoted_lu.hpp"
@@ -181,8 +182,8 @@ struct SolveSystems {
         size += Lanes::magnitude(x);
         least = x < least ? x : least;
       });
-      auto const doubt = least < -1e-9 * size ? Lanes::all(0) : Lanes::all(1);
-      return Lanes::any_reaches(size < 1e5 ? Lanes::all(0) : doubt, Lanes::all(1));
+      auto const doubt = least < -certificate::clearly_negative * size ? Lanes::all(0) : Lanes::all(1);
+      return Lanes::any_reaches(size < certificate::doubtful_size ? Lanes::all(0) : doubt, Lanes::all(1));
     } else {
       return false;
     }

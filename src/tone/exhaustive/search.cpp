@@ -18,7 +18,7 @@ Index find_winners(Engine& engine, Watch const& watch, std::vector<Winner>& winn
 
 bool Engine::search_exhaustive(Sweep& sweep, Precision precision, Watch const& watch) {
   std::vector<Line> const& lines = model_.problem.lines;
-  if (candidate_count(lines) > 0x1p53) throw std::logic_error("too many loadings to number");
+  if (candidate_count(lines) > most_candidates) throw std::logic_error("too many loadings to number");
   bool const exact = precision == Precision::double_precision;
   state_->set_prices(sweep.prices);
   std::vector<Winner> winners;

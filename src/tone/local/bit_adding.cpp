@@ -23,7 +23,7 @@ struct ToneState {
   KOKKOS_FUNCTION void find_next_bits() {
     for (int n = 0; n < corner.tone.lines; ++n) {
       double const step = corner.snr[n] + 1;
-      double const pivot = 1 - step * corner.echo[n];
+      double const pivot = 1 - step * corner.self_coupling[n];
       bool const possible = injected[n] < device::infinity && pivot > 0 && corner.bits[n] < corner.tone.top_bits[n];
       injected[n] = possible ? step * corner.interference[n] / pivot : device::infinity;
     }

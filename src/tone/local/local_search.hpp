@@ -59,7 +59,7 @@ class LocalSearch {
   /// Of moving line n alone by `bit_step` bits, to `to_snr`.
   KOKKOS_FORCEINLINE_FUNCTION double gain(int n, double bit_step, double to_snr) const {
     double const step = to_snr - at.snr[n];
-    double const pivot = 1 - step * at.echo[n];
+    double const pivot = 1 - step * at.self_coupling[n];
     double const interference = at.interference[n] / pivot;
     double const injected = step * interference;
     double const result = at.per_bit[n] * bit_step - at.price[n] * injected;

@@ -1,0 +1,73 @@
+#include "certificate/dual_bound.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "certificate/tolerances.hpp"
+
+namespace tonewise::certificate {
+namespace {
+
+/// Covers the rounding in one tone's maximum.
+double rounding_margin(Prices const& prices, double const* first_bit_w) {
+  double dearest = 0;
+  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
+    bool const pays = std::isfinite(first_bit_w[n]) &&
+                      prices.per_bit[n] > (1 - first_bit_slack) * prices.per_watt[n] * first_bit_w[n];
+    if (pays) dearest = std::max(dearest, prices.per_bit[n]);
+  }
+  return tone_margin * dearest;
+}
+
+/// For max-min. At the rate prices, no allocation's rates are worth more than `most_value`. A common level L needs
+/// max(L * weight, target) bits on each line, so L is at most where those are worth that much.
+Proof bound_level(Goal const& goal, double most_value, Proof proof) {
+  // The needed value is convex in the level, so Newton's method from above lands on it piece by piece, and never below.
+  std::size_t const lines = goal.weight.size();
+  proof.score = HUGE_VAL;
+  double slope = 0;
+  for (std::size_t piece = 0; piece <= lines; ++piece) {
+    double rising = 0;
+    double fixed = 0;
+    for (std::size_t n = 0; n < lines; ++n) {
+      auto const target = static_cast<double>(goal.target[n]);
+      if (goal.weight[n] > 0 && proof.score * goal.weight[n] >= target) {
+        rising += proof.rate_price[n] * goal.weight[n];
+      } else {
+        fixed += proof.rate_price[n] * target;
+      }
+    }
+    if (rising == 0) break;
+    slope = rising;
+    proof.score = (most_value - fixed) / slope;
+  }
+  for (std::size_t n = 0; n < lines && slope > 0; ++n) {
+    proof.power_price[n] /= slope;
+    proof.rate_price[n] /= slope;
+  }
+  return proof;
+}
+
+}  // namespace
+
+Proof dual_bound(Goal const& goal, DualTerms terms, std::vector<double> const& first_bit_w) {
+  // The positive terms are summed apart from the negative ones, so that one relative margin covers the sums' rounding.
+  std::size_t const lines = goal.weight.size();
+  double positive = 0;
+  double negative = 0;
+  for (std::size_t k = 0; k < terms.tone_maxima.size(); ++k) {
+    positive += terms.tone_maxima[k] + rounding_margin(terms.prices, &first_bit_w[k * lines]);
+  }
+  for (std::size_t n = 0; n < lines; ++n) {
+    positive += terms.budget_values[n];
+    negative += terms.rate_price[n] * static_cast<double>(goal.target[n]);
+  }
+  positive *= terms.score_per_unit * (1 + sum_margin);
+  Proof proof{positive - negative, std::move(terms.power_price), std::move(terms.rate_price)};
+  if (goal.objective == Objective::max_min) return bound_level(goal, positive, std::move(proof));
+  if (goal.objective == Objective::min_power) proof.score = std::min(proof.score, 0.0);
+  return proof;
+}
+
+}  // namespace tonewise::certificate

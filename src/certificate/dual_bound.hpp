@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/goal.hpp"
+#include "problem/loadings.hpp"
+
+namespace tonewise::certificate {
+
+/// No allocation that meets the constraints scores more than `score`. The Lagrange multipliers that show it are in the
+/// user's units: objective per watt of budget, and objective per bit of target.
+struct Proof {
+  double score;
+  std::vector<double> power_price;
+  std::vector<double> rate_price;
+};
+
+/// The parts of the Lagrangian dual function at one set of multipliers. A search works in a unit of its own, in which
+/// a bit is worth about 1, and the last four members are in that unit.
+struct DualTerms {
+  std::vector<double> power_price;
+  std::vector<double> rate_price;
+  double score_per_unit;
+  Prices const& prices;                    ///< Those of the tones' Lagrangians.
+  std::vector<double> const& tone_maxima;  ///< No tone's Lagrangian is above its entry, but for rounding.
+  std::vector<double> budget_values;       ///< Each line's multiplier times its budget.
+};
+
+/// The bound by weak duality, with the margins for rounding. Any multipliers that are not negative give a valid one.
+/// `first_bit_w` is the power of each (tone, line)'s first bit without crosstalk, and infinite if it can carry none.
+Proof dual_bound(Goal const& goal, DualTerms terms, std::vector<double> const& first_bit_w);
+
+}  // namespace tonewise::certificate

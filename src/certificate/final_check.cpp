@@ -1,0 +1,62 @@
+#include "certificate/final_check.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "certificate/sinr.hpp"
+
+namespace tonewise::certificate {
+namespace {
+
+[[noreturn]] void withhold(std::string const& cause) {
+  throw std::logic_error("internal error: the answer failed its final check, and was withheld: " + cause);
+}
+
+void check_constraints(Problem const& problem, Loadings const& tones, Totals const& totals) {
+  std::size_t const lines = problem.lines.size();
+  std::vector<double> const& power = tones.power_w;
+  std::vector<int> const carried = bits_carried(problem, power);
+  for (std::size_t i = 0; i < power.size(); ++i) {
+    bool const within_mask = power[i] >= 0 && (problem.mask_w.empty() || power[i] <= problem.mask_w[i]);
+    if (!within_mask || tones.bits[i] > carried[i]) {
+      withhold(fmt::format("line {} on tone {} has {} W for {} bits", i % lines, i / lines, power[i], tones.bits[i]));
+    }
+  }
+  for (std::size_t n = 0; n < lines; ++n) {
+    if (!(totals.power_w[n] <= problem.lines[n].power_budget_w)) withhold(fmt::format("line {} is over budget", n));
+  }
+}
+
+}  // namespace
+
+Solution final_check(Goal const& goal, Claim claim, double tolerance) {
+  Totals const totals = totals_of(claim.tones);
+  check_constraints(goal.problem, claim.tones, totals);
+  Merit const merit = goal.merit(totals);
+
+  Solution solution;
+  solution.objective = goal.objective_of(merit.score);
+  if (!merit.meets_targets()) {
+    solution.status = claim.conflict ? Status::infeasible : Status::not_found;
+    if (claim.conflict) solution.target_share_bound = claim.conflict->score;
+  } else if (claim.conflict || (claim.proof && claim.proof->score < merit.score)) {
+    withhold("it is better than its own bound");
+  } else if (claim.proof) {
+    solution.gap = goal.relative_gap(merit.score, claim.proof->score);
+    if (*solution.gap <= tolerance) solution.status = Status::certified;
+  }
+  if (claim.proof) solution.bound = goal.objective_of(claim.proof->score);
+
+  std::optional<Proof> const& prices = claim.conflict ? claim.conflict : claim.proof;
+  for (std::size_t n = 0; n < totals.bits.size(); ++n) {
+    solution.lines.push_back(
+        {totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0, prices ? prices->rate_price[n] : 0});
+  }
+  solution.bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
+  solution.power_w = std::move(claim.tones.power_w);
+  return solution;
+}
+
+}  // namespace tonewise::certificate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "certificate/dual_bound.hpp"
+#include "tonewise/solution.hpp"
+
+namespace tonewise::certificate {
+
+/// What an algorithm says that it has found.
+struct Claim {
+  Loadings tones;                ///< One loading for each tone, with its powers.
+  std::optional<Proof> proof{};  ///< A bound on the objective.
+  /// A proof that the lines with a rate price cannot all reach more than `score` of their targets, which is under 1.
+  std::optional<Proof> conflict{};
+};
+
+/// The one way to a Solution's status. It checks every mask, budget and SINR again from the problem's own gains and the
+/// claimed powers alone, and that the answer does not beat its own bound. A failed check throws std::logic_error.
+/// The answer is certified if its relative gap is within `tolerance`.
+Solution final_check(Goal const& goal, Claim claim, double tolerance);
+
+}  // namespace tonewise::certificate

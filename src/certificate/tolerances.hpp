@@ -1,0 +1,77 @@
+#pragma once
+
+// Every tolerance on which a certificate rests, with its reason. A constant that can affect only the speed, or how
+// good an answer is, stands beside its use instead. All are relative unless they say otherwise.
+
+namespace tonewise::certificate {
+
+// What an answer may do.
+
+/// An SINR this far under what its bits need still carries them. That is rounding, and far below any modem's margin.
+inline constexpr double sinr_slack = 1e-9;
+
+/// Powers this far over a mask or budget count as on it, and are clipped to it at the end. Without it, rounding alone
+/// would decide whether a loading that needs exactly the budget is allowed. Clipping stays well within `sinr_slack`.
+inline constexpr double limit_slack = 1e-11;
+
+/// Spectra from elsewhere have been through decibels, and may be this far over a limit by rounding alone.
+inline constexpr double evaluation_slack = 1e-9;
+
+/// Final powers aim at this much more SINR than their bits need, so that no one's rounding finds an SINR short.
+inline constexpr double final_headroom = 1e-13;
+
+/// Powers that are scaled down to a budget end this far under it, so that a sum in another order is within it too.
+inline constexpr double clipping_margin = 1e-12;
+
+// What a bound adds to the per-tone maxima.
+
+/// Each tone's maximum is raised by this share of its dearest bit's price. On nearly singular tones the searches'
+/// rounding has reached 6e-7 of that price.
+inline constexpr double tone_margin = 1e-5;
+
+/// A tone needs no margin if no line's first bit pays even without crosstalk, for its maximum is then exactly 0. A bit
+/// that fails to pay by less than this is taken to pay.
+inline constexpr double first_bit_slack = 1e-9;
+
+/// The positive terms of the dual function are raised by this. It covers the budgets' `limit_slack`, and the rounding
+/// of a sum over the most tones allowed, which is under 2e-12.
+inline constexpr double sum_margin = 4 * limit_slack;
+
+// What the searches for those maxima may assume.
+
+/// The searches admit powers this much over their cap, so that rounding cannot hide a feasible loading from a bound.
+/// It is far above `limit_slack`, so every answer is among the loadings that a bound covers.
+inline constexpr double cap_slack = 1e-9;
+
+/// Lines whose gains, noise and caps agree to this are identical: another program may have computed one gain twice.
+/// Exchanging two such lines changes a loading's powers by far less than `cap_slack` and `tone_margin` allow for.
+inline constexpr double twin_tolerance = 1e-14;
+
+/// Crosstalk is cut off where one bit on the disturber would need this many times the victim's cap. Anything over 1
+/// rules out the same loadings, and larger values could overflow.
+inline constexpr double crosstalk_ceiling = 4;
+
+/// The bounded search raises its limits on an optimal loading's powers by this. They come from the corner's matrix,
+/// whose rounding grows as a tone nears singularity.
+inline constexpr double power_limit_margin = 1e-6;
+
+/// The separable bound is raised by this share of its terms' magnitudes, some fifty roundings, since they cancel.
+inline constexpr double cancellation_margin = 1e-14;
+
+/// When power is free and each bit price is a whole multiple of the least, so is each loading's value. A price is a
+/// multiple if its ratio to the least is this near a whole number, and no more than `most_price_steps`.
+inline constexpr double whole_price_tolerance = 1e-12;
+inline constexpr double most_price_steps = 1e4;
+
+/// A box is then dropped unless its bound comes within this share of a step of the next whole value. That is far more
+/// than the rounding of a bound, and than `whole_price_tolerance` on all the bits of a tone.
+inline constexpr double whole_step_margin = 1e-4;
+
+/// Pivoted LU is accurate only relative to its largest unknown, and the least feasible unknown is 1. The exhaustive
+/// search solves a candidate again without pivoting if its unknowns' magnitudes sum to this or more...
+inline constexpr double doubtful_size = 1e5;
+
+/// ...unless one of them is under minus this share of that sum, which no rounding explains: it is infeasible.
+inline constexpr double clearly_negative = 1e-9;
+
+}  // namespace tonewise::certificate

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "problem/loadings.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise {
+
+/// How good an allocation within the budgets is. Meeting the targets comes first.
+struct Merit {
+  double shortfall = 0;  ///< The sum over lines of the share of the target that is missing.
+  double score = 0;      ///< The objective, negated if it is to be minimised.
+
+  bool meets_targets() const { return shortfall == 0; }
+  bool beats(Merit const& other) const {
+    return shortfall < other.shortfall || (shortfall == other.shortfall && score > other.score);
+  }
+};
+
+/// An objective, with the weights and rate targets under which it is pursued. They are the problem's own, or others on
+/// the same binder, as for the points of a rate region.
+struct Goal {
+  explicit Goal(Problem const& binder);
+  Goal(Problem const& binder, Objective kind, std::vector<double> weights, std::vector<std::int64_t> targets);
+
+  /// The goal of the largest share of their targets that all lines can have at once.
+  Goal share_of_targets() const;
+
+  bool has_targets() const;
+  Merit merit(Totals const& totals) const;
+  double objective_of(double score) const { return objective == Objective::min_power ? 0.0 - score : score; }
+  double relative_gap(double score, double bound) const;
+
+  /// No allocation scores less than this, so a bound under it shows that the targets are impossible.
+  double least_score() const;
+
+  /// The highest score that whole bits could have at or under `limit`. None if the score moves by no common step.
+  std::optional<double> whole_score_under(double limit) const;
+
+  Problem const& problem;
+  Objective objective;
+  std::vector<double> weight;
+  std::vector<std::int64_t> target;  ///< Each line's least bits per symbol.
+};
+
+}  // namespace tonewise
