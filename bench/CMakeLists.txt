@@ -11,4 +11,4 @@ foreach(objects tonewise_host_benchmarks tonewise_kernel_benchmarks)
 endforeach()
 
 add_executable(tonewise_bench $<TARGET_OBJECTS:tonewise_host_benchmarks> $<TARGET_OBJECTS:tonewise_kernel_benchmarks>)
-target_link_libraries(tonewise_bench PRIVATE tonewise_report benchmark::benchmark ${CMAKE_DL_LIBS})
+target_link_libraries(tonewise_bench PRIVATE tonewise_input tonewise_balance benchmark::benchmark ${CMAKE_DL_LIBS})

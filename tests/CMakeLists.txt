@@ -4,6 +4,13 @@ include(GoogleTest)
 file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp fixtures/*.cpp fuzz/parsers.cpp)
 file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS *_kernel_test.cpp)
 list(REMOVE_ITEM host_tests ${kernel_tests})
+# The master program is tested against COIN-OR's simplex method, where that is installed.
+find_path(CLP_INCLUDE_DIR Clp_C_Interface.h PATH_SUFFIXES coin coin-or)
+find_library(CLP_LIBRARY Clp)
+if(NOT CLP_INCLUDE_DIR OR NOT CLP_LIBRARY)
+  message(STATUS "CLP was not found, so the master program's test is left out")
+  list(FILTER host_tests EXCLUDE REGEX master_program_test)
+endif()
 tonewise_host_objects(tonewise_host_tests ${host_tests})
 tonewise_kernel_objects(tonewise_kernel_tests ${kernel_tests})
 tonewise_host_objects(tonewise_fuzz_entry fuzz/entry.cpp)  # scripts/fuzz links it; here it is only compiled.
@@ -15,7 +22,11 @@ endforeach()
 target_compile_options(tonewise_host_tests PRIVATE -O1)
 
 add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_kernel_tests>)
-target_link_libraries(tonewise_tests PRIVATE tonewise_report GTest::gmock_main)
+target_link_libraries(tonewise_tests PRIVATE tonewise_input tonewise_balance GTest::gmock_main)
+if(CLP_INCLUDE_DIR AND CLP_LIBRARY)
+  target_include_directories(tonewise_host_tests SYSTEM PRIVATE ${CLP_INCLUDE_DIR})
+  target_link_libraries(tonewise_tests PRIVATE ${CLP_LIBRARY})
+endif()
 gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT 600)
 

@@ -1,8 +1,11 @@
 #include "balance/prices/master_program.hpp"
 
+#include <Clp_C_Interface.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cfloat>
+#include <memory>
 
 #include "fixtures/random_problem.hpp"
 
@@ -24,43 +27,57 @@ double dual_function(balance::MasterProgram const& program, std::vector<double> 
   return sum;
 }
 
-/// The function is convex, so nested ternary searches find its minimum.
-double least_from(balance::MasterProgram const& program, std::vector<double>& y, int row) {
-  if (row == program.rows()) return dual_function(program, y);
-  auto const at = [&](double value) {
-    y[row] = value;
-    return least_from(program, y, row + 1);
-  };
-  double low = program.lower[row];
-  double high = program.upper[row];
-  while (high - low > 1e-7) {
-    double const middle = (low + high) / 2;
-    double const step = (high - low) / 50;
-    (at(middle - step) < at(middle + step) ? high : low) =
-        at(middle - step) < at(middle + step) ? middle + step : middle - step;
+/// COIN-OR's minimum of limit . y + sum of t, with t_block + usage . y >= reward for each of the block's columns.
+double clp_minimum(balance::MasterProgram const& program) {
+  std::vector<double> lower = program.lower;
+  std::vector<double> upper = program.upper;
+  std::vector<double> cost = program.limit;
+  lower.insert(lower.end(), program.blocks(), -DBL_MAX);
+  upper.insert(upper.end(), program.blocks(), DBL_MAX);
+  cost.insert(cost.end(), program.blocks(), 1);
+  std::vector<CoinBigIndex> starts{0};
+  std::vector<int> indices;
+  std::vector<double> entries;
+  for (int variable = 0; variable < static_cast<int>(cost.size()); ++variable) {
+    int const block = variable - program.rows();
+    int const end = block < 0 ? program.columns() : program.block_start[block + 1];
+    for (int j = block < 0 ? 0 : program.block_start[block]; j < end; ++j) {
+      indices.push_back(j);
+      entries.push_back(block < 0 ? program.usage[variable][j] : 1);
+    }
+    starts.push_back(static_cast<CoinBigIndex>(indices.size()));
   }
-  return at(low);
+  std::unique_ptr<Clp_Simplex, void (*)(Clp_Simplex*)> const model(Clp_newModel(), Clp_deleteModel);
+  Clp_setLogLevel(model.get(), 0);
+  Clp_loadProblem(model.get(), static_cast<int>(cost.size()), program.columns(), starts.data(), indices.data(),
+                  entries.data(), lower.data(), upper.data(), cost.data(), program.reward.data(), nullptr);
+  Clp_initialSolve(model.get());
+  EXPECT_TRUE(Clp_isProvenOptimal(model.get()));
+  return Clp_objectiveValue(model.get());
 }
 
-TEST(MasterProgram, ReachesTheMinimumOfItsDualFunction) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+TEST(MasterProgram, ReachesTheSameMinimumAsClp) {
+  for (unsigned seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
-    int const rows = seed % 10 == 0 ? 3 : 2;
-    int const blocks = dice.between(1, 6);
+    bool const large = seed % 10 == 0;
+    int const rows = dice.between(1, large ? 24 : 5);
+    int const blocks = dice.between(1, large ? 200 : 10);
     bool const degenerate = seed % 4 < 2;
     auto const number = [&] { return degenerate ? dice.between(0, 3) : 3 * dice.uniform(); };
-    balance::MasterProgram program(std::vector<double>(rows, blocks));
+    balance::MasterProgram program(std::vector<double>(rows, 1.3 * blocks));
+    program.lower.assign(rows, seed % 5 == 0 ? 0.1 : 0);
     program.upper.assign(rows, seed % 3 == 0 ? 0.3 : 5);
-    for (int j = 1; j <= 4 * blocks; ++j) {
-      std::vector<double> usage(rows);
-      std::generate(usage.begin(), usage.end(), number);
-      program.add_column(number(), usage.data());
-      if (j % 4 == 0) program.end_block();
+    for (int block = 0; block < blocks; ++block) {
+      for (int columns = dice.between(1, 8); columns > 0; --columns) {
+        std::vector<double> usage(rows);
+        std::generate(usage.begin(), usage.end(), number);
+        program.add_column(number(), usage.data());
+      }
+      program.end_block();
     }
-    std::vector<double> y(rows, 0.2);
-    balance::Mix const mix = solve(program, y, [] { return true; });
-    EXPECT_NEAR(mix.value, dual_function(program, mix.duals), 1e-7) << seed;
-    EXPECT_NEAR(mix.value, least_from(program, y, 0), 1e-4) << seed;
+    balance::Mix const mix = solve(program, std::vector<double>(rows, 0.2), [] { return true; });
+    EXPECT_NEAR(mix.value, dual_function(program, mix.duals), 1e-8 * blocks) << seed;
+    EXPECT_NEAR(mix.value, clp_minimum(program), 1e-6 * blocks) << seed;
   }
 }
 

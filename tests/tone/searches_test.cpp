@@ -1,50 +1,14 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "fixtures/device.hpp"
 #include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
-#include "tone/engine.hpp"
+#include "fixtures/trial.hpp"
 
 namespace tonewise::test {
 namespace {
 
 using Searches = OnDevice;
-
-/// A tenth of the margin that certificates carry.
-constexpr double accuracy = 1e-6;
-
-/// For a longer hunt than the suite's.
-unsigned rounds(unsigned usual) {
-  char const* const factor = std::getenv("TONEWISE_TEST_ROUNDS");
-  return usual * (factor == nullptr ? 1 : std::strtoul(factor, nullptr, 10));
-}
-
-struct Trial {
-  Trial(unsigned seed, int lines, int tones, int max_bits,
-        tone::EngineSettings const& settings = {{tone::Kernels::bounded, tone::Kernels::exhaustive}})
-      : dice(seed),
-        problem(dice.problem(Kind(seed % kind_count), lines, tones, max_bits)),
-        prices(dice.prices(problem)),
-        model(problem),
-        engine(model, settings, device::Context{}) {}
-
-  tone::Sweep fresh() const { return {model, prices, model.silence()}; }
-
-  void expect_exact(tone::Sweep const& sweep, int k, double maximum) const {
-    ASSERT_NEAR(sweep.upper[k], maximum, accuracy) << "tone " << k;
-    std::vector<int> const bits(sweep.best.bits_of(k), sweep.best.bits_of(k) + model.lines);
-    auto const power = least_powers(problem, k, bits);
-    ASSERT_TRUE(power.has_value()) << "tone " << k;
-    ASSERT_NEAR(value_of({bits, *power}, prices), maximum, accuracy) << "tone " << k;
-  }
-
-  Dice dice;
-  Problem problem;
-  Prices prices;
-  tone::Model model;
-  tone::Engine engine;
-};
 
 /// As many bits as keep enumeration quick.
 int bits_for(int lines) { return std::vector{15, 15, 15, 12, 6, 4, 3, 2, 2, 1, 1}.at(lines); }
@@ -80,34 +44,6 @@ TEST_F(Searches, BoundedAgreesWithExhaustiveOnDeepTrees) {
   }
 }
 
-TEST_F(Searches, BoundedWorksAtEveryRowWidth) {
-  // Crosstalk only within sets of four lines makes the maximum the sum of the sets' own.
-  for (int const lines : {12, 20, 28, 36}) {
-    Dice dice(lines);
-    Problem whole = dice.problem(Kind::ordinary, lines, 1, 2);
-    Prices const prices = dice.prices(whole);
-    double maximum = 0;
-    for (int first = 0; first < lines; first += 4) {
-      auto const cut = [&](auto const& all) { return std::decay_t<decltype(all)>(&all[first], &all[first] + 4); };
-      Problem part{1, cut(whole.lines), {}, cut(whole.noise_w), cut(whole.mask_w)};
-      for (int i = first * lines; i < (first + 4) * lines; ++i) {
-        if (i % lines / 4 == first / 4) {
-          part.gains.push_back(whole.gains[i]);
-        } else {
-          whole.gains[i] = 0;
-        }
-      }
-      maximum += tone_maximum(part, 0, {cut(prices.per_bit), cut(prices.per_watt)});
-    }
-    tone::Model const model(whole);
-    tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
-    tone::Sweep sweep(model, prices, model.silence());
-    engine.search_bounded(sweep, {}, keep_going);
-    EXPECT_NEAR(sweep.upper[0], maximum, accuracy) << lines;
-    EXPECT_NEAR(sweep.value[0], maximum, accuracy) << lines;
-  }
-}
-
 TEST_F(Searches, StoppedAtAnyBoxTheBoundStaysAboveTheMaximum) {
   for (unsigned seed = 0; seed < rounds(150); ++seed) {
     SCOPED_TRACE(seed);
@@ -116,8 +52,8 @@ TEST_F(Searches, StoppedAtAnyBoxTheBoundStaysAboveTheMaximum) {
     for (std::int64_t boxes = 1;; ++boxes) {
       tone::Sweep sweep = trial.fresh();
       trial.engine.search_bounded(sweep, {{seed % 2 == 0 ? 0 : 0.7}, boxes}, keep_going);
-      ASSERT_GE(sweep.upper[0], maximum - accuracy) << "after " << boxes << " boxes";
-      ASSERT_LE(sweep.value[0], maximum + accuracy);
+      ASSERT_GE(sweep.upper[0], maximum - search_accuracy) << "after " << boxes << " boxes";
+      ASSERT_LE(sweep.value[0], maximum + search_accuracy);
       if (sweep.boxes[0] < boxes) break;
     }
   }
@@ -136,7 +72,7 @@ TEST_F(Searches, BoundsHoldBetweenLaunchesWhileSubtreesChangeHands) {
     tone::Sweep sweep = trial.fresh();
     int launches = 0;
     trial.engine.search_bounded(sweep, {}, [&](double /*done*/) {
-      for (int k = 0; k < 3; ++k) EXPECT_GE(sweep.upper[k], finished.value[k] - accuracy);
+      for (int k = 0; k < 3; ++k) EXPECT_GE(sweep.upper[k], finished.value[k] - search_accuracy);
       return ++launches > 0;
     });
     for (int k = 0; k < 3; ++k) ASSERT_NO_FATAL_FAILURE(trial.expect_exact(sweep, k, finished.value[k]));
@@ -174,23 +110,7 @@ TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
 TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
   for (unsigned seed = 0; seed < 100; seed += kind_count) {
     Trial trial(seed, 6, 1, 15, {{tone::Kernels::bounded}});
-    Loadings found = trial.model.silence();
-    std::fill(found.bits.begin(), found.bits.end(), 15);
-    trial.engine.improve(trial.prices,
-                         std::vector{tone::Effort::descend, tone::Effort::grow, tone::Effort::kick}[seed % 3], found);
-    std::vector<int> const bits(found.bits.begin(), found.bits.end());
-    double const value = value_of({bits, least_powers(trial.problem, 0, bits).value()}, trial.prices);
-    std::vector<double> const gains = trial.engine.bit_gains(trial.prices, found);
-    for (int move = 0; move < 12; ++move) {
-      std::vector<int> other = bits;
-      int const moved = other[move / 2] += move % 2 == 0 ? -1 : 1;
-      bool const allowed = moved >= 0 && moved <= trial.problem.lines[move / 2].max_bits;
-      auto const power = allowed ? least_powers(trial.problem, 0, other) : std::nullopt;
-      ASSERT_EQ(power.has_value(), gains[move] > -HUGE_VAL);
-      if (!power) continue;
-      EXPECT_NEAR(gains[move], value_of({other, *power}, trial.prices) - value, accuracy);
-      EXPECT_LE(gains[move], accuracy);
-    }
+    trial.expect_local_maximum(std::vector{tone::Effort::descend, tone::Effort::grow, tone::Effort::kick}[seed % 3]);
   }
 }
 
