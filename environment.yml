@@ -10,6 +10,8 @@ dependencies:
   - cli11
   - nlohmann_json
   - openssl
+  - icu
+  - eigen
   - libmatio
   - hdf5
   - gtest
