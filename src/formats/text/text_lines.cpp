@@ -1,8 +1,12 @@
 #include "formats/text/text_lines.hpp"
 
 #include <fmt/format.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
 
@@ -13,76 +17,47 @@ namespace {
 
 constexpr std::size_t block_bytes = 1U << 16U;
 constexpr std::size_t most_line_bytes = (16U << 20U) + 1;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-void append_utf8(std::string& text, char32_t code) {
-  unsigned const following = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
-  text += static_cast<char>(following == 0 ? code : (0xFF80U >> following) | (code >> (6 * following)));
-  for (unsigned i = following; i-- > 0;) text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
+// ICU does the decoding, but its charset detector does not choose the encoding. It goes by the statistics of prose, and
+// takes short or mostly numeric files in UTF-8 for Latin-1, and those in Windows-1252 for UTF-16.
+
+/// UTF-16 starts with its mark, or with a character that has one zero byte. Null for any other start.
+char const* utf16_encoding(std::string_view start) {
+  if (start.size() < 2) return nullptr;
+  if (start.substr(0, 2) == "\xFF\xFE" || (start[0] != 0 && start[1] == 0)) return "UTF-16LE";
+  if (start.substr(0, 2) == "\xFE\xFF" || (start[0] == 0 && start[1] != 0)) return "UTF-16BE";
+  return nullptr;
 }
 
 bool is_utf8(std::string_view text) {
-  for (std::size_t i = 0; i < text.size();) {
-    auto const lead = static_cast<unsigned char>(text[i++]);
-    if (lead < 0x80) continue;
-    unsigned const following = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-    if (lead < 0xC2 || lead > 0xF4 || i + following > text.size()) return false;
-    char32_t code = lead & (0x3FU >> following);
-    for (unsigned j = 0; j < following; ++j) {
-      auto const byte = static_cast<unsigned char>(text[i++]);
-      if ((byte & 0xC0U) != 0x80U) return false;
-      code = (code << 6U) | (byte & 0x3FU);
-    }
-    bool const overlong = following > 1 && code < (following == 2 ? 0x800U : 0x10000U);
-    if (overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
-  }
-  return true;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int>(text.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
 }
 
-std::string from_windows_1252(std::string_view text) {
-  constexpr std::u16string_view from_0x80 = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  std::string result;
-  for (char const c : text) {
-    auto const byte = static_cast<unsigned char>(c);
-    append_utf8(result, byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte);
-  }
-  return result;
+/// The converter keeps a character that the bytes end in the middle of, and finishes it in the next call.
+std::string to_utf8(UConverter* converter, std::string_view bytes) {
+  std::u16string units(bytes.size() + 1, 0);
+  char16_t* end = units.data();
+  char const* source = bytes.data();
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_toUnicode(converter, &end, end + units.size(), &source, source + bytes.size(), nullptr, /*flush=*/0, &status);
+  if (U_FAILURE(status)) throw std::runtime_error(fmt::format("ICU could not decode text: {}", u_errorName(status)));
+  std::string text;
+  return icu::UnicodeString(units.data(), static_cast<int>(end - units.data())).toUTF8String(text);
+}
+
+std::shared_ptr<UConverter> converter_from(char const* encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  UConverter* const converter = ucnv_open(encoding, &status);
+  if (U_FAILURE(status)) throw std::runtime_error(fmt::format("ICU cannot read {}: {}", encoding, u_errorName(status)));
+  return {converter, ucnv_close};
 }
 
 }  // namespace
 
 TextLines::TextLines(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {}
-
-void TextLines::detect_encoding() {
-  std::string_view const start = std::string_view(block_).substr(0, 3);
-  encoding_ = Encoding::bytes;
-  if (start == "\xEF\xBB\xBF") {
-    block_.erase(0, 3);
-  } else if (start.substr(0, 2) == "\xFF\xFE" || start.substr(0, 2) == "\xFE\xFF") {
-    encoding_ = start[0] == '\xFF' ? Encoding::utf16_little : Encoding::utf16_big;
-    block_.erase(0, 2);
-  } else if (start.size() >= 2 && (start[0] == 0) != (start[1] == 0)) {
-    encoding_ = start[1] == 0 ? Encoding::utf16_little : Encoding::utf16_big;
-  }
-}
-
-void TextLines::decode_utf16() {
-  if (block_.size() % 2 != 0) throw InputError(fmt::format("{}: the file ends in the middle of a character", name_));
-  std::string decoded;
-  std::size_t const low = encoding_ == Encoding::utf16_little ? 0 : 1;
-  for (std::size_t i = 0; i < block_.size(); i += 2) {
-    char32_t const unit =
-        static_cast<unsigned char>(block_[i + low]) + 256U * static_cast<unsigned char>(block_[i + 1 - low]);
-    char32_t const high = std::exchange(high_surrogate_, 0);
-    if (unit >= 0xD800 && unit < 0xDC00) {
-      high_surrogate_ = unit;
-    } else if (unit >= 0xDC00 && unit < 0xE000) {
-      append_utf8(decoded, high == 0 ? 0xFFFD : 0x10000 + ((high - 0xD800) << 10U) + (unit - 0xDC00));
-    } else {
-      append_utf8(decoded, unit);
-    }
-  }
-  block_ = std::move(decoded);
-}
 
 bool TextLines::refill() {
   block_.resize(block_bytes);
@@ -91,8 +66,13 @@ bool TextLines::refill() {
   block_.resize(stream_.gcount());
   position_ = 0;
   if (block_.empty()) return false;
-  if (encoding_ == Encoding::unknown) detect_encoding();
-  if (encoding_ != Encoding::bytes) decode_utf16();
+  if (char const* const encoding = at_start_ ? utf16_encoding(block_) : nullptr) utf16_ = converter_from(encoding);
+  if (utf16_) {
+    if (block_.size() % 2 != 0) throw InputError(fmt::format("{}: the file ends in the middle of a character", name_));
+    block_ = to_utf8(utf16_.get(), block_);
+  }
+  if (at_start_ && block_.rfind(byte_order_mark, 0) == 0) position_ = byte_order_mark.size();
+  at_start_ = false;
   if (block_.find('\0') != std::string::npos) {
     throw InputError(
         fmt::format("{}: this is not a text file (it holds zero bytes). Save a spreadsheet as CSV", name_));
@@ -123,7 +103,8 @@ bool TextLines::next(std::string& line) {
   if (!line.empty() && line.back() == '\x1A') line.pop_back();  // DOS's end-of-file mark.
   if (!ended && line.empty()) return false;
   ++line_number_;
-  if (!is_utf8(line)) line = from_windows_1252(line);
+  // Each line is judged alone, since rows that two programs have written to one file may differ in their encoding.
+  if (!is_utf8(line)) line = to_utf8(converter_from("windows-1252").get(), line);
   return true;
 }
 

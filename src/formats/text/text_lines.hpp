@@ -1,7 +1,10 @@
 #pragma once
 
 #include <istream>
+#include <memory>
 #include <string>
+
+struct UConverter;  // ICU's.
 
 namespace tonewise::formats {
 
@@ -19,18 +22,14 @@ class TextLines {
   int line_number() const { return line_number_; }
 
  private:
-  enum class Encoding { unknown, bytes, utf16_little, utf16_big };
-
   bool refill();
-  void detect_encoding();
-  void decode_utf16();
 
   std::istream& stream_;
   std::string name_;
-  Encoding encoding_ = Encoding::unknown;
+  std::shared_ptr<UConverter> utf16_;  ///< Null unless the file is in UTF-16.
   std::string block_;
   std::size_t position_ = 0;
-  char32_t high_surrogate_ = 0;
+  bool at_start_ = true;
   bool after_return_ = false;
   int line_number_ = 0;
 };
