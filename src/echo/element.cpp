@@ -24,11 +24,19 @@ double lobatto_node(int degree, int node) {
 
 }  // namespace
 
-Element::Element(int degree) : derivative(zeros(degree + 1, degree + 1)) {
-  Matrix values;
+Element::Element(int degree) : derivative(degree + 1, std::vector<double>(degree + 1)), to_modes(degree + 1) {
+  std::vector<std::vector<double>> values;
   for (int node = 0; node <= degree; ++node)
     values.push_back(legendre(degree, nodes.emplace_back(lobatto_node(degree, node))));
-  to_modes = inverse(values);
+  // The Legendre polynomials are orthogonal under Lobatto's quadrature, so a coefficient is a weighted sum over the
+  // nodes. The quadrature gives each its exact squared norm but the last, for which it gives 2 / degree.
+  for (int n = 0; n <= degree; ++n) {
+    double const squared_norm = 2.0 / (n < degree ? 2 * n + 1 : degree);
+    for (auto const& at_node : values) {
+      double const weight = 2 / (degree * (degree + 1) * at_node[degree] * at_node[degree]);
+      to_modes[n].push_back(weight * at_node[n] / squared_norm);
+    }
+  }
   for (int row = 0; row <= degree; ++row) {
     for (int column = 0; column <= degree; ++column) {
       if (column == row) continue;

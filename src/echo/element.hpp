@@ -3,8 +3,6 @@
 #include <array>
 #include <vector>
 
-#include "support/dense.hpp"
-
 namespace tonewise::echo {
 
 inline constexpr int most_degree = 8;
@@ -14,9 +12,9 @@ struct Element {
   explicit Element(int degree);
 
   std::vector<double> nodes;
-  Matrix derivative;
-  Matrix to_modes;                          ///< The coefficients of the Legendre polynomials.
-  std::array<std::vector<double>, 2> lift;  ///< The inverse mass matrix's columns for the left and the right end.
+  std::vector<std::vector<double>> derivative;  ///< Its rows take the nodes' values to the slopes there.
+  std::vector<std::vector<double>> to_modes;    ///< Its rows take them to the Legendre polynomials' coefficients.
+  std::array<std::vector<double>, 2> lift;      ///< The inverse mass matrix's columns for the left and the right end.
 };
 
 }  // namespace tonewise::echo

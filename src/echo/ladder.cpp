@@ -1,13 +1,15 @@
 #include "echo/ladder.hpp"
 
+#include <Eigen/QR>
 #include <algorithm>
-
-#include "support/dense.hpp"
 
 namespace tonewise::echo {
 namespace {
 
 using Complex = std::complex<double>;
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
 
 constexpr int fitted_points = 96;
 constexpr double poles_per_decade = 2;
@@ -20,45 +22,39 @@ constexpr double least_gain = 1e-3;
 constexpr double phase_weight = 0.25;
 
 /// Least squares over the chosen columns alone.
-std::vector<double> fit_chosen(Matrix const& columns, std::vector<double> const& target,
-                               std::vector<std::size_t> const& chosen) {
-  Matrix basis;
-  for (std::size_t const column : chosen) basis.push_back(columns[column]);
-  Matrix gram;
-  for (auto const& column : basis) gram.push_back(times(basis, column));
-  return times(inverse(gram), times(basis, target));
+VectorXd fit_chosen(MatrixXd const& columns, VectorXd const& target, std::vector<Index> const& chosen) {
+  MatrixXd basis(columns.rows(), static_cast<Index>(chosen.size()));
+  for (Index n = 0; n < basis.cols(); ++n) basis.col(n) = columns.col(chosen[n]);
+  return basis.colPivHouseholderQr().solve(target);
 }
 
 /// Least squares with no negative coefficient, by Lawson and Hanson's active set, for columns of unit length. The first
 /// two are taken whatever they gain.
-std::vector<double> fit_non_negative(Matrix const& columns, std::vector<double> const& target, double enough) {
-  std::vector<double> weights(columns.size());
-  std::vector<std::size_t> chosen{0, 1};
-  for (std::size_t round = 0; round < 4 * columns.size(); ++round) {
+VectorXd fit_non_negative(MatrixXd const& columns, VectorXd const& target, double enough) {
+  VectorXd weights = VectorXd::Zero(columns.cols());
+  std::vector<Index> chosen{0, 1};
+  for (Index round = 0; round < 4 * columns.cols(); ++round) {
     while (!chosen.empty()) {
-      std::vector<double> const best = fit_chosen(columns, target, chosen);
+      VectorXd const best = fit_chosen(columns, target, chosen);
       double step = 1;
-      std::size_t blocking = chosen.size();
-      for (std::size_t n = 0; n < chosen.size(); ++n) {
+      Index blocking = best.size();
+      for (Index n = 0; n < best.size(); ++n) {
         double const now = weights[chosen[n]];
         if (best[n] >= 0 || now / (now - best[n]) >= step) continue;
         step = now / (now - best[n]);
         blocking = n;
       }
-      for (std::size_t n = 0; n < chosen.size(); ++n) weights[chosen[n]] += step * (best[n] - weights[chosen[n]]);
-      if (blocking == chosen.size()) break;
+      for (Index n = 0; n < best.size(); ++n) weights[chosen[n]] += step * (best[n] - weights[chosen[n]]);
+      if (blocking == best.size()) break;
       weights[chosen[blocking]] = 0;
-      chosen.erase(chosen.begin() + static_cast<std::ptrdiff_t>(blocking));
+      chosen.erase(chosen.begin() + blocking);
     }
-    std::vector<double> left = target;
-    for (std::size_t const column : chosen) {
-      for (std::size_t row = 0; row < left.size(); ++row) left[row] -= weights[column] * columns[column][row];
-    }
-    std::vector<double> gains = times(columns, left);
-    for (std::size_t const column : chosen) gains[column] = 0;
-    auto const most = std::max_element(gains.begin(), gains.end());
-    if (!(*most > enough)) break;
-    chosen.push_back(most - gains.begin());
+    VectorXd const residual = target - columns * weights;
+    VectorXd gains = columns.transpose() * residual;
+    for (Index const column : chosen) gains[column] = 0;
+    Index most = 0;
+    if (!(gains.maxCoeff(&most) > enough)) break;
+    chosen.push_back(most);
   }
   return weights;
 }
@@ -68,27 +64,27 @@ Immittance fit(std::vector<double> const& omegas, std::vector<Complex> const& va
                std::vector<double> const& loss_angles, std::vector<double> const& poles) {
   // Else a branch could stand in for all the storage, and the wave's front would be endlessly fast.
   double const least_storage = 0.7 * values.back().imag() / omegas.back();
-  Matrix columns(2 + poles.size());
-  std::vector<double> target;
-  for (std::size_t n = 0; n < omegas.size(); ++n) {
+  // Each frequency has two rows, for the real and the imaginary part. The columns are loss, storage and each branch.
+  auto const points = static_cast<Index>(omegas.size());
+  auto const branches = static_cast<Index>(poles.size());
+  MatrixXd columns(2 * points, 2 + branches);
+  VectorXd target(2 * points);
+  for (Index n = 0; n < points; ++n) {
     Complex const s(0, omegas[n]);
-    auto const add = [&, scale = 1 / (std::abs(values[n]) * loss_angles[n])](std::vector<double>& to, Complex value) {
-      to.push_back(scale * value.real());
-      to.push_back(scale * phase_weight * value.imag());
+    auto const set = [&, scale = 1 / (std::abs(values[n]) * loss_angles[n])](auto&& column, Complex value) {
+      column[2 * n] = scale * value.real();
+      column[2 * n + 1] = scale * phase_weight * value.imag();
     };
-    add(target, values[n] - s * least_storage);
-    add(columns[0], 1);
-    add(columns[1], s);
-    for (std::size_t k = 0; k < poles.size(); ++k) add(columns[2 + k], s / (s + poles[k]));
+    set(target, values[n] - s * least_storage);
+    set(columns.col(0), 1);
+    set(columns.col(1), s);
+    for (Index k = 0; k < branches; ++k) set(columns.col(2 + k), s / (s + poles[k]));
   }
-  std::vector<double> lengths;
-  for (auto& column : columns) {
-    lengths.push_back(std::sqrt(dot(column, column)));
-    for (double& value : column) value /= lengths.back();
-  }
-  std::vector<double> weights = fit_non_negative(columns, target, least_gain * std::sqrt(omegas.size()));
-  for (std::size_t n = 0; n < weights.size(); ++n) weights[n] = std::max(weights[n], 0.0) / lengths[n];
-  return {weights[0], least_storage + weights[1], {weights.begin() + 2, weights.end()}};
+  VectorXd const lengths = columns.colwise().norm();
+  columns.colwise().normalize();
+  VectorXd const weights =
+      fit_non_negative(columns, target, least_gain * std::sqrt(points)).cwiseMax(0.0).cwiseQuotient(lengths);
+  return {weights[0], least_storage + weights[1], {weights.data() + 2, weights.data() + weights.size()}};
 }
 
 Ladder fit_cable(plant::Cable const& cable, std::vector<double> const& omegas, std::vector<double> const& poles) {

@@ -1,11 +1,50 @@
 #include "field/electrostatics.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numeric>
 #include <utility>
 
 namespace tonewise::field {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+MatrixXd square_matrix_of(Matrix const& rows) {
+  auto const size = static_cast<Index>(rows.size());
+  MatrixXd matrix(size, size);
+  for (Index row = 0; row < size; ++row) matrix.row(row) = Eigen::RowVectorXd::Map(rows[row].data(), size);
+  return matrix;
+}
+
+Matrix rows_of(MatrixXd const& matrix) {
+  Matrix rows(matrix.rows(), std::vector<double>(matrix.cols()));
+  for (Index row = 0; row < matrix.rows(); ++row)
+    Eigen::RowVectorXd::Map(rows[row].data(), matrix.cols()) = matrix.row(row);
+  return rows;
+}
+
+MatrixXd symmetric_part(MatrixXd const& matrix) { return (matrix + matrix.transpose()) / 2; }
+
+/// Capacitance matrices are symmetric and positive definite, which is what this factorisation needs.
+MatrixXd solve_definite(MatrixXd const& matrix, MatrixXd const& right_sides) {
+  return matrix.ldlt().solve(right_sides);
+}
+
+double dot(std::vector<double> const& a, std::vector<double> const& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+std::vector<double> times(Matrix const& matrix, std::vector<double> const& vector) {
+  std::vector<double> result;
+  for (auto const& row : matrix) result.push_back(dot(row, vector));
+  return result;
+}
+
+}  // namespace
 
 Electrostatics::Electrostatics(CrossSection const& section, Settings const& settings)
     : box_(box_of(section)),
@@ -32,11 +71,9 @@ Electrostatics::Electrostatics(CrossSection const& section, Settings const& sett
 
   // Without a shield, a common potential costs no charge. Give it a cost, and take that out of the inverse.
   double const common = section.shield ? 0 : 1.0 / static_cast<double>(wires_);
-  auto const shifted = [](Matrix matrix, double by) {
-    for (auto& row : matrix) std::for_each(row.begin(), row.end(), [by](double& value) { value += by; });
-    return matrix;
-  };
-  elastance_ = shifted(inverse(shifted(capacitance_, common)), -common);
+  MatrixXd const definite = square_matrix_of(capacitance_).array() + common;
+  MatrixXd const inverse = solve_definite(definite, MatrixXd::Identity(definite.rows(), definite.cols()));
+  elastance_ = rows_of(inverse.array() - common);
 }
 
 double Electrostatics::angle(Link const& link) const {
@@ -67,27 +104,23 @@ std::vector<double> Electrostatics::solve(std::vector<double> const& amplitudes,
 }
 
 void Electrostatics::let_rim_float(Matrix const& response) {
-  auto const mean = [&](std::size_t a, std::size_t b) { return (response[a][b] + response[b][a]) / 2; };
-  std::size_t const harmonics = response.size() - wires_;
-  Matrix rim = zeros(harmonics, harmonics);
-  Matrix coupling = zeros(wires_, harmonics);
-  for (std::size_t a = 0; a < harmonics; ++a) {
-    for (std::size_t b = 0; b < harmonics; ++b) rim[a][b] = mean(wires_ + a, wires_ + b);
-    for (std::size_t wire = 0; wire < wires_; ++wire) coupling[wire][a] = mean(wire, wires_ + a);
-    std::size_t const order = (a + 1) / 2;
-    rim[a][a] += pi * static_cast<double>(order) * box_.permittivity;
-  }
-  for (auto const& row : inverse(rim)) {
-    for (double& amplitude : rim_amplitudes_.emplace_back(times(coupling, row))) amplitude = -amplitude;
-  }
-  capacitance_ = zeros(wires_, wires_);
-  for (std::size_t a = 0; a < wires_; ++a) {
-    for (std::size_t b = 0; b <= a; ++b) {
-      double value = mean(a, b);
-      for (std::size_t h = 0; h < harmonics; ++h) value += coupling[a][h] * rim_amplitudes_[h][b];
-      capacitance_[a][b] = capacitance_[b][a] = value;
+  MatrixXd const all = symmetric_part(square_matrix_of(response));
+  auto const wires = static_cast<Index>(wires_);
+  Index const harmonics = all.rows() - wires;
+  MatrixXd capacitance = all.topLeftCorner(wires, wires);
+  if (harmonics > 0) {
+    MatrixXd rim = all.bottomRightCorner(harmonics, harmonics);
+    for (Index n = 0; n < harmonics; ++n) {
+      Index const order = (n + 1) / 2;
+      rim(n, n) += pi * static_cast<double>(order) * box_.permittivity;
     }
+    // Floating harmonics carry no charge, which leaves the wires with the Schur complement.
+    MatrixXd const coupling = all.bottomLeftCorner(harmonics, wires);
+    MatrixXd const amplitudes = -solve_definite(rim, coupling);
+    capacitance += coupling.transpose().lazyProduct(amplitudes);
+    rim_amplitudes_ = rows_of(amplitudes);
   }
+  capacitance_ = rows_of(symmetric_part(capacitance));
 }
 
 double Electrostatics::line_capacitance() const { return 1 / dot(line_charges_, times(elastance_, line_charges_)); }

@@ -3,9 +3,11 @@
 #include "field/cross_section.hpp"
 #include "field/network.hpp"
 #include "field/solver.hpp"
-#include "support/dense.hpp"
 
 namespace tonewise::field {
+
+/// A small matrix, as its rows.
+using Matrix = std::vector<std::vector<double>>;
 
 /// Thrown when the settings' keep_going stops a solve.
 struct Cancelled {};
@@ -40,6 +42,7 @@ class Electrostatics {
   double angle(Link const& link) const;
   /// Returns each link's flux.
   std::vector<double> solve(std::vector<double> const& amplitudes, std::vector<double>& potential);
+  /// From each mode's charges on all the modes, finds the wires' capacitance and the rim's amplitudes.
   void let_rim_float(Matrix const& response);
 
   Box box_;

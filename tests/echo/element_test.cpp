@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace tonewise::echo {
 namespace {
@@ -13,9 +14,24 @@ TEST(Element, DifferentiatesEveryPolynomialUpToItsDegree) {
     for (int power = 0; power <= degree; ++power) {
       std::vector<double> values;
       for (double const x : element.nodes) values.push_back(std::pow(x + 0.3, power));
-      std::vector<double> const slopes = times(element.derivative, values);
-      for (int n = 0; n <= degree; ++n)
-        EXPECT_NEAR(slopes[n], power * std::pow(element.nodes[n] + 0.3, power - 1), 1e-12);
+      for (int n = 0; n <= degree; ++n) {
+        double const slope = std::inner_product(values.begin(), values.end(), element.derivative[n].begin(), 0.0);
+        EXPECT_NEAR(slope, power * std::pow(element.nodes[n] + 0.3, power - 1), 1e-12);
+      }
+    }
+  }
+}
+
+TEST(Element, TakesEachLegendrePolynomialToItsOwnMode) {
+  for (int degree = 1; degree <= most_degree; ++degree) {
+    Element const element(degree);
+    for (int order = 0; order <= degree; ++order) {
+      std::vector<double> values;
+      for (double const x : element.nodes) values.push_back(std::legendre(order, x));
+      for (int n = 0; n <= degree; ++n) {
+        double const mode = std::inner_product(values.begin(), values.end(), element.to_modes[n].begin(), 0.0);
+        EXPECT_NEAR(mode, n == order ? 1 : 0, 1e-14);
+      }
     }
   }
 }

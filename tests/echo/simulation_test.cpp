@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "echo/backscatter.hpp"
 #include "echo/element.hpp"
@@ -50,7 +51,10 @@ double integral_of_square(ElementValues const& field, double element_m) {
   double sum = 0;
   for (auto const& values : field) {
     double order = 0;
-    for (double const mode : times(element.to_modes, values)) sum += element_m * mode * mode / (2 * order++ + 1);
+    for (auto const& row : element.to_modes) {
+      double const mode = std::inner_product(row.begin(), row.end(), values.begin(), 0.0);
+      sum += element_m * mode * mode / (2 * order++ + 1);
+    }
   }
   return sum;
 }
