@@ -13,14 +13,19 @@ KOKKOS_INLINE_FUNCTION double ohm_at(Knot const* knots, int count, double time_s
   int after = 0;
   for (int end = count; after < end;) {
     int const middle = (after + end) / 2;
-    knots[middle].time_s <= time_s ? after = middle + 1 : end = middle;
+    if (knots[middle].time_s <= time_s) {
+      after = middle + 1;
+    } else {
+      end = middle;
+    }
   }
   double share = knots[after > 0 ? after - 1 : 0].openness;
   if (after > 0 && after < count) {
     Knot const& before = knots[after - 1];
     share += (knots[after].openness - share) * (time_s - before.time_s) / (knots[after].time_s - before.time_s);
   }
-  return usual_ohm * (share + 1e-14) / (1 - share + 1e-14);
+  constexpr double least_share = 1e-14;
+  return usual_ohm * (share + least_share) / (1 - share + least_share);
 }
 
 /// The upwind flux at a joint. Each side of it has the voltage 2 sum(Y a) / sum(Y) of its arriving waves a, less what

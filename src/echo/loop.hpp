@@ -44,13 +44,15 @@ struct Loop {
 struct Pulse {
   static constexpr int samples_per_width = 20;
   static constexpr int lead_samples = 8 * samples_per_width;
+  /// A duration that rounding puts this little past a sample does not need another.
+  static constexpr double rounding_samples = 1e-6;
 
   double width_s;  ///< Its standard deviation.
   double duration_s;
 
   double sample_s() const { return width_s / samples_per_width; }
   double time_s(double sample) const { return (sample - lead_samples) * sample_s(); }
-  double samples() const { return lead_samples + std::ceil(duration_s / sample_s() - 1e-6) + 1; }
+  double samples() const { return lead_samples + std::ceil(duration_s / sample_s() - rounding_samples) + 1; }
 };
 
 }  // namespace tonewise::echo

@@ -13,6 +13,12 @@ constexpr double tolerance_v = 2e-5;
 /// In one element of a taper, of the logarithm of L or C.
 constexpr double most_change = 0.1;
 
+/// A count that is whole but for rounding stays as it is.
+double rounded_up(double count) {
+  constexpr double rounding = 1e-9;
+  return std::ceil(count - rounding);
+}
+
 /// In widths of the pulse. An element x widths long takes x^(2p + 2) (p! / (2p + 1)!)^2 / 2 times the pulse's
 /// derivative of that order, which is at most (2p + 1)!!, from a wave that crosses it.
 double longest_element(int degree, double widths_travelled) {
@@ -65,7 +71,7 @@ Plan plan_at_degree(Plan plan, Loop const& loop, Ladders const& ladders, Pulse c
       count =
           std::max(count, std::abs(std::log(far.of.at(equation).storage / near.of.at(equation).storage)) / most_change);
     }
-    count = std::max(std::ceil(count - 1e-9), 1.0);
+    count = std::max(rounded_up(count), 1.0);
     plan.total_elements += count;
     double const crossing_s = part.segment.length_m / count * std::min(near.slowness_s_per_m(), far.slowness_s_per_m());
     double const needed = std::pow(plan.degree + 1, 2) / (2 * crossing_s) +
@@ -74,7 +80,7 @@ Plan plan_at_degree(Plan plan, Loop const& loop, Ladders const& ladders, Pulse c
       plan.limiting_part = plan.elements.size() - 1;
     steps_per_s = std::max(steps_per_s, needed);
   }
-  plan.steps_per_sample = std::ceil(steps_per_s * pulse.sample_s() - 1e-9);
+  plan.steps_per_sample = rounded_up(steps_per_s * pulse.sample_s());
   return plan;
 }
 

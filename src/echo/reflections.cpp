@@ -26,12 +26,13 @@ std::vector<std::size_t> turning_points(std::vector<double> const& trace, double
 /// Where the trace was last at rest before it swung to the turn at `peak`. That is `previous` if it never was.
 std::size_t onset(std::vector<double> const& trace, std::size_t previous, std::size_t peak) {
   constexpr std::size_t reach = Pulse::samples_per_width / 4;
+  constexpr double at_rest = 1e-4;  // A slope under this share of the steepest counts as none.
   double const direction = trace[peak] > trace[previous] ? 1 : -1;
   auto const slope = [&](std::size_t n) { return direction * (trace[n] - trace[n - reach]); };
   double steepest = 0;
   for (std::size_t n = peak; n > previous + reach; --n) {
     steepest = std::max(steepest, slope(n));
-    if (slope(n) < 1e-4 * steepest || (slope(n) < steepest / 2 && slope(n - 1) >= slope(n))) return n;
+    if (slope(n) < at_rest * steepest || (slope(n) < steepest / 2 && slope(n - 1) >= slope(n))) return n;
   }
   return previous;
 }
@@ -79,7 +80,7 @@ Reflection remove_backscatter(std::vector<double>& trace, Loop const& loop, Ladd
     trace[n] -= scattered[n];
     if (std::abs(scattered[n]) > std::abs(scattered[peak])) peak = n;
   }
-  return {pulse.time_s(static_cast<double>(peak)), 0, scattered[peak], true};
+  return {pulse.time_s(static_cast<double>(peak)), 0, scattered[peak], /*of_source=*/true};
 }
 
 }  // namespace

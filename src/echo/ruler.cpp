@@ -35,7 +35,11 @@ double ModelEcho::derivative(int order, double lag_s) const {
 double ModelEcho::crossing_s(int order, double early_s, double late_s) const {
   for (int halving = 0; halving < 12; ++halving) {
     double const middle_s = (early_s + late_s) / 2;
-    (derivative(order, middle_s) > 0 ? early_s : late_s) = middle_s;
+    if (derivative(order, middle_s) > 0) {
+      early_s = middle_s;
+    } else {
+      late_s = middle_s;
+    }
   }
   return (early_s + late_s) / 2;
 }
@@ -84,21 +88,31 @@ ModelEcho Ruler::echo_from(double distance_m) const {
 }
 
 double Ruler::distance_m(double time_s, double (ModelEcho::*feature)() const) const {
-  auto const error_at = [&](double distance) { return (echo_from(distance).*feature)() - time_s; };
   // By false position, between the source and where the fastest front could have been.
   double slowness = HUGE_VAL;
   for (Stretch const& stretch : stretches_) slowness = std::min(slowness, stretch.slowness_s_per_m);
-  std::array<double, 2> distances{0, (time_s + 2 * width_s_) / (2 * slowness)};
-  std::array<double, 2> errors{error_at(0), error_at(distances[1])};
-  if (errors[0] >= 0) return 0;
-  for (int round = 0; round < 30 && errors[1] > 0; ++round) {
-    double const guess = distances[0] - errors[0] * (distances[1] - distances[0]) / (errors[1] - errors[0]);
-    double const error = error_at(guess);
-    if (std::abs(error) < 1e-3 * width_s_ + 1e-5 * time_s) return guess;
-    distances.at(error > 0 ? 1 : 0) = guess;
-    errors.at(error > 0 ? 1 : 0) = error;
+  struct Trial {
+    double distance_m;
+    double error_s;
+  };
+  auto const trial_at = [&](double distance) { return Trial{distance, (echo_from(distance).*feature)() - time_s}; };
+  constexpr double share_of_width = 1e-3;
+  constexpr double share_of_time = 1e-5;
+  double const tolerance_s = share_of_width * width_s_ + share_of_time * time_s;
+  Trial near = trial_at(0);
+  Trial far = trial_at((time_s + 2 * width_s_) / (2 * slowness));
+  if (near.error_s >= 0) return 0;
+  for (int round = 0; round < 30 && far.error_s > 0; ++round) {
+    Trial const guess =
+        trial_at(near.distance_m - near.error_s * (far.distance_m - near.distance_m) / (far.error_s - near.error_s));
+    if (std::abs(guess.error_s) < tolerance_s) return guess.distance_m;
+    if (guess.error_s > 0) {
+      far = guess;
+    } else {
+      near = guess;
+    }
   }
-  return distances.at(std::abs(errors[0]) < std::abs(errors[1]) ? 0 : 1);
+  return std::abs(near.error_s) < std::abs(far.error_s) ? near.distance_m : far.distance_m;
 }
 
 }  // namespace tonewise::echo

@@ -8,7 +8,9 @@ namespace {
 
 /// A little more than the shape's own, so that a face on a plane of nodes holds them whatever the rounding.
 double reach(Shape const& shape, int axis) {
-  return shape.half[axis] + 1e-12 * (shape.half[axis] + std::abs(shape.centre[axis])) + 1e-100;
+  constexpr double rounding = 1e-12;
+  constexpr double least_reach = 1e-100;  // Even a flat shape at the origin has some.
+  return shape.half[axis] + rounding * (shape.half[axis] + std::abs(shape.centre[axis])) + least_reach;
 }
 
 /// 1 at the centre, 0 on the surface and negative outside, leaving out one axis if it is given.

@@ -58,8 +58,9 @@ double eddy_order(CrossSection const& section, plant::WireCable const& line) {
   double uneven = 0;
   for (plant::Metal const& metal : line.metals) uneven += metal.proximity - (metal.carries_current ? 1 : 0);
   // Where the currents are nearly even, both sides are the grid's error, and the order does not matter.
+  constexpr double least_uneven = 1e-3;
   double const lost = std::log(spread) - 2 * pi * line.l_h_per_m / vacuum_h_per_m;
-  return lost > 0 && uneven > 1e-3 ? std::clamp(uneven / (2 * lost), 0.1, 1e3) : 1;
+  return lost > 0 && uneven > least_uneven ? std::clamp(uneven / (2 * lost), 0.1, 1e3) : 1;
 }
 
 }  // namespace

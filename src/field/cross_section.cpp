@@ -23,14 +23,16 @@ Rim rim_of(CrossSection const& section) {
     rim.radius_m = std::max(rim.radius_m, 1.5 * (distance + wire.outer_radius_m));
     sources_m = std::max(sources_m, distance + wire.outer_radius_m / 2);
   }
-  // Harmonic n changes a capacitance by about (sources / rim)^(2 n). Those left out come to 1e-5.
-  rim.harmonics = static_cast<int>(std::log(1e-5) / (2 * std::log(sources_m / rim.radius_m)));
+  // Harmonic n changes a capacitance by about (sources / rim)^(2 n).
+  constexpr double share_left_out = 1e-5;
+  rim.harmonics = static_cast<int>(std::log(share_left_out) / (2 * std::log(sources_m / rim.radius_m)));
   return rim;
 }
 
 Box box_of(CrossSection const& section) {
   Rim const rim = rim_of(section);
-  double const half = rim.radius_m * (1 + 1e-9);
+  constexpr double margin = 1e-9;  // The rim stays inside the box whatever the rounding.
+  double const half = rim.radius_m * (1 + margin);
   Box box{{Axis{section.grid, 2 * half}, Axis{}, Axis{section.grid, 2 * half}}, section.filler.permittivity};
   for (Wire const& wire : section.wires) {
     double const x = wire.x_m - rim.x_m + half;

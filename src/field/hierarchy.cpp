@@ -31,28 +31,41 @@ Box seen_on(Axes const& axes, Box box) {
   return box;
 }
 
+/// The first plane of each rank's share, and then the number of planes.
+std::vector<int> even_shares(int planes, device::Ranks const& ranks) {
+  std::vector<int> begins;
+  for (int rank = 0; rank <= ranks.size; ++rank) begins.push_back(ranks.share_begins(planes, rank));
+  return begins;
+}
+
+/// The ranks share a grid if they share the finer one, and each of them gets enough planes to fill a halo.
+Grid cut_among_ranks(Box const& box, std::vector<int> const& begins, device::Ranks const& ranks, bool finer_shared) {
+  Planes const whole{0, box.axes[0].nodes};
+  Planes const under = finer_shared ? Planes{begins[ranks.rank], begins[ranks.rank + 1]} : whole;
+  bool shared = finer_shared;
+  for (int rank = 0; rank < ranks.size; ++rank) shared = shared && begins[rank + 1] - begins[rank] >= halo_planes;
+  return {box, shared, shared ? under : whole, under};
+}
+
 }  // namespace
 
-std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks, bool coarse_grids) {
-  std::vector<Grid> grids;
-  Axes axes = box.axes;
-  std::vector<int> begins;
-  for (int rank = 0; rank <= ranks.size; ++rank) begins.push_back(ranks.share_begins(axes[0].nodes, rank));
-  bool finer_shared = ranks.size > 1;
-  while (true) {
-    Planes const whole{0, axes[0].nodes};
-    Planes const under = finer_shared ? Planes{begins[ranks.rank], begins[ranks.rank + 1]} : whole;
-    bool shared = finer_shared;
-    for (int rank = 0; rank < ranks.size; ++rank) shared = shared && begins[rank + 1] - begins[rank] >= halo_planes;
-    grids.push_back({seen_on(axes, box), shared, shared ? under : whole, under});
-    if (!coarse_grids || !coarsen(axes)) return grids;
-    finer_shared = shared;
+Grid finest_grid(Box const& box, device::Ranks const& ranks) {
+  return cut_among_ranks(seen_on(box.axes, box), even_shares(box.axes[0].nodes, ranks), ranks, ranks.size > 1);
+}
+
+std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks) {
+  std::vector<Grid> grids{finest_grid(box, ranks)};
+  std::vector<int> begins = even_shares(box.axes[0].nodes, ranks);
+  for (Axes axes = box.axes; coarsen(axes);) {
+    int const fine_planes = grids.back().box.axes[0].nodes;
     // A coarse plane goes to the rank that has the fine plane at or below it.
-    std::int64_t const gaps = std::max(whole.end - 1, 1);
+    std::int64_t const gaps = std::max(fine_planes - 1, 1);
     for (int& begin : begins) {
-      begin = begin == whole.end ? axes[0].nodes : (std::int64_t{begin} * (axes[0].nodes - 1) + gaps - 1) / gaps;
+      begin = begin == fine_planes ? axes[0].nodes : (std::int64_t{begin} * (axes[0].nodes - 1) + gaps - 1) / gaps;
     }
+    grids.push_back(cut_among_ranks(seen_on(axes, box), begins, ranks, grids.back().shared));
   }
+  return grids;
 }
 
 std::vector<Taps> interpolation(int fine_nodes, int coarse_nodes) {

@@ -20,9 +20,12 @@ struct Grid {
   Planes under;  ///< The planes that lie under this rank's part of the finer grid.
 };
 
-/// From the box's own grid down to a few nodes, or just the first. Only the axes with the least spacing are halved,
-/// since a point smoother smooths along those alone. An even node count halves to a grid that does not nest.
-std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks, bool coarse_grids);
+/// The box's own grid.
+Grid finest_grid(Box const& box, device::Ranks const& ranks);
+
+/// From the box's own grid down to a few nodes. Only the axes with the least spacing are halved, since a point
+/// smoother smooths along those alone. An even node count halves to a grid that does not nest.
+std::vector<Grid> hierarchy(Box const& box, device::Ranks const& ranks);
 
 /// The weights of up to four neighbouring nodes of another grid.
 struct Taps {

@@ -69,10 +69,12 @@ class Multigrid {
 
   void restrict_to(Coarse const& coarse, Level<Real> const& fine) const {
     fine.swap_halo(scratch_, halo_planes);
-    for_nodes(
-        "tonewise::field::restrict_across", coarse.between,
-        MixRows<Real, 4>{
-            fine.layout, scratch_.data(), between_.data(), {coarse.down[0].data(), coarse.down[1].data()}, false});
+    for_nodes("tonewise::field::restrict_across", coarse.between,
+              MixRows<Real, 4>{fine.layout,
+                               scratch_.data(),
+                               between_.data(),
+                               {coarse.down[0].data(), coarse.down[1].data()},
+                               Write::replace});
     for_planes("tonewise::field::restrict_along", coarse.level.layout, coarse.level.grid.under,
                MixAlongRows<Real, 4>{coarse.between, between_.data(), coarse.load.data(), coarse.down[2].data()});
     if (fine.grid.shared && !coarse.level.grid.shared) coarse.level.gather(coarse.load);
@@ -83,9 +85,9 @@ class Multigrid {
     Planes const reached{std::max(grid.under.begin - 1, 0), std::min(grid.under.end + 1, grid.box.axes[0].nodes)};
     for_planes("tonewise::field::interpolate_along", coarse.between, reached,
                MixAlongRows<Real, 2>{coarse.level.layout, coarse.u.data(), between_.data(), coarse.up[2].data()});
-    for_nodes(
-        "tonewise::field::interpolate_across", fine.layout,
-        MixRows<Real, 2>{coarse.between, between_.data(), u.data(), {coarse.up[0].data(), coarse.up[1].data()}, true});
+    for_nodes("tonewise::field::interpolate_across", fine.layout,
+              MixRows<Real, 2>{
+                  coarse.between, between_.data(), u.data(), {coarse.up[0].data(), coarse.up[1].data()}, Write::add});
     fine.swap_halo(u, 1);
   }
 

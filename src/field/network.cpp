@@ -175,10 +175,12 @@ class GridLine {
   std::vector<Layer> layers_{{-HUGE_VAL, box_.permittivity}};
 };
 
-/// Calls visit(line, place on the line, node number) for the nodes of the planes, a line at a time. Unless it is
-/// `everywhere`, a line that meets no conductor and lies in no wall has only two nodes at each end visited.
+/// With `near_holders`, a line that meets no conductor and lies in no wall has only two nodes at each end visited.
+enum class Nodes { all, near_holders };
+
+/// Calls visit(line, place on the line, node number) for the nodes of the planes, a line at a time.
 template <class Visit>
-void walk(Box const& box, Planes planes, int axis, bool everywhere, Visit const& visit) {
+void walk(Box const& box, Planes planes, int axis, Nodes wanted, Visit const& visit) {
   std::array const begin{planes.begin, 0, 0};
   std::array const end{planes.end, box.axes[1].nodes, box.axes[2].nodes};
   std::array<std::int64_t, 3> const stride{box.plane_nodes(), box.axes[2].nodes, 1};
@@ -189,7 +191,7 @@ void walk(Box const& box, Planes planes, int axis, bool everywhere, Visit const&
     for (node[fast] = begin[fast]; node[fast] < end[fast]; ++node[fast]) {
       GridLine const line(box, axis, node);
       std::int64_t const base = node[slow] * stride[slow] + node[fast] * stride[fast] - planes.begin * stride[0];
-      int const resume = everywhere || !line.is_clear() ? 0 : box.axes[axis].nodes - 2;
+      int const resume = wanted == Nodes::all || !line.is_clear() ? 0 : box.axes[axis].nodes - 2;
       for (int place = begin[axis]; place < end[axis]; place = place >= 1 ? std::max(place + 1, resume) : 1) {
         visit(line, place, base + place * stride[axis]);
       }
@@ -204,7 +206,7 @@ std::vector<Link> links_of(Box const& box, Planes planes) {
   for (int axis = 0; axis < 3; ++axis) {
     int const nodes = box.axes[axis].nodes;
     if (nodes == 1 || (box.conductors.empty() && box.axes[axis].mirrored())) continue;
-    walk(box, planes, axis, false, [&](GridLine const& line, int place, std::int64_t node) {
+    walk(box, planes, axis, Nodes::near_holders, [&](GridLine const& line, int place, std::int64_t node) {
       if (line.holder(place) != free_node) return;
       for (int const neighbour : {place - 1, place + 1}) {
         if (neighbour < 0 || neighbour == nodes) continue;
@@ -218,7 +220,7 @@ std::vector<Link> links_of(Box const& box, Planes planes) {
 std::vector<Gap> gaps_of(Box const& box, Planes planes) {
   std::vector<Gap> gaps;
   for (int axis = 0; axis < 3 && !box.conductors.empty(); ++axis) {
-    walk(box, planes, axis, false, [&](GridLine const& line, int place, std::int64_t /*node*/) {
+    walk(box, planes, axis, Nodes::near_holders, [&](GridLine const& line, int place, std::int64_t /*node*/) {
       if (!line.is_clear() && place + 1 < box.axes[axis].nodes) line.add_gaps(place, gaps);
     });
   }
@@ -231,14 +233,14 @@ std::vector<double> edge_weights(Box const& box, Planes planes, int axis) {
   device::advise_large_pages(weights.data(), weights.capacity() * sizeof(double));
   weights.resize(planes.count() * box.plane_nodes());
   if (box.axes[axis].nodes == 1) return weights;
-  walk(box, planes, axis, true,
+  walk(box, planes, axis, Nodes::all,
        [&](GridLine const& line, int place, std::int64_t node) { weights[node] = line.weight(place); });
   return weights;
 }
 
 void fill_held_nodes(Box const& box, Planes planes, std::vector<double>& potential) {
   if (box.floats()) return;
-  walk(box, planes, 2, false, [&](GridLine const& line, int place, std::int64_t node) {
+  walk(box, planes, 2, Nodes::near_holders, [&](GridLine const& line, int place, std::int64_t node) {
     if (int const holder = line.holder(place); holder != free_node) potential[node] = box.potential_of(holder);
   });
 }

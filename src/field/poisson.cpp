@@ -67,7 +67,7 @@ void require_converged(Convergence const& convergence, Settings const& settings)
 Potential solve_poisson(Box const& box, PlaneValues const& source, Settings const& settings,
                         device::Ranks const& ranks) {
   auto const start = std::chrono::steady_clock::now();
-  Grid const grid = hierarchy(box, ranks, false)[0];
+  Grid const grid = finest_grid(box, ranks);
   auto solver = Solver::make(box, settings, ranks);
   Potential result;
   result.planes = grid.own;
@@ -112,7 +112,7 @@ Potential solve_poisson(Box const& box, PlaneValues const& source, Settings cons
 
 std::string memory_shortage(Box const& box, Settings const& settings, device::Ranks const& ranks) {
   auto const plane = static_cast<double>(box.plane_nodes());
-  double const planes = hierarchy(box, ranks, false)[0].own.count();
+  double const planes = finest_grid(box, ranks).own.count();
   double wall_nodes = 0;
   for (Axis const& axis : box.axes) wall_nodes += axis.mirrored() ? 0 : 2 * planes * plane / axis.nodes;
   return device::memory_shortage(Solver::device_bytes(box, settings, ranks),

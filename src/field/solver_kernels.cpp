@@ -11,6 +11,9 @@ namespace {
 
 using Outcome = Convergence::Outcome;
 
+template <class Real>
+constexpr double default_tolerance = sizeof(Real) == sizeof(double) ? 1e-10 : 1e-6;
+
 /// Not finite if any value is not. Magnitudes order as their bits do, and compilers vectorise the maximum of those.
 double largest_magnitude(std::vector<double> const& values) {
   std::int64_t largest = 0;
@@ -52,7 +55,7 @@ class DeviceSolver final : public Solver {
   Convergence solve(std::vector<double>& values) override {
     double largest = level_.across_ranks(largest_magnitude(values));
     state_ = {};
-    state_.tolerance = settings_.tolerance.value_or(sizeof(Real) == sizeof(double) ? 1e-10 : 1e-6);
+    state_.tolerance = settings_.tolerance.value_or(default_tolerance<Real>);
     if (!std::isfinite(largest)) return {Outcome::not_finite};
     if (largest < std::numeric_limits<double>::min()) largest = 1;
     level_.upload(load_, values, level_.grid.own, 1 / largest);
@@ -172,18 +175,23 @@ class DeviceSolver final : public Solver {
   Convergence state_;
 };
 
+std::vector<Grid> grids_for(Method method, Box const& box, device::Ranks const& ranks) {
+  if (method == Method::multigrid) return hierarchy(box, ranks);
+  return {finest_grid(box, ranks)};
+}
+
 }  // namespace
 
 std::unique_ptr<Solver> Solver::make(Box const& box, Settings const& settings, device::Ranks const& ranks) {
   device::start();
-  std::vector<Grid> const grids = hierarchy(box, ranks, settings.method == Method::multigrid);
+  std::vector<Grid> const grids = grids_for(settings.method, box, ranks);
   if (settings.single_precision) return std::make_unique<DeviceSolver<float>>(grids, settings, ranks);
   return std::make_unique<DeviceSolver<double>>(grids, settings, ranks);
 }
 
 double Solver::device_bytes(Box const& box, Settings const& settings, device::Ranks const& ranks) {
   bool const multigrid = settings.method == Method::multigrid;
-  std::vector<Grid> const grids = hierarchy(box, ranks, multigrid);
+  std::vector<Grid> const grids = grids_for(settings.method, box, ranks);
   auto const entries = [](Grid const& grid, Grid const& along) {
     return static_cast<double>(Layout(grid.box.axes[1].nodes, along.box.axes[2].nodes, grid.own).size());
   };

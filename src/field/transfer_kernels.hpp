@@ -6,6 +6,9 @@
 
 namespace tonewise::field {
 
+/// What becomes of the values that are already in the target.
+enum class Write { replace, add };
+
 /// Restricts or interpolates across the first two axes, between grids whose rows are equally long.
 /// The second has `Count` taps each, of which those that are not needed have a weight of zero.
 template <class Real, int Count>
@@ -14,6 +17,7 @@ struct MixRows {
     Taps const& x = taps[0][run.i];
     Taps const& y = taps[1][run.j];
     Real* const sum = to + run.own;
+    bool const add = write == Write::add;
     if (add) fetch_ahead(run, sum);
     for (int a = 0; a < x.count; ++a) {
       Real const* rows[Count];
@@ -36,7 +40,7 @@ struct MixRows {
   Real const* from;
   Real* to;
   Taps const* taps[2];
-  bool add;
+  Write write;
 };
 
 /// The same along the rows.

@@ -70,7 +70,7 @@ Values read_values(fs::path const& path, Scenario const& scenario, std::vector<s
     }
   }
   std::vector<std::string> const names = line_names(scenario);
-  ToneTable table = read_tone_table(path, {scenario.grid.indices.size()}, names.size(), false);
+  ToneTable table = read_tone_table(path, {scenario.grid.indices.size()}, names.size(), Columns::one_per_line);
   std::vector<double> values(table.values().size());
   for (std::size_t n = 0; n < names.size(); ++n) {
     std::vector<double> const column = table.of_line(n, names[n]);

@@ -42,7 +42,11 @@ Study::Study(fs::path const& path, std::vector<std::string> const& settings) : p
   std::vector<std::string> own;
   for (std::string const& setting : settings) {
     std::string const first = lower_case(setting.substr(0, setting.find_first_of(".[=")));
-    (std::count(keys.begin(), keys.end(), first) > 0 ? own : settings_).push_back(setting);
+    if (std::count(keys.begin(), keys.end(), first) > 0) {
+      own.push_back(setting);
+    } else {
+      settings_.push_back(setting);
+    }
   }
   document_ = read_document(path, own);
   Section const top(Field(document_, ""), keys);

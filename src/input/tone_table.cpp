@@ -36,7 +36,8 @@ formats::Array read_text_rows(fs::path const& path, RowCount rows, std::size_t l
   for (std::size_t const column : columns) {
     if (column < table.header().size()) headings.emplace_back(formats::csv_plain(table.header()[column]));
   }
-  formats::Array array{{0, columns.size()}, false, false, {}};
+  formats::Array array;
+  array.shape = {0, columns.size()};
   double label = -HUGE_VAL;
   do {
     if (table.size() != width)
@@ -73,7 +74,8 @@ std::vector<double> ToneTable::of_line(std::size_t position, std::string const& 
   return column;
 }
 
-ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared) {
+ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, Columns allowed) {
+  bool const shared = allowed == Columns::one_per_line_or_shared;
   std::vector<std::string> headings;
   formats::Array array =
       formats::is_array_file(path) ? formats::read_array(path) : read_text_rows(path, rows, lines, shared, headings);

@@ -33,7 +33,9 @@ struct RowCount {
   char const* of = "tones";
 };
 
-/// From an array file or delimited text, which may have a tone column. `shared` allows one column for all lines.
-ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, bool shared);
+enum class Columns { one_per_line, one_per_line_or_shared };
+
+/// From an array file or delimited text, which may have a tone column.
+ToneTable read_tone_table(fs::path const& path, RowCount rows, std::size_t lines, Columns allowed);
 
 }  // namespace tonewise::input

@@ -18,9 +18,9 @@ struct Route {
 /// The transmitter's cable up to where the two begin to share the binder, and then the receiver's.
 Path crosstalk_path(Loop const& receiver, Loop const& transmitter, Direction direction) {
   if (direction == Direction::down) {
-    return splice(transmitter, receiver, std::max(receiver.from_m, transmitter.from_m), false);
+    return splice(transmitter, receiver, std::max(receiver.from_m, transmitter.from_m), TapsOf::outer);
   }
-  return splice(receiver, transmitter, std::min(receiver.to_m, transmitter.to_m), true);
+  return splice(receiver, transmitter, std::min(receiver.to_m, transmitter.to_m), TapsOf::inner);
 }
 
 }  // namespace

@@ -70,10 +70,11 @@ double Propagation::gain(Path const& path) const {
   return std::isfinite(result) ? result : 0;  // A lossless tap at its notch is a short circuit.
 }
 
-Path splice(Loop const& inner, Loop const& outer, double at_m, bool inner_taps) {
+Path splice(Loop const& inner, Loop const& outer, double at_m, TapsOf taps) {
+  double const inner_margin_m = taps == TapsOf::inner ? same_place_m : -same_place_m;
   Path path;
-  append_part(path, inner, -HUGE_VAL, at_m, inner_taps ? same_place_m : -same_place_m);
-  append_part(path, outer, at_m, HUGE_VAL, inner_taps ? -same_place_m : same_place_m);
+  append_part(path, inner, -HUGE_VAL, at_m, inner_margin_m);
+  append_part(path, outer, at_m, HUGE_VAL, -inner_margin_m);
   return path;
 }
 

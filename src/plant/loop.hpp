@@ -47,7 +47,10 @@ class Propagation {
   std::vector<Wave> waves_;
 };
 
-/// `inner` up to `at_m`, then `outer` from there on. Taps exactly there are those of the one that `inner_taps` says.
-Path splice(Loop const& inner, Loop const& outer, double at_m, bool inner_taps);
+/// Which loop gives the taps that lie exactly at a splice.
+enum class TapsOf { inner, outer };
+
+/// `inner` up to `at_m`, then `outer` from there on.
+Path splice(Loop const& inner, Loop const& outer, double at_m, TapsOf taps);
 
 }  // namespace tonewise::plant

@@ -26,7 +26,7 @@ plant::Cable line_of(double ohm, double decay_per_s = 0) {
 
 Part section(double length_m, int cable = 0) { return {Part::Kind::cable, {cable, length_m}}; }
 Part tap(double length_m, int cable = 0) {
-  return {Part::Kind::cable, {cable, length_m, true}, cable, fixed(HUGE_VAL)};
+  return {Part::Kind::cable, {cable, length_m, /*tap=*/true}, cable, fixed(HUGE_VAL)};
 }
 Part fault(Part::Kind kind, Resistance resistance) { return {kind, {}, 0, std::move(resistance)}; }
 

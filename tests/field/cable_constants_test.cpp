@@ -76,7 +76,7 @@ TEST_F(Cables, AStarQuadsPairsDoNotCoupleAndItsMatrixIsSymmetricPositiveDefinite
 
 TEST(WireCable, GoesFromTheDirectCurrentLimitToAThinSkin) {
   double const ratio = 4;
-  plant::Metal const wire{0.25 * mm, 0, 5.8e7, true, 1 / std::sqrt(1 - 1 / (ratio * ratio))};
+  plant::Metal const wire{0.25 * mm, 0, 5.8e7, /*carries_current=*/true, 1 / std::sqrt(1 - 1 / (ratio * ratio))};
   plant::WireCable const pair{4e-7 * std::acosh(ratio), 4e-11, 0, {wire, wire}};
   std::complex<double> const slow = plant::per_metre(pair, 1).impedance;
   EXPECT_NEAR(slow.real() * 5.8e7 * pi * 0.0625e-6 / 2, 1, 1e-9);

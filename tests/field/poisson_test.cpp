@@ -12,6 +12,10 @@ namespace {
 using Poisson = test::OnDevice;
 using Outcome = Convergence::Outcome;
 
+// The values of Settings::single_precision.
+constexpr bool in_single = true;
+constexpr bool in_double = false;
+
 Box mirrored_box(std::array<int, 3> const& nodes, Point const& size = {1, 1, 1}) {
   return {{Axis{nodes[0], size[0]}, Axis{nodes[1], size[1]}, Axis{nodes[2], size[2]}}};
 }
@@ -79,9 +83,9 @@ TEST_F(Poisson, TheGaussianBoxIsWithinAThousandthAndSorNeedsSomeFiveHundredSweep
         [](double x, double y, double /*z*/) { return std::exp(-(std::pow(x - 1, 2) + std::pow(y - 1, 2)) / 0.08); });
   };
   EXPECT_LT(error_with({}), 1e-3);
-  EXPECT_LT(error_with({Method::multigrid, true}), 1e-3);
-  EXPECT_GT(error_with({Method::sor, false, {}, 250, 2 / (1 + pi / 128)}), 1e-3);
-  EXPECT_LT(error_with({Method::sor, false, {}, 560, 2 / (1 + pi / 128)}), 1e-3);
+  EXPECT_LT(error_with({Method::multigrid, in_single}), 1e-3);
+  EXPECT_GT(error_with({Method::sor, in_double, {}, 250, 2 / (1 + pi / 128)}), 1e-3);
+  EXPECT_LT(error_with({Method::sor, in_double, {}, 560, 2 / (1 + pi / 128)}), 1e-3);
 }
 
 TEST_F(Poisson, MultigridTakesFewIterationsOnAnyGrid) {
@@ -153,7 +157,7 @@ TEST_F(Poisson, ANodeJustOutsideAConductorDoesNotLoosenTheTolerance) {
   Box box = earthed(mirrored_box({81, 1, 81}));
   box.conductors = {{circle(0.5, 0.5, 0.099999), 1}};
   // A square's conformal radius is 0.5394 of its side.
-  EXPECT_NEAR(solved(box, {}, {Method::multigrid, false, 1e-4}).fluxes[0], 2 * pi / std::log(5.394), 5e-3);
+  EXPECT_NEAR(solved(box, {}, {Method::multigrid, in_double, 1e-4}).fluxes[0], 2 * pi / std::log(5.394), 5e-3);
 }
 
 TEST_F(Poisson, ConcentricSpheresHaveTheirCapacitance) {
@@ -162,7 +166,7 @@ TEST_F(Poisson, ConcentricSpheresHaveTheirCapacitance) {
                     {{Shape::Kind::outside_round, {0.5, 0.5, 0.5}, {0.45, 0.45, 0.45}}, 0}};
   double const capacitance = 4 * pi / (1 / 0.2 - 1 / 0.45);
   for (Settings const& settings :
-       {Settings{}, Settings{Method::sor}, Settings{Method::multigrid, true}, Settings{Method::sor, true}}) {
+       {Settings{}, Settings{Method::sor}, Settings{Method::multigrid, in_single}, Settings{Method::sor, in_single}}) {
     Potential const u = solved(box, {}, settings);
     EXPECT_NEAR(u.fluxes[0], capacitance, 1e-3 * capacitance);
     EXPECT_NEAR(u.fluxes[1], -capacitance, 1e-3 * capacitance);
@@ -212,9 +216,9 @@ TEST_F(Poisson, NoAnswerPassesForConverged) {
     EXPECT_THROW(require_converged(convergence, settings), std::runtime_error);
   };
   for (Method const method : {Method::multigrid, Method::sor}) {
-    refused(noise(1), {method, false, {}, 2}, Outcome::out_of_iterations);
-    refused(noise(1), {method, true, 1e-10}, Outcome::at_rounding);
-    refused(noise(1), {method, false, 1e-30}, Outcome::at_rounding);
+    refused(noise(1), {method, in_double, {}, 2}, Outcome::out_of_iterations);
+    refused(noise(1), {method, in_single, 1e-10}, Outcome::at_rounding);
+    refused(noise(1), {method, in_double, 1e-30}, Outcome::at_rounding);
     refused(sampled(box, [](auto...) { return NAN; }), {method}, Outcome::not_finite);
   }
 }

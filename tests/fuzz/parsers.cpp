@@ -46,7 +46,8 @@ bool parse_as_table(std::string const& bytes) {
   }
   any |= accepts(bytes, [&](auto& /*unused*/) { input::read_powers(path, scenario); });
   any |= accepts(bytes, [&](auto& /*unused*/) { input::read_bits(path, scenario); });
-  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_tone_table(path, {2}, 2, true); });
+  any |= accepts(
+      bytes, [&](auto& /*unused*/) { input::read_tone_table(path, {2}, 2, input::Columns::one_per_line_or_shared); });
   fs::remove(path);
   return any;
 }

@@ -41,7 +41,7 @@ TEST(Plant, LossesMatchIndependentlyComputedFigures) {
 TEST(Plant, ATapNotchesAtOddMultiplesOfAQuarterWave) {
   // Lossless, 100 ohms and 2e8 m/s. Between matched ends a tap passes 4 / (4 + tan^2(2 pi f d / v)).
   plant::Cable const cable = plant::constant_cable(0, 0.5e-3, 50e-9, 0);
-  plant::Path const path{{0, 200}, {0, 50, true}, {0, 130}};
+  plant::Path const path{{0, 200}, {0, 50, /*tap=*/true}, {0, 130}};
   for (int multiple = 1; multiple <= 6; ++multiple) {
     double const loss = loss_db(cable, path, multiple * 2e8 / (4 * 50));
     EXPECT_TRUE(multiple % 2 == 1 ? loss > 100 : std::abs(loss) < 1e-9) << multiple << ": " << loss;
@@ -50,7 +50,7 @@ TEST(Plant, ATapNotchesAtOddMultiplesOfAQuarterWave) {
 }
 
 TEST(Plant, AVeryLongLoopIsDeadAndNotNaN) {
-  EXPECT_EQ(plant::Propagation({cable_named("awg26")}, 2e8).gain({{0, 1e9}, {0, 1e9, true}}), 0);
+  EXPECT_EQ(plant::Propagation({cable_named("awg26")}, 2e8).gain({{0, 1e9}, {0, 1e9, /*tap=*/true}}), 0);
 }
 
 TEST(Plant, CrosstalkRunsAlongTheTransmittersCableAndThenTheReceivers) {

@@ -69,7 +69,9 @@ Array read_array(fs::path const& path, ArrayChoice const& choice, ShapeCheck con
       array.first_axis_fastest = true;
       return array;
     };
-    return as_matlab(read_hdf5(path, choice, [&](Array const& array) { check ? check(as_matlab(array)) : void(); }));
+    return as_matlab(read_hdf5(path, choice, [&](Array const& array) {
+      if (check) check(as_matlab(array));
+    }));
   }
   if (choice.variable) choice.variable->fail("does not apply to a .npy file, which holds one array");
   std::ifstream stream = open_input(path);

@@ -34,7 +34,7 @@ hid_t quiet_access() {
   H5dont_atexit();  // Its exit handler crashes on a file that could not be closed.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   hid_t const access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, false, true);
+  H5Pset_file_locking(access, /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
   return access;
 }
 
@@ -74,7 +74,9 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
   H5Sget_simple_extent_dims(space, extents.data(), nullptr);
   auto const parts = complex_parts(type);
-  Array array{{extents.begin(), extents.end()}, false, parts.has_value(), {}};
+  Array array;
+  array.shape.assign(extents.begin(), extents.end());
+  array.complex = parts.has_value();
   std::size_t const count = checked_count(array, path.string(), check);
   Handle const layout(H5Dget_create_plist(dataset));
   if (H5Pget_external_count(layout) > 0 || H5Pget_layout(layout) == H5D_VIRTUAL) {

@@ -61,6 +61,13 @@ auto reader_for(matio_classes kind) -> double (*)(void const*, std::size_t) {
   }
 }
 
+Array in_matlab_order(std::vector<std::size_t> const& shape) {
+  Array array;
+  array.shape = shape;
+  array.first_axis_fastest = true;
+  return array;
+}
+
 }  // namespace
 
 Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check) {
@@ -81,7 +88,8 @@ Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const
   MatVariable const variable(Mat_VarReadInfo(file.get(), choice.among(listed, path).c_str()), Mat_VarFree);
   matio_complained = false;  // Objects that it cannot list do no harm.
   require(variable && variable->dims != nullptr && reader_for(variable->class_type) != nullptr);
-  Array array{{variable->dims, variable->dims + variable->rank}, true, variable->isComplex != 0, {}};
+  Array array = in_matlab_order({variable->dims, variable->dims + variable->rank});
+  array.complex = variable->isComplex != 0;
   std::size_t const count = checked_count(array, path.string(), check);
   auto const file_bytes = static_cast<double>(fs::file_size(path));
   check_stored(static_cast<double>(count),
@@ -106,7 +114,7 @@ bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays) {
   for (auto const& [name, shape, values] : arrays) {
     std::vector<std::size_t> extents = shape;
     extents.resize(std::max<std::size_t>(extents.size(), 2), 1);
-    std::vector<std::size_t> const strides = Array{extents, true, false, {}}.strides();
+    std::vector<std::size_t> const strides = in_matlab_order(extents).strides();
     std::vector<double> by_columns(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       std::size_t at = 0;

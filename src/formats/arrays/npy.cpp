@@ -65,7 +65,10 @@ class NpyReader {
     }
     std::string_view const order = trimmed(after_key("fortran_order"));
     if (order.substr(0, 4) != "True" && order.substr(0, 5) != "False") fail("its header has no fortran_order");
-    Array array{read_shape(), order[0] == 'T', type->code[0] == 'c', {}};
+    Array array;
+    array.shape = read_shape();
+    array.first_axis_fastest = order[0] == 'T';
+    array.complex = type->code[0] == 'c';
     read_values(array, checked_count(array, name_, check), *type, description[0] == (little_endian ? '>' : '<'));
     return array;
   }

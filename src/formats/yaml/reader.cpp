@@ -28,9 +28,13 @@ struct Draft {
   int depth = 0;
 };
 
+/// A file's messages give the line. A setting from the command line has none to give.
+enum class LineNumbers { shown, hidden };
+
 class Builder : public YAML::EventHandler {
  public:
-  Builder(std::string const& name, bool numbered) : source_(std::make_shared<std::string>(name)), numbered_(numbered) {}
+  Builder(std::string const& name, LineNumbers numbers)
+      : source_(std::make_shared<std::string>(name)), numbers_(numbers) {}
 
   Node document() const { return root_ == nullptr ? Node{Node::Kind::null, "", "", {}, origin(0)} : expand(*root_); }
 
@@ -67,7 +71,7 @@ class Builder : public YAML::EventHandler {
   /// Each value counts for at least this much of the limit, which bounds the memory of the expanded tree.
   static constexpr std::size_t least_bytes = 8;
 
-  Origin origin(int line) const { return {source_, numbered_ ? line : 0}; }
+  Origin origin(int line) const { return {source_, numbers_ == LineNumbers::shown ? line : 0}; }
 
   Draft& begin(Node::Kind kind, YAML::Mark const& mark, std::string const& text) {
     return drafts_.emplace_back(Draft{kind, mark.line + 1, text, {}, std::max(text.size(), least_bytes)});
@@ -146,7 +150,7 @@ class Builder : public YAML::EventHandler {
   }
 
   std::shared_ptr<std::string const> source_;
-  bool numbered_;
+  LineNumbers numbers_;
   std::deque<Draft> drafts_;
   std::vector<std::pair<Draft*, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Draft const*> anchors_;
@@ -163,8 +167,8 @@ bool opens_too_deep(std::string const& line, int& run) {
   return false;
 }
 
-Node parse(std::istream& stream, std::string const& name, bool numbered) {
-  Builder builder(name, numbered);
+Node parse(std::istream& stream, std::string const& name, LineNumbers numbers) {
+  Builder builder(name, numbers);
   TextLines lines(stream, name);
   std::string text;
   int brackets = 0;
@@ -195,14 +199,14 @@ Node parse(std::istream& stream, std::string const& name, bool numbered) {
 
 }  // namespace
 
-Node read_yaml(std::istream& stream, std::string const& name) { return parse(stream, name, true); }
+Node read_yaml(std::istream& stream, std::string const& name) { return parse(stream, name, LineNumbers::shown); }
 
 void apply_setting(Node& root, std::string const& setting) {
   std::string const name = std::string(Origin::setting_prefix) + shown(setting);
   std::size_t const equals = setting.find('=');
   if (equals == std::string::npos) throw InputError(name + ": write it as key=value, such as solver.tolerance=0.01");
   std::istringstream value(setting.substr(equals + 1));
-  Node const parsed = parse(value, name, false);
+  Node const parsed = parse(value, name, LineNumbers::hidden);
   set_at(root, trimmed(std::string_view(setting).substr(0, equals)), parsed.origin, [&] { return Node(parsed); });
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr double most_size = 1e12;
 constexpr double most_value = 1e100;
+constexpr double most_contrast = 1e4;  ///< Between a dielectric's permittivity and the box's, either way.
 constexpr std::size_t most_bodies = 4096;
 constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 
@@ -24,10 +25,10 @@ class BoxReader {
   void read_grid(Section const& top) {
     Field const size = top.need("size", "give the box's lengths, as [x, y] or [x, y, z]");
     file_.axes = size.items("[x, y] or [x, y, z]", 2, 3).size() == 2 ? std::vector{0, 2} : std::vector{0, 1, 2};
-    each_axis(size, false,
-              [&](int a, Field const& item) { box_.axes[a].length = item.positive(1 / most_size, most_size); });
-    each_axis(top.need("nodes", "give the number along every axis, or a list of them"), true,
-              [&](int a, Field const& item) { box_.axes[a].nodes = static_cast<int>(item.whole(3, most_axis_nodes)); });
+    each_axis(size, [&](int a, Field const& item) { box_.axes[a].length = item.positive(1 / most_size, most_size); });
+    each_axis_or_all(
+        top.need("nodes", "give the number along every axis, or a list of them"),
+        [&](int a, Field const& item) { box_.axes[a].nodes = static_cast<int>(item.whole(3, most_axis_nodes)); });
     for (int const a : file_.axes) {
       for (int const b : file_.axes) {
         if (box_.axes[a].spacing() > 1e4 * box_.axes[b].spacing())
@@ -62,8 +63,8 @@ class BoxReader {
     for (Field const& item : list.items("[{from: [0, 0], to: [1, 0.5], permittivity: 4}]", 0, most_bodies)) {
       Section const keys(item, {"centre", "radius", "from", "to", "permittivity"});
       Field const permittivity = keys.need("permittivity");
-      box_.dielectrics.push_back(
-          {read_shape(keys), permittivity.number(1e-4 * box_.permittivity, 1e4 * box_.permittivity)});
+      box_.dielectrics.push_back({read_shape(keys), permittivity.number(1 / most_contrast * box_.permittivity,
+                                                                        most_contrast * box_.permittivity)});
     }
   }
 
@@ -89,19 +90,24 @@ class BoxReader {
   }
 
  private:
-  /// Calls take(axis, field) for each entry of a list, or with `one_for_all` for a single value.
+  /// Calls take(axis, field) for each entry of a list that has one for each axis.
   template <class Take>
-  void each_axis(Field const& field, bool one_for_all, Take const& take) const {
+  void each_axis(Field const& field, Take const& take) const {
     std::size_t const count = file_.axes.size();
-    std::vector<Field> const items = one_for_all && !field.is_list()
-                                         ? std::vector(count, field)
-                                         : field.items(count == 2 ? "[x, y]" : "[x, y, z]", count, count);
+    std::vector<Field> const items = field.items(count == 2 ? "[x, y]" : "[x, y, z]", count, count);
     for (std::size_t n = 0; n < count; ++n) take(file_.axes[n], items[n]);
+  }
+
+  /// The same, but a single value may stand for every axis.
+  template <class Take>
+  void each_axis_or_all(Field const& field, Take const& take) const {
+    if (field.is_list()) return each_axis(field, take);
+    for (int const axis : file_.axes) take(axis, field);
   }
 
   field::Point read_point(Field const& field) const {
     field::Point point{};
-    each_axis(field, false, [&](int a, Field const& item) { point[a] = item.number(-most_size, most_size); });
+    each_axis(field, [&](int a, Field const& item) { point[a] = item.number(-most_size, most_size); });
     return point;
   }
 
@@ -150,7 +156,7 @@ class BoxReader {
   field::KnownField read_cosine(Field const& source) const {
     Section const keys(source, {"name", "amplitude", "half_waves"});
     field::Point half_waves{};
-    each_axis(keys.get("half_waves", 1), true, [&](int a, Field const& item) {
+    each_axis_or_all(keys.get("half_waves", 1), [&](int a, Field const& item) {
       half_waves[a] = static_cast<double>(item.whole(0, box_.axes[a].nodes - 1));
     });
     return field::cosine_field(box_, half_waves, keys.get("amplitude", 1).number(-most_value, most_value));

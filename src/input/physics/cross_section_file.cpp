@@ -14,6 +14,9 @@ namespace {
 /// Insulation may overlap by this share, so that rounded coordinates can describe wires that touch.
 constexpr double squeeze = 0.01;
 
+/// Metal with a gap under this share of a wire's radius touches, since the gap is only rounding.
+constexpr double touching_gap = 1e-9;
+
 constexpr double most_auto_grid = 2048;
 
 /// In cells.
@@ -65,7 +68,7 @@ Finest check_clearances(field::CrossSection const& section, std::vector<Field> c
     field::Wire const& wire = section.wires[n];
     finest.consider(wire.radius_m / least_radius, items[n].path());
     auto const clear = [&](double gap_m, double outer_gap_m, std::string const& other, char const* clash) {
-      if (std::abs(gap_m) < 1e-9 * wire.radius_m) items[n].fail("touches " + other + ", which shorts them");
+      if (std::abs(gap_m) < touching_gap * wire.radius_m) items[n].fail("touches " + other + ", which shorts them");
       if (gap_m < 0) items[n].fail(fmt::format("{} {} by {:.4g} mm", clash, other, -1e3 * gap_m));
       if (outer_gap_m < -squeeze * wire.outer_radius_m) {
         items[n].fail(fmt::format("{} {} by {:.4g} mm, counting the insulation", clash, other, -1e3 * outer_gap_m));

@@ -28,8 +28,9 @@ std::vector<double> read_offsets_db(Field const& field, int lines, Reading& read
     }
   } else if (field.node().find("file") != nullptr) {
     Field const file = Section(field, {"file"}).need("file");
-    offsets =
-        read_tone_table(reading.locate(file), {static_cast<std::size_t>(lines), "receivers"}, lines, false).values();
+    offsets = read_tone_table(reading.locate(file), {static_cast<std::size_t>(lines), "receivers"}, lines,
+                              Columns::one_per_line)
+                  .values();
     for (double const offset : offsets) {
       if (!(offset >= least_offset_db && offset <= most_offset_db)) {
         file.fail(fmt::format("has {}, and needs dB between {} and {}", offset, least_offset_db, most_offset_db));

@@ -42,9 +42,10 @@ Node ranges_of(std::vector<int> const& indices) {
 
 /// The least step between the frequencies, which must rise.
 std::optional<double> spacing_of(std::vector<double> const& frequencies_hz, Field const& tones) {
+  constexpr double just_below_zero_hz = -1e-300;  // The first frequency may be 0.
   std::optional<double> spacing;
   for (std::size_t k = 0; k < frequencies_hz.size(); ++k) {
-    double const step = frequencies_hz[k] - (k > 0 ? frequencies_hz[k - 1] : -1e-300);
+    double const step = frequencies_hz[k] - (k > 0 ? frequencies_hz[k - 1] : just_below_zero_hz);
     if (!(step > 0 && frequencies_hz[k] <= most_hz)) {
       tones.fail(
           fmt::format("cannot come from channel.frequencies, which must rise from 0 Hz and have {} at position {}",
@@ -99,8 +100,7 @@ plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones,
   return grid;
 }
 
-Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading)
-    : grid_(grid) {
+Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, Kind kind, Reading& reading) : grid_(grid) {
   plant::Breakpoints breakpoints;
   if (field.is_map()) {
     Section const keys(field, {"file", "breakpoints", "interpolation"});
@@ -115,7 +115,7 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool 
       field.fail("cannot start at 0 Hz in log frequency");
   } else if (field.is_list()) {
     breakpoints = read_breakpoints(field, grid, reading);
-  } else if (may_be_none && field.is("none")) {
+  } else if (kind == Kind::limit && field.is("none")) {
     breakpoints.points = {{0, HUGE_VAL}};
   } else {
     breakpoints.points = {{0, field.number(least_dbm_hz, most_dbm_hz)}};
@@ -136,7 +136,7 @@ void Levels::read_file(Field const& file, int lines, Reading& reading) {
   named_ = BreakpointFile::read(path);
   if (named_) return;
   std::vector<double> const& levels =
-      table_.emplace(read_tone_table(path, {grid_.indices.size()}, lines, true)).values();
+      table_.emplace(read_tone_table(path, {grid_.indices.size()}, lines, Columns::one_per_line_or_shared)).values();
   for (std::size_t i = 0; i < levels.size(); ++i) {
     // Watts, saved by mistake, would be read as about 0 dBm/Hz.
     if (!(levels[i] >= least_dbm_hz && levels[i] < 0)) {

@@ -19,8 +19,11 @@ plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones,
 /// A power spectral density on every tone, for one line or for each.
 class Levels {
  public:
-  /// From a number, breakpoints or a file, all in dBm/Hz; or from `none`, which is infinity, if `may_be_none`.
-  Levels(Field const& field, plant::ToneGrid const& grid, int lines, bool may_be_none, Reading& reading);
+  /// A limit may be `none`, which is infinity. A signal that is on the wire may not.
+  enum class Kind { signal, limit };
+
+  /// From a number, breakpoints or a file, all in dBm/Hz.
+  Levels(Field const& field, plant::ToneGrid const& grid, int lines, Kind kind, Reading& reading);
 
   /// Watts on each tone for the line at this position, with this name and group.
   std::vector<double> of_line(int line, std::string const& name, std::string const& group);

@@ -41,16 +41,11 @@ ListColumns find_columns(formats::Table const& table) {
   columns.length = table.column({"length", "length_m", "length_km"});
   if (!columns.end && !columns.length) {
     std::size_t const first = table.size() > 2 && !table.is_number(0) ? 1 : 0;
-    columns = {first > 0 ? std::optional(std::size_t{0}) : std::nullopt,
-               {},
-               first,
-               first + 1,
-               {},
-               first + 2,
-               {},
-               false,
-               {},
-               first + 3};
+    if (first > 0) columns.name = 0;
+    columns.start = first;
+    columns.end = first + 1;
+    columns.target = first + 2;
+    columns.width = first + 3;
     if (!table.header().empty())
       table.fail("the header must name the columns start and end, and may name target, name, group and weight");
     return columns;

@@ -15,6 +15,9 @@
 namespace tonewise::input {
 namespace {
 
+/// A target that rounding puts this little above a whole number of bits does not need one bit more.
+constexpr double rounding_bits = 1e-9;
+
 Section line_section(Field const& field) {
   return {field,
           {"name", "group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
@@ -28,8 +31,8 @@ int bit_limit(Field const& field) { return static_cast<int>(field.whole(1, most_
 /// The scenario's own values, which are checked even where every line overrides them.
 struct Shared {
   Shared(Section const& top, plant::ToneGrid const& grid, int lines, CableShelf& shelf, Reading& reading)
-      : noise(top.get("noise_dbm_hz", -140), grid, lines, false, reading),
-        mask(top.get("mask_dbm_hz", "none"), grid, lines, true, reading),
+      : noise(top.get("noise_dbm_hz", -140), grid, lines, Levels::Kind::signal, reading),
+        mask(top.get("mask_dbm_hz", "none"), grid, lines, Levels::Kind::limit, reading),
         cable(shelf.add(top.get("cable", "awg24"))) {
     gap_ratio(top.get("gap_db", 12.95));
     bit_limit(top.get("max_bits", 15));
@@ -68,9 +71,9 @@ class LineReader {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
     }
     if (!entry.layout.fixed) read_limits(keys, entry.line);
-    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", false);
-    std::optional<Levels> mask =
-        own_levels(keys, entry.layout.fixed ? "fixed_psd_dbm_hz" : "mask_dbm_hz", !entry.layout.fixed);
+    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::signal);
+    std::optional<Levels> mask = entry.layout.fixed ? own_levels(keys, "fixed_psd_dbm_hz", Levels::Kind::signal)
+                                                    : own_levels(keys, "mask_dbm_hz", Levels::Kind::limit);
     for (int copy = 1; copy <= count; ++copy) {
       entry.line.name = entry.layout.name = count > 1 ? fmt::format("{}-{}", name.text(), copy) : name.text();
       if (!names_.insert(entry.line.name).second)
@@ -96,7 +99,7 @@ class LineReader {
     line.weight = weight.number(0, most_weight);
     if (line.weight > 0) weight.number(least_weight, most_weight);
     if (auto const rate = keys.find("min_rate_mbps")) {
-      double const bits = std::ceil(rate->number(0, 1e12) * 1e6 / grid_.symbol_rate_hz - 1e-9);
+      double const bits = std::ceil(rate->number(0, 1e12) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
       line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, most_target_bits));
     }
     line.power_budget_w = budget_w(inherited(keys, "power_dbm"));
@@ -104,9 +107,9 @@ class LineReader {
     line.max_bits = bit_limit(inherited(keys, "max_bits"));
   }
 
-  std::optional<Levels> own_levels(Section const& keys, std::string_view key, bool may_be_none) const {
+  std::optional<Levels> own_levels(Section const& keys, std::string_view key, Levels::Kind kind) const {
     if (!keys.has(key)) return {};
-    return Levels(keys.need(key), grid_, lines_, may_be_none, reading_);
+    return Levels(keys.need(key), grid_, lines_, kind, reading_);
   }
 
   Section const& top_;

@@ -47,7 +47,8 @@ plant::Loop read_loop(Section const& line, int cable, CableShelf& shelf) {
     loop.to_m = loop.from_m;
     for (auto const& segment : loop.path) loop.to_m += segment.tap ? 0 : segment.length_m;
     Field const end = line.get("to_m", loop.to_m);
-    if (std::abs(end.number(0, HUGE_VAL) - loop.to_m) > 1e-3) {
+    constexpr double agreement_m = 1e-3;
+    if (std::abs(end.number(0, HUGE_VAL) - loop.to_m) > agreement_m) {
       end.fail(fmt::format("disagrees with from_m and the loop's sections, which end at {}", loop.to_m));
     }
     return loop;

@@ -77,18 +77,28 @@ void assemble(std::vector<LineEntry> const& entries, std::vector<double> gains, 
   problem.tones = scenario.grid.size();
   std::vector<std::size_t> own;
   std::vector<std::size_t> fixed;
-  for (std::size_t n = 0; n < entries.size(); ++n) (entries[n].layout.fixed ? fixed : own).push_back(n);
+  for (std::size_t n = 0; n < entries.size(); ++n) {
+    if (entries[n].layout.fixed) {
+      fixed.push_back(n);
+    } else {
+      own.push_back(n);
+    }
+  }
   for (std::size_t const n : own) problem.lines.push_back(entries[n].line);
   for (int k = 0; k < problem.tones; ++k) {
     for (std::size_t const n : own) {
-      double const* const heard = &gains[(k * entries.size() + n) * entries.size()];
+      double const* const gains_to_line = &gains[(k * entries.size() + n) * entries.size()];
       problem.mask_w.push_back(entries[n].mask_w[k]);
       problem.noise_w.push_back(entries[n].noise_w[k]);
-      for (std::size_t const m : fixed) problem.noise_w.back() += heard[m] * entries[m].mask_w[k];
-      for (std::size_t i = 0; i < own.size() && !fixed.empty(); ++i) problem.gains.push_back(heard[own[i]]);
+      for (std::size_t const m : fixed) problem.noise_w.back() += gains_to_line[m] * entries[m].mask_w[k];
+      for (std::size_t i = 0; i < own.size() && !fixed.empty(); ++i) problem.gains.push_back(gains_to_line[own[i]]);
     }
   }
-  (fixed.empty() ? problem.gains : scenario.all_gains) = std::move(gains);
+  if (fixed.empty()) {
+    problem.gains = std::move(gains);
+  } else {
+    scenario.all_gains = std::move(gains);
+  }
 }
 
 void order_keys(Node& document) {
