@@ -7,6 +7,9 @@
 #include "input/scenario/scenario.hpp"
 #include "owner_thread.hpp"
 #include "problem/names.hpp"
+#include "tools/algorithms.hpp"
+#include "tools/evaluate.hpp"
+#include "tools/solve.hpp"
 #include "version.hpp"
 
 namespace py = pybind11;
@@ -17,24 +20,29 @@ namespace {
 template <class T>
 using Input = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+constexpr std::chrono::milliseconds signal_check_interval{30};
+
 OwnerThread& owner() {
   static auto* const thread = new OwnerThread;  // Never destroyed: a forked child has no thread to join.
   return *thread;
 }
 
-/// Runs `job(cancelled)` on the owner thread, without the GIL. On Ctrl-C it cancels the job and waits for its end.
+/// Runs `job(context)` on the owner thread, without the GIL. On Ctrl-C it cancels the job and waits for its end.
 template <class Job>
 void hand_over(Job const& job) {
   enum State { waiting, running, cancelled };
   auto const state = std::make_shared<std::atomic<State>>(waiting);
   std::future<void> done = owner().submit([state, &job] {
     State expected = waiting;
-    if (state->compare_exchange_strong(expected, running)) job([&] { return *state == cancelled || owner().closed(); });
+    if (!state->compare_exchange_strong(expected, running)) return;
+    device::Context context;
+    context.cancelled = [&] { return *state == cancelled || owner().closed(); };
+    job(context);
   });
   for (;;) {
     {
       py::gil_scoped_release const released;
-      if (done.wait_for(std::chrono::milliseconds(30)) == std::future_status::ready) break;
+      if (done.wait_for(signal_check_interval) == std::future_status::ready) break;
     }
     if (PyErr_CheckSignals() == 0) continue;
     if (state->exchange(cancelled) == running) {
@@ -58,9 +66,7 @@ py::array_t<T> by_tone(std::vector<T> const& values, Problem const& problem) {
 
 template <class Table>
 auto named(Table const& table, char const* argument, std::string const& name) {
-  formats::Node node = formats::Node::of_text(name);
-  node.adopt({std::make_shared<std::string>("tonewise")});
-  return formats::Field(node, argument).named(table).value;
+  return tools::value_named(table, name, "tonewise", argument);
 }
 
 input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
@@ -76,9 +82,8 @@ input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noi
 
 input::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
   input::Scenario scenario;
-  hand_over([&](auto const& /*cancelled*/) {
-    scenario = input::read_scenario(path, settings);
-  });  // HDF5 needs one thread too.
+  // HDF5 also needs all its calls to come from one thread.
+  hand_over([&](device::Context const& /*context*/) { scenario = input::read_scenario(path, settings); });
   return scenario;
 }
 
@@ -96,11 +101,7 @@ void configure(input::Scenario& scenario, Word const& objective, Word const& alg
 py::dict solve_scenario(input::Scenario const& scenario) {
   using namespace py::literals;
   Solution s;
-  hand_over([&](auto const& cancelled) {
-    Options options = scenario.options;
-    options.cancelled = cancelled;
-    s = solve(scenario.problem, options);
-  });
+  hand_over([&](device::Context const& context) { s = tools::solve(scenario, context).solution; });
   std::vector<double> power_prices;
   std::vector<double> rate_prices;
   for (LineResult const& line : s.lines) {
@@ -116,12 +117,9 @@ py::dict solve_scenario(input::Scenario const& scenario) {
 }
 
 py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
-  std::vector<double> const powers = to_vector(power);
-  std::vector<int> const loading = to_vector(bits);
+  tools::EvaluateRequest const request{to_vector(power), to_vector(bits)};
   Evaluation e;
-  hand_over([&](auto const& /*cancelled*/) {
-    e = powers.empty() ? evaluate_bits(scenario.problem, loading) : evaluate(scenario.problem, powers, loading);
-  });
+  hand_over([&](device::Context const& context) { e = tools::evaluate(scenario, request, context); });
   std::vector<double> margins;
   for (LineEvaluation const& line : e.lines) margins.push_back(line.margin.value_or(NAN));
   py::list violations;

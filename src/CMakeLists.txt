@@ -33,8 +33,9 @@ target_compile_features(tonewise_library PUBLIC cxx_std_17)
 target_link_libraries(tonewise_library PRIVATE tonewise_tone)
 target_link_options(tonewise_library PRIVATE $<$<PLATFORM_ID:Linux>:-Wl,--version-script=${exports}>)
 
-# CLI11 is most of this file, and is slow to optimise.
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# CLI11 and nlohmann-json are most of these files, and are slow to optimise.
+file(GLOB json_sources report/json/*.cpp)
+set_source_files_properties(cli/main.cpp ${json_sources} PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(tonewise_command $<TARGET_OBJECTS:tonewise_cpu_check>)
 set_target_properties(tonewise_command PROPERTIES OUTPUT_NAME tonewise)
 target_link_libraries(tonewise_command PRIVATE tonewise_cli)

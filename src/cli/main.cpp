@@ -8,11 +8,17 @@
 #include "cli/world.hpp"
 #include "device/runtime.hpp"
 #include "support/words.hpp"
+#include "tonewise/problem.hpp"
 #include "version.hpp"
 
 namespace tonewise::cli {
 namespace {
 
+constexpr int most_region_points = 1000;
+constexpr int most_breakpoints = 256;
+constexpr int most_ring_depth = 1024;
+
+/// The commands and their options.
 class CommandLine {
  public:
   CommandLine() {
@@ -38,24 +44,25 @@ class CommandLine {
     CLI::App* const region = with_results(add("region", "The rate region of two lines or groups", region_command));
     region->add_option("--x", arguments_.x, "A line or group; by default the first of just two")->type_name("NAME");
     region->add_option("--y", arguments_.y, "Another")->type_name("NAME");
-    region->add_option("--points", arguments_.points, "For each algorithm; by default 20")->check(CLI::Range(2, 1000));
+    region->add_option("--points", arguments_.points, "For each algorithm; by default 20")
+        ->check(CLI::Range(2, most_region_points));
     with_algorithms(region, "osb,iwf,static");
     CLI::App* const exporter =
         with_results(add("export", "PSD breakpoints for a DSLAM, with the rates that they give", export_command));
     exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default 32 down and 16 up")
-        ->check(CLI::Range(2, 256));
+        ->check(CLI::Range(2, most_breakpoints));
     exporter->add_flag("--per-group", arguments_.per_group, "One profile for all the lines of a group");
     CLI::App* const batch =
         with_results(add("batch", "Many binders: a list, a sweep or Monte Carlo", batch_command, "STUDY"));
     batch->add_flag("--resume", arguments_.resume, "Do only the binders that the output folder lacks");
     batch->add_option("--ring-depth", arguments_.ring_depth, "Binders in memory at once; by default 4")
-        ->check(CLI::Range(1, 1024));
+        ->check(CLI::Range(1, most_ring_depth));
     with_results(add("cable", "A cable's constants from its cross-section", cable_command, "CROSS_SECTION"));
     with_results(add("poisson", "Solve Poisson's equation in a 2-D or 3-D box", poisson_command, "BOX"));
     with_results(add("echo", "The trace that a reflectometer sees on a loop", echo_command, "LOOP"));
   }
 
-  int run(std::vector<std::string> words) {
+  int run(std::vector<std::string> words, device::Ranks const& ranks) {
     auto const ours = std::stable_partition(words.begin(), words.end(),
                                             [](auto const& word) { return word.rfind("--kokkos-", 0) == 0; });
     arguments_.kokkos.assign(words.begin(), ours);
@@ -68,15 +75,15 @@ class CommandLine {
     try {
       app_.parse(words);
     } catch (CLI::ParseError const& error) {
-      return !is_leader() || app_.exit(error) == 0 ? answered : bad_input;
+      return !is_leader(ranks) || app_.exit(error) == 0 ? answered : bad_input;
     }
-    if (chosen_ != nullptr) return chosen_(arguments_);
+    if (chosen_ != nullptr) return chosen_(arguments_, ranks);
     fmt::print(stderr, "{}", app_.help());
     return bad_input;
   }
 
  private:
-  using Command = ExitStatus (*)(Arguments const&);
+  using Command = ExitStatus (*)(Arguments const&, device::Ranks const&);
 
   CLI::App* add(char const* name, char const* description, Command command, char const* input = "SCENARIO") {
     names_.emplace_back(name);
@@ -120,14 +127,15 @@ class CommandLine {
 int main(int argc, char** argv) {
   using namespace tonewise::cli;
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A write past the file size limit then fails like any other.
+  tonewise::device::Ranks ranks;
   try {
-    join_world();
-    return leave_world(CommandLine().run({argv + 1, argv + argc}));
+    ranks = join_world();
+    return leave_world(CommandLine().run({argv + 1, argv + argc}, ranks), ranks);
   } catch (std::invalid_argument const& error) {
-    return fail_world(error.what(), bad_input);
+    return fail_world(error.what(), bad_input, ranks);
   } catch (std::bad_alloc const&) {
-    return fail_world("out of memory; 'tonewise check' tells how much a scenario needs", failed);
+    return fail_world("out of memory; 'tonewise check' tells how much a scenario needs", failed, ranks);
   } catch (std::exception const& error) {
-    return fail_world(error.what(), failed);
+    return fail_world(error.what(), failed, ranks);
   }
 }

@@ -1,22 +1,26 @@
 #pragma once
 
+// The only part of tonewise that knows of MPI.
+
 #include "cli/command.hpp"
+#include "device/ranks.hpp"
 
 namespace tonewise::cli {
 
-/// Sets device::ranks() if an MPI launcher started this process. Otherwise MPI is never touched, and no daemon starts.
-void join_world();
+/// Returns the ranks that an MPI launcher has started. Without a launcher the process is alone: MPI is never started,
+/// and so neither is its daemon.
+device::Ranks join_world();
 
 /// Whether this is the rank that prints and writes.
-bool is_leader();
+inline bool is_leader(device::Ranks const& ranks) { return ranks.rank == 0; }
 
 /// Says on stderr where each rank runs. Every rank must call it.
-void log_ranks();
+void log_ranks(device::Ranks const& ranks);
 
 /// Returns the process's exit status.
-int leave_world(int status);
+int leave_world(int status, device::Ranks const& ranks);
 
-/// Prints the message, once if several ranks fail alike, and ends every rank. Returns only without MPI.
-int fail_world(char const* message, ExitStatus status);
+/// Prints the message, once if several ranks fail alike, and ends every rank. It returns only without MPI.
+int fail_world(char const* message, ExitStatus status, device::Ranks const& ranks);
 
 }  // namespace tonewise::cli

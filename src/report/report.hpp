@@ -1,17 +1,29 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "report/comparison.hpp"
-#include "report/regions.hpp"
+#include "device/ranks.hpp"
+#include "support/files.hpp"
 
 namespace tonewise::report {
 
-/// The content of report.html. `history` is the run's progress wherever the answer or the bound moved.
-std::string report_html(input::Scenario const& scenario, Solution const& solution,
-                        std::vector<Progress> const& history);
-std::string report_html(Comparison const& comparison);
-std::string report_html(Regions const& regions);
+/// A tool's result in every form that a user can ask for. Only the text is made at once. The rest is made on demand,
+/// from the arguments of the function that returned the report, so those must outlive it.
+struct Report {
+  struct File {
+    char const* name;
+    std::function<std::string()> content;
+  };
+
+  std::string text;
+  std::function<std::string()> json;  ///< It is also the content of result.json.
+  std::vector<File> files{};
+  /// Writes the files that are too large to be held as strings, for the folder that is given.
+  std::function<void(StagedFiles&, fs::path const&)> stage_large_files{};
+  /// While the first rank stages those, every other rank must call this to send its share of them.
+  std::function<void()> send_share{};
+};
 
 }  // namespace tonewise::report

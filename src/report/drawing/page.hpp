@@ -3,7 +3,7 @@
 #include <string>
 
 #include "report/drawing/svg.hpp"
-#include "report/summary.hpp"
+#include "report/tables.hpp"
 
 namespace tonewise::report {
 
@@ -15,9 +15,9 @@ class Page {
   void heading(std::string const& text);
   void paragraph(std::string const& text);
   void table(Rows const& rows);
-  /// Behind a line that opens it.
+  /// The text is folded away behind its summary.
   void listing(std::string const& summary, std::string const& text);
-  /// Side by side where the page is wide enough, each with a button that saves it.
+  /// The figures stand side by side where the page is wide enough, each with a button that saves it.
   void figures(std::vector<std::string> const& svgs);
 
   std::string html() const;

@@ -1,0 +1,22 @@
+#include "report/batch.hpp"
+#include "cli/monitor.hpp"
+#include "cli/output.hpp"
+#include "cli/prepare.hpp"
+
+namespace tonewise::cli {
+
+ExitStatus batch_command(Arguments const& arguments, device::Ranks const& ranks) {
+  input::Study const study(arguments.input, arguments.settings);
+  tools::BatchRequest const request{arguments.output, arguments.resume, arguments.ring_depth};
+  tools::check_request(request, ranks);
+  start_kokkos(arguments, ranks);
+
+  std::optional<tools::BatchResult> const result =
+      tools::batch(study, request, Monitor(arguments, ranks, Monitor::Warnings::from_every_rank).context());
+  if (!result) return answered;  // Only the leader has one.
+  deliver(report::batch_report(study, *result, ranks), arguments, ranks);
+  tools::close_batch(*result);
+  return result->is_complete() ? answered : interrupted;
+}
+
+}  // namespace tonewise::cli

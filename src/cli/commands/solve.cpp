@@ -1,0 +1,15 @@
+#include "report/solve.hpp"
+#include "cli/monitor.hpp"
+#include "cli/output.hpp"
+#include "cli/prepare.hpp"
+
+namespace tonewise::cli {
+
+ExitStatus solve_command(Arguments const& arguments, device::Ranks const& ranks) {
+  input::Scenario const scenario = prepare_run(arguments, ranks);
+  tools::SolveResult const result = tools::solve(scenario, Monitor(arguments, ranks).context());
+  deliver(report::solve_report(scenario, result, ranks), arguments, ranks);
+  return exit_status(result.solution);
+}
+
+}  // namespace tonewise::cli

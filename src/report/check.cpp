@@ -1,0 +1,21 @@
+#include "report/check.hpp"
+
+#include <fmt/format.h>
+
+#include "problem/names.hpp"
+#include "report/json/binder_results.hpp"
+#include "support/duration.hpp"
+
+namespace tonewise::report {
+
+Report check_report(input::Scenario const& scenario, tools::CheckResult const& result) {
+  constexpr double bytes_per_mb = 1e6;
+  return {fmt::format("{}# {} lines on {} tones. Algorithm: {}. Search: {}.\n"
+                      "# Memory: about {:.0f} MB, of which the workspace is {} bytes. Time: roughly {}.\n",
+                      formats::to_yaml(scenario.document), scenario.problem.lines.size(), scenario.problem.tones,
+                      name_of(algorithm_names, result.algorithm), result.search, result.memory_bytes / bytes_per_mb,
+                      result.workspace_bytes, describe_duration(result.rough_time_s)),
+          [&] { return result_json(scenario, result); }};
+}
+
+}  // namespace tonewise::report

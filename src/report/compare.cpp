@@ -1,0 +1,76 @@
+#include "report/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "problem/names.hpp"
+#include "report/drawing/binder_page.hpp"
+#include "report/json/binder_results.hpp"
+#include "support/duration.hpp"
+
+namespace tonewise::report {
+namespace {
+
+Rows algorithm_rows(tools::CompareResult const& result) {
+  Rows table{{"algorithm", "Mbit/s", "objective", "from bound", "time", ""}};
+  for (auto const& [solution, total_mbps, gap] : result.entries) {
+    std::string remark(name_of(status_names, solution.status));
+    if (solution.stop != Stop::converged) remark += fmt::format(", {}", name_of(stop_names, solution.stop));
+    table.push_back({std::string(name_of(algorithm_names, solution.algorithm)), fmt::format("{:.3f}", total_mbps),
+                     fmt::format("{:.7g}", solution.objective), gap ? fmt::format("{:.3f} %", 100 * *gap) : "-",
+                     describe_duration(solution.solve_s), remark});
+  }
+  return table;
+}
+
+std::string describe_proof(Problem const& problem, Solution const& proof) {
+  if (proof.status == Status::infeasible) {
+    return "The rate targets are proved impossible; 'tonewise solve' says which conflict.";
+  }
+  if (!proof.bound) return "No bound was proved.";
+  return fmt::format("Proved bound on the {} objective: {}.", name_of(objective_names, problem.objective),
+                     describe_objective(problem, *proof.bound));
+}
+
+std::string compare_csv(tools::CompareResult const& result) {
+  std::string text = "algorithm,status,stopped,objective,rate_mbps,gap,solve_s\n";
+  for (auto const& [solution, total_mbps, gap] : result.entries) {
+    text += fmt::format("{},{},{},{},{},{},{}\n", name_of(algorithm_names, solution.algorithm),
+                        name_of(status_names, solution.status), name_of(stop_names, solution.stop), solution.objective,
+                        total_mbps, gap ? fmt::to_string(*gap) : "", solution.solve_s);
+  }
+  return text;
+}
+
+std::string compare_html(input::Scenario const& scenario, tools::CompareResult const& result) {
+  Page page = begin_page(scenario, "algorithms compared");
+  page.paragraph(describe_proof(scenario.problem, result.proof));
+  page.table(algorithm_rows(result));
+  BarChart chart{
+      "Objective by algorithm", objective_unit(scenario.problem), {"meets every target", ""}, "proved bound"};
+  for (tools::CompareResult::Entry const& entry : result.entries) {
+    Solution const& solution = entry.solution;
+    bool const misses = !tools::meets_targets(solution);
+    auto& row = chart.rows.emplace_back(
+        BarChart::Row{std::string(name_of(algorithm_names, solution.algorithm)), {{NAN, NAN}, {NAN, NAN}}, {}});
+    row.spans[misses ? 1 : 0] = {0, solution.objective};
+    if (misses) chart.span_labels[1] = "misses a target";
+    if (result.proof.bound) row.marks.push_back(*result.proof.bound);
+  }
+  page.figures({to_svg(chart)});
+  add_binder(page, scenario, result.proof, result.static_bits);
+  add_lines(page, scenario, result.proof);
+  return end_page(page, scenario);
+}
+
+}  // namespace
+
+Report compare_report(input::Scenario const& scenario, tools::CompareResult const& result, device::Ranks const& ranks) {
+  return {fmt::format("{}\n{}\n", aligned(algorithm_rows(result)), describe_proof(scenario.problem, result.proof)),
+          [&] { return result_json(scenario, result, ranks); },
+          {{"compare.csv", [&] { return compare_csv(result); }},
+           {"report.html", [&] { return compare_html(scenario, result); }}}};
+}
+
+}  // namespace tonewise::report

@@ -1,0 +1,181 @@
+#include "report/json/binder_results.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "formats/format_version.hpp"
+#include "problem/names.hpp"
+#include "report/json/document.hpp"
+
+namespace tonewise::report {
+namespace {
+
+std::string with_scenario(Json const& fields, input::Scenario const& scenario, device::Ranks const& ranks) {
+  return with_provenance(fields, "scenario", scenario.document, scenario.reading, ranks);
+}
+
+char const* bound_key(Problem const& problem) {
+  return problem.objective == Objective::min_power ? "lower_bound" : "upper_bound";
+}
+
+/// Returns the fields that every tool gives for a line.
+Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w) {
+  return {{"name", scenario.problem.lines[line].name},
+          {"bits_per_symbol", bits},
+          {"rate_mbps", scenario.grid.mbps(bits)},
+          {"power_w", power_w},
+          {"target_bits_per_symbol", scenario.problem.lines[line].min_bits_per_symbol}};
+}
+
+Json solved_lines(input::Scenario const& scenario, Solution const& solution,
+                  std::vector<std::int64_t> const& static_bits) {
+  Json lines = Json::array();
+  for (std::size_t n = 0; n < solution.lines.size(); ++n) {
+    LineResult const& line = solution.lines[n];
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    entry["power_price"] = line.power_price;
+    entry["rate_price"] = line.rate_price;
+    entry["static_rate_mbps"] = scenario.grid.mbps(static_bits[n]);
+  }
+  return lines;
+}
+
+Json violation_entry(input::Scenario const& scenario, Violation const& violation) {
+  Json entry = {{"kind", name_of(violation_kind_names, violation.kind)},
+                {"line", scenario.problem.lines[violation.line].name},
+                {"tone", violation.tone < 0 ? Json() : Json(scenario.grid.indices[violation.tone])}};
+  if (violation.kind == Violation::Kind::mask || violation.kind == Violation::Kind::budget) {
+    entry["excess_db"] = plant::db_of_ratio(violation.amount);
+  } else {
+    entry["missing_bits"] = violation.amount;
+  }
+  return entry;
+}
+
+Json rate_points(std::vector<balance::RatePoint> const& points, plant::ToneGrid const& grid) {
+  Json list = Json::array();
+  for (auto const& [x, y] : points) list.push_back({{"x_mbps", grid.mbps(x)}, {"y_mbps", grid.mbps(y)}});
+  return list;
+}
+
+}  // namespace
+
+std::string result_json(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks) {
+  Solution const& solution = result.solution;
+  Json const timing = {{"solve_s", solution.solve_s},
+                       {"compute_s", solution.solve_s - solution.communication_s},
+                       {"communication_s", solution.communication_s}};
+  Json const fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
+                       {"status", name_of(status_names, solution.status)},
+                       {"stopped", name_of(stop_names, solution.stop)},
+                       {"objective", solution.objective},
+                       {bound_key(scenario.problem), number_or_null(solution.bound)},
+                       {"gap", number_or_null(solution.gap)},
+                       {"target_share_bound", number_or_null(solution.target_share_bound)},
+                       {"lines", solved_lines(scenario, solution, result.static_bits)},
+                       {"timing", timing},
+                       {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
+  return with_scenario(fields, scenario, ranks);
+}
+
+std::string result_json(input::Scenario const& scenario, tools::CheckResult const& result) {
+  return serialised({{"lines", scenario.problem.lines.size()},
+                     {"tones", scenario.problem.tones},
+                     {"algorithm", name_of(algorithm_names, result.algorithm)},
+                     {"search", result.search},
+                     {"workspace_bytes", result.workspace_bytes},
+                     {"memory_bytes", result.memory_bytes},
+                     {"rough_time_s", result.rough_time_s},
+                     {"scenario", json_of(scenario.document)}});
+}
+
+std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
+  Json lines = Json::array();
+  for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
+    LineEvaluation const& line = evaluation.lines[n];
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    entry["margin_db"] = line.margin ? Json(plant::db_of_ratio(*line.margin)) : Json();
+  }
+  Json violations = Json::array();
+  for (Violation const& violation : evaluation.violations) violations.push_back(violation_entry(scenario, violation));
+  Json const fields = {{"objective", evaluation.objective}, {"lines", lines}, {"violations", violations}};
+  return with_scenario(fields, scenario, ranks);
+}
+
+std::string result_json(input::Scenario const& scenario, tools::CompareResult const& result,
+                        device::Ranks const& ranks) {
+  Json algorithms = Json::array();
+  for (auto const& [solution, total_mbps, gap] : result.entries) {
+    algorithms.push_back({{"algorithm", name_of(algorithm_names, solution.algorithm)},
+                          {"status", name_of(status_names, solution.status)},
+                          {"stopped", name_of(stop_names, solution.stop)},
+                          {"objective", solution.objective},
+                          {"rate_mbps", total_mbps},
+                          {"gap", number_or_null(gap)},
+                          {"solve_s", solution.solve_s},
+                          {"lines", solved_lines(scenario, solution, result.static_bits)}});
+  }
+  Json const fields = {{bound_key(scenario.problem), number_or_null(result.proof.bound)}, {"algorithms", algorithms}};
+  return with_scenario(fields, scenario, ranks);
+}
+
+std::string result_json(input::Scenario const& scenario, tools::RegionResult const& result,
+                        device::Ranks const& ranks) {
+  Json algorithms = Json::array();
+  for (balance::Region const& region : result.regions) {
+    algorithms.push_back({{"algorithm", name_of(algorithm_names, region.algorithm)},
+                          {"stopped", name_of(stop_names, region.stop)},
+                          {"points", rate_points(region.points, scenario.grid)}});
+  }
+  Json half_planes = Json::array();
+  for (auto const& [x_weight, y_weight, bound] : result.bounds) {
+    half_planes.push_back({{"x_weight", x_weight}, {"y_weight", y_weight}, {"bound_mbps", scenario.grid.mbps(bound)}});
+  }
+  Json const fields = {{"x", result.x},
+                       {"y", result.y},
+                       {"algorithms", algorithms},
+                       {"outer_bound", rate_points(result.outer_bound, scenario.grid)},
+                       {"half_planes", half_planes}};
+  return with_scenario(fields, scenario, ranks);
+}
+
+std::string result_json(input::Scenario const& scenario, tools::ExportResult const& result,
+                        device::Ranks const& ranks) {
+  Json lines = Json::array();
+  for (std::size_t n = 0; n < result.given.lines.size(); ++n) {
+    LineEvaluation const& line = result.given.lines[n];
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    entry["optimum_rate_mbps"] = scenario.grid.mbps(result.optimum.lines[n].bits_per_symbol);
+    entry["static_rate_mbps"] = scenario.grid.mbps(result.flat.lines[n].bits_per_symbol);
+  }
+  Status const missed = result.optimum.status == Status::infeasible ? Status::infeasible : Status::not_found;
+  Json const fields = {{"status", name_of(status_names, result.misses_targets() ? missed : Status::feasible)},
+                       {"objective", result.given.objective},
+                       {"optimum_objective", result.optimum.objective},
+                       {"static_objective", result.flat.objective},
+                       {bound_key(scenario.problem), number_or_null(result.optimum.bound)},
+                       {"loss", result.loss},
+                       {"lines", lines},
+                       {"breakpoints", json_of(*result.breakpoints.document().find("lines"))}};
+  return with_scenario(fields, scenario, ranks);
+}
+
+std::string result_json(input::Study const& study, tools::BatchSummary const& summary, device::Ranks const& ranks) {
+  Json cases = Json::array();
+  for (tools::BatchCase const& each : summary.cases) {
+    Json percentiles = Json::object();
+    for (int const percent : tools::usual_percents)
+      percentiles[std::to_string(percent)] = each.percentile_mbps(percent);
+    cases.push_back({{"case", each.name ? Json(*each.name) : Json()},
+                     {"lines", each.sorted_rates_mbps.size()},
+                     {"rate_mbps_percentiles", percentiles}});
+  }
+  return serialised({{"format_version", formats::format_version},
+                     {"binders", summary.binders},
+                     {"done", summary.done},
+                     {"statuses", summary.statuses},
+                     {"cases", cases},
+                     {"build", build_entry(ranks)},
+                     {"study", json_of(study.document())}});
+}
+
+}  // namespace tonewise::report

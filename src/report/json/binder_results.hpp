@@ -1,0 +1,24 @@
+#pragma once
+
+// The JSON of each tool that works on binders.
+
+#include <string>
+
+#include "tools/batch/batch.hpp"
+#include "tools/check.hpp"
+#include "tools/compare.hpp"
+#include "tools/export.hpp"
+#include "tools/region.hpp"
+
+namespace tonewise::report {
+
+std::string result_json(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks);
+std::string result_json(input::Scenario const& scenario, tools::CheckResult const& result);
+std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks);
+std::string result_json(input::Scenario const& scenario, tools::CompareResult const& result,
+                        device::Ranks const& ranks);
+std::string result_json(input::Scenario const& scenario, tools::RegionResult const& result, device::Ranks const& ranks);
+std::string result_json(input::Scenario const& scenario, tools::ExportResult const& result, device::Ranks const& ranks);
+std::string result_json(input::Study const& study, tools::BatchSummary const& summary, device::Ranks const& ranks);
+
+}  // namespace tonewise::report

@@ -1,0 +1,53 @@
+#include "report/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "plant/spectrum.hpp"
+
+namespace tonewise::report {
+namespace {
+
+constexpr double least_shown_share = 1e-5;
+
+/// Counts the characters of UTF-8 text, by leaving out the bytes that continue one.
+std::size_t characters(std::string const& text) {
+  return std::count_if(text.begin(), text.end(),
+                       [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
+}
+
+}  // namespace
+
+std::string aligned(Rows const& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (auto const& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters(row[i]));
+  }
+  std::string text;
+  for (auto const& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::string const padding(widths[i] - characters(row[i]), ' ');
+      line += i == 0 ? row[i] + padding : "  " + (i + 1 < row.size() ? padding + row[i] : row[i]);
+    }
+    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string describe_percent(double share) {
+  return std::abs(share) < least_shown_share && share != 0 ? "under 0.001 %" : fmt::format("{:.3g} %", 100 * share);
+}
+
+std::string describe_dbm(double watts) { return watts > 0 ? fmt::format("{:.2f}", plant::dbm_of_watts(watts)) : "off"; }
+
+std::string describe_objective(Problem const& problem, double value) {
+  if (problem.objective == Objective::min_power) return fmt::format("{:.6g} mW", 1e3 * value);
+  bool const weighted = std::any_of(problem.lines.begin(), problem.lines.end(),
+                                    [](Line const& line) { return line.weight != 0 && line.weight != 1; });
+  return fmt::format("{:.7g} {}bits per symbol", value, weighted ? "weighted " : "");
+}
+
+}  // namespace tonewise::report

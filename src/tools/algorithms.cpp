@@ -1,0 +1,53 @@
+#include "tools/algorithms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "balance/plan.hpp"
+#include "problem/names.hpp"
+
+namespace tonewise::tools {
+
+std::vector<Algorithm> chosen_algorithms(std::vector<std::string> const& names, std::vector<Algorithm> usual) {
+  if (names.empty()) return usual;
+  std::vector<Algorithm> chosen;
+  for (std::string const& name : names) {
+    Algorithm const algorithm = value_named(algorithm_names, name, "--algorithms", "the algorithm");
+    if (std::find(chosen.begin(), chosen.end(), algorithm) == chosen.end()) chosen.push_back(algorithm);
+  }
+  return chosen;
+}
+
+Algorithm exact_if_quick(input::Scenario const& scenario, device::Context const& context) {
+  Options options = scenario.options;
+  if (options.algorithm != Algorithm::osb) options.algorithm = Algorithm::automatic;
+  bool const quick = balance::make_plan(scenario.problem, options, context).algorithm == Algorithm::osb;
+  return quick ? Algorithm::osb : Algorithm::automatic;
+}
+
+void warn_of_ignored(Problem const& problem, Algorithm algorithm, device::Context const& context) {
+  if (algorithm == Algorithm::automatic || algorithm == Algorithm::osb || algorithm == Algorithm::isb) return;
+  std::string_view const name = name_of(algorithm_names, algorithm);
+  bool const targets = std::any_of(problem.lines.begin(), problem.lines.end(),
+                                   [](Line const& line) { return line.min_bits_per_symbol > 0; });
+  if (targets && (algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra)) {
+    context.warn(fmt::format("{} ignores rate targets: they are only checked afterwards", name));
+  }
+  if (problem.objective != Objective::weighted_sum) {
+    context.warn(fmt::format("{} does not pursue the {} objective: that is only measured afterwards", name,
+                             name_of(objective_names, problem.objective)));
+  }
+}
+
+device::Context labelled(device::Context context, Algorithm algorithm) {
+  if (!context.on_progress) return context;
+  context.on_progress = [report = context.on_progress, name = name_of(algorithm_names, algorithm)](Progress progress) {
+    std::string const stage = fmt::format("{}: {}", name, progress.stage);
+    progress.stage = stage.c_str();
+    report(progress);
+  };
+  return context;
+}
+
+}  // namespace tonewise::tools

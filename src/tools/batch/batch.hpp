@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/context.hpp"
+#include "formats/journal.hpp"
+#include "tools/batch/folder.hpp"
+
+namespace tonewise::tools {
+
+struct BatchRequest {
+  fs::path folder;      ///< The journal is kept in it. If it is empty, the journal lasts only as long as the result.
+  bool resume = false;  ///< Whether to do only the binders that the journal lacks.
+  int ring_depth = 4;   ///< The most binders in memory at once.
+};
+
+/// The percentiles by which a case is summed up.
+inline constexpr std::array usual_percents{1, 10, 50, 90, 99};
+
+/// The rates of all the lines in the draws of one scenario and one combination of swept values.
+struct BatchCase {
+  /// Interpolates between the two nearest rates.
+  double percentile_mbps(double percent) const;
+
+  /// A study without draws has one case with no name, since only all its binders together make a distribution.
+  std::optional<std::string> name;
+  std::vector<double> sorted_rates_mbps;
+};
+
+/// What a batch's journal adds up to.
+struct BatchSummary {
+  std::int64_t binders = 0;
+  std::int64_t done = 0;
+  std::map<std::string, std::int64_t> statuses;  ///< How many binders have each.
+  std::string first_error;
+  std::vector<BatchCase> cases;
+  std::size_t most_tones = 0;
+  std::size_t most_lines = 0;
+};
+
+struct BatchResult {
+  bool is_complete() const { return summary.done == summary.binders; }
+
+  BatchSummary summary;
+  bool cancelled;
+  /// Reads the binders' records from the disk one at a time, since together they may not fit in memory.
+  formats::Journal journal;
+  std::unique_ptr<BatchFolder> folder;  ///< It keeps other batches out of the journal while the result lives.
+};
+
+/// Throws InputError for a request that batch() would refuse. It needs no Kokkos, so a caller can ask early.
+void check_request(BatchRequest const& request, device::Ranks const& ranks);
+
+/// Solves the study's binders. Every rank must call it: each solves whole binders and gives their warnings, and only
+/// the first gets a result. Throws InputError if no binder could be solved.
+std::optional<BatchResult> batch(input::Study const& study, BatchRequest const& request,
+                                 device::Context const& context);
+
+/// Call it once the results are stored. It lets a later batch replace a complete journal, and throws if binders are
+/// missing although nothing was cancelled.
+void close_batch(BatchResult const& result);
+
+}  // namespace tonewise::tools

@@ -1,0 +1,101 @@
+#include "tools/batch/folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <iterator>
+#include <set>
+#include <sstream>
+
+#include "formats/checksum.hpp"
+#include "formats/format_version.hpp"
+#include "formats/journal.hpp"
+#include "tools/batch/record.hpp"
+
+namespace tonewise::tools {
+namespace {
+
+std::string journal_heading(input::Study const& study) {
+  return fmt::format("# format_version {}\n{}", formats::format_version, study.fingerprint());
+}
+
+fs::path make_temporary_folder() {
+  std::string path = fs::temp_directory_path() / "tonewise-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder: give -o DIR");
+  return path;
+}
+
+}  // namespace
+
+BatchFolder::BatchFolder(fs::path const& output)
+    : temporary_(output.empty() ? make_temporary_folder() : fs::path()),
+      folder_((output.empty() ? temporary_ : output) / "journal") {}
+
+BatchFolder::~BatchFolder() {
+  if (lock_ >= 0) close(lock_);
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove_all(temporary_, ignored);
+}
+
+std::vector<char> BatchFolder::open(input::Study const& study, Start start) {
+  fs::create_directories(folder_);
+  lock_ = ::open((folder_ / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(folder_.string() + ": another batch is running in this folder");
+  }
+  std::vector<fs::path> records;
+  std::uintmax_t recorded = 0;
+  for (fs::path const& path : fs::directory_iterator(folder_)) {
+    if (path.extension() != ".records") continue;
+    records.push_back(path);
+    recorded += fs::file_size(path);
+  }
+  bool const begun = fs::exists(folder_ / "study");
+  if (begun && start == Start::resume) return recall(study);
+  if (begun && recorded > 0 && !fs::exists(folder_ / "complete")) {
+    throw InputError(folder_.string() +
+                     ": it holds an unfinished batch. Go on with --resume, or remove it to start again");
+  }
+  // The steps come in this order so that a kill at any point leaves no records under the wrong study.
+  fs::remove(folder_ / "study");
+  fs::remove(folder_ / "complete");
+  for (fs::path const& path : records) fs::remove(path);
+  StagedFiles files;
+  files.write(folder_ / "study", journal_heading(study));
+  files.commit();
+  return std::vector<char>(study.size());
+}
+
+std::vector<char> BatchFolder::recall(input::Study const& study) const {
+  auto const refuse = [&](std::string const& what) {
+    throw InputError(fmt::format(
+        "{}: cannot resume, because {} has changed since the batch began. Use another folder, or remove this one",
+        folder_.string(), what));
+  };
+  std::ifstream stream = open_input(folder_ / "study");
+  if (std::string(std::istreambuf_iterator<char>(stream), {}) != journal_heading(study))
+    refuse("the study, a --set or a scenario");
+  std::vector<char> done(study.size());
+  std::set<std::string> checked;
+  formats::Journal const journal(folder_, study.size(), [&](formats::BinderRecord const& record) {
+    done[record.index] = record.status == error_status ? 0 : 1;
+    std::istringstream sources(record.sources);
+    for (std::string line; std::getline(sources, line);) {
+      std::string const name = line.substr(line.find(' ') + 1);
+      if (checked.insert(line).second &&
+          formats::checksum_if_present(study.path().parent_path() / name) + " " + name != line)
+        refuse(name);
+    }
+  });
+  return done;
+}
+
+void BatchFolder::mark_complete() const {
+  std::ofstream(folder_ / "complete") << "Every binder is in results.csv, and this folder may be removed.\n";
+}
+
+}  // namespace tonewise::tools

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "input/study.hpp"
+
+namespace tonewise::tools {
+
+/// The journal in a batch's output folder, and the rules for starting it and going on with it.
+class BatchFolder {
+ public:
+  enum class Start { afresh, resume };
+
+  /// If `output` is empty, a temporary folder stands in for it as long as this object lives.
+  explicit BatchFolder(fs::path const& output);
+  ~BatchFolder();
+  BatchFolder(BatchFolder const&) = delete;
+  BatchFolder& operator=(BatchFolder const&) = delete;
+
+  fs::path const& journal() const { return folder_; }
+
+  /// Locks the journal, and returns a flag for each binder that is solved in it. Only one rank may call it. Throws
+  /// InputError if it would lose an unfinished batch, or mix results from before and after a change to the study or its
+  /// files.
+  std::vector<char> open(input::Study const& study, Start start);
+  void mark_complete() const;
+
+ private:
+  std::vector<char> recall(input::Study const& study) const;
+
+  fs::path temporary_;
+  fs::path folder_;
+  int lock_ = -1;
+};
+
+}  // namespace tonewise::tools

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "device/context.hpp"
+#include "formats/journal.hpp"
+#include "input/study.hpp"
+
+namespace tonewise::tools {
+
+/// Solves the study's binders with these numbers, and appends a record of each to the journal. One thread reads ahead
+/// and another records, with at most `ring_depth` binders in memory. The context must be for this rank alone.
+void solve_binders(input::Study const& study, std::vector<std::int64_t> const& indices, int ring_depth,
+                   formats::JournalWriter& journal, device::Context const& context);
+
+}  // namespace tonewise::tools

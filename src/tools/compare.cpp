@@ -1,0 +1,48 @@
+#include "tools/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "balance/solver.hpp"
+#include "tools/algorithms.hpp"
+
+namespace tonewise::tools {
+namespace {
+
+std::optional<double> gap_to(std::optional<double> bound, Solution const& solution) {
+  if (!bound || !meets_targets(solution)) return std::nullopt;
+  if (*bound == solution.objective) return 0;
+  return std::abs(*bound - solution.objective) / std::max(*bound, solution.objective);
+}
+
+}  // namespace
+
+CompareResult compare(input::Scenario const& scenario, CompareRequest const& request, device::Context const& context) {
+  std::vector<Algorithm> const algorithms = chosen_algorithms(
+      request.algorithms, {exact_if_quick(scenario, context), Algorithm::isb, Algorithm::dsb, Algorithm::scale,
+                           Algorithm::mipb, Algorithm::iwf, Algorithm::static_spectra});
+  for (Algorithm const algorithm : algorithms) warn_of_ignored(scenario.problem, algorithm, context);
+  auto const run = [&](Algorithm algorithm) {
+    Options options = scenario.options;
+    options.algorithm = algorithm;
+    return balance::solve(scenario.problem, options, labelled(context, algorithm));
+  };
+
+  // The bound comes first, from OSB if that is asked for.
+  Algorithm const prover =
+      std::count(algorithms.begin(), algorithms.end(), Algorithm::osb) > 0 ? Algorithm::osb : Algorithm::automatic;
+  CompareResult result{run(prover), {}, static_bits(scenario.problem)};
+  for (Algorithm const algorithm : algorithms) {
+    if (algorithm != prover && context.stop_requested()) continue;
+    Solution solution = algorithm == prover ? result.proof : run(algorithm);
+    solution.algorithm = algorithm;
+    std::int64_t bits = 0;
+    for (LineResult const& line : solution.lines) bits += line.bits_per_symbol;
+    std::optional<double> const gap = gap_to(result.proof.bound, solution);
+    result.entries.push_back({std::move(solution), scenario.grid.mbps(bits), gap});
+  }
+  return result;
+}
+
+}  // namespace tonewise::tools

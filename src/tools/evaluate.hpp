@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "device/context.hpp"
+#include "input/scenario/scenario.hpp"
+#include "tonewise/evaluation.hpp"
+
+namespace tonewise::tools {
+
+/// Both arrays are (tone, line), and one of them may be empty.
+struct EvaluateRequest {
+  std::vector<double> power_w;  ///< Without them, the least powers that carry `bits` are used.
+  std::vector<int> bits;        ///< Without them, each tone carries as many as it can.
+};
+
+/// Finds the rates, margins and violations of spectra or bits from elsewhere. Each rank does all of it.
+Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context);
+
+/// Whether there is a violation of that kind.
+bool breaks(Evaluation const& evaluation, Violation::Kind kind);
+
+}  // namespace tonewise::tools

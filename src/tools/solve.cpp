@@ -1,0 +1,32 @@
+#include "tools/solve.hpp"
+
+#include "balance/solver.hpp"
+#include "certificate/sinr.hpp"
+#include "problem/spectra.hpp"
+#include "tools/algorithms.hpp"
+
+namespace tonewise::tools {
+
+SolveResult solve(input::Scenario const& scenario, device::Context const& context) {
+  warn_of_ignored(scenario.problem, scenario.options.algorithm, context);
+  SolveResult result;
+  device::Context recording = context;
+  recording.on_progress = [&context, &history = result.history](Progress const& now) {
+    if (history.empty() || now.objective != history.back().objective || now.bound != history.back().bound) {
+      history.push_back({now.elapsed_s, now.objective, now.bound});
+    }
+    context.report(now);
+  };
+  result.solution = balance::solve(scenario.problem, scenario.options, recording);
+  result.static_bits = static_bits(scenario.problem);
+  return result;
+}
+
+std::vector<std::int64_t> static_bits(Problem const& problem) {
+  std::vector<int> const bits = certificate::bits_carried(problem, static_spectra(problem));
+  std::vector<std::int64_t> totals(problem.lines.size());
+  for (std::size_t i = 0; i < bits.size(); ++i) totals[i % totals.size()] += bits[i];
+  return totals;
+}
+
+}  // namespace tonewise::tools

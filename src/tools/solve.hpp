@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "device/context.hpp"
+#include "input/scenario/scenario.hpp"
+#include "tonewise/solution.hpp"
+
+namespace tonewise::tools {
+
+/// A moment of a solve at which the best answer or the proved bound moved.
+struct Milestone {
+  double elapsed_s;
+  std::optional<double> objective;
+  std::optional<double> bound;
+};
+
+struct SolveResult {
+  Solution solution;
+  std::vector<Milestone> history;
+  std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.
+};
+
+/// Balances the scenario's spectra. If it is cancelled, the result is the best answer so far. Every rank must call it.
+SolveResult solve(input::Scenario const& scenario, device::Context const& context);
+
+/// Returns each line's bits per symbol with flat static spectra.
+std::vector<std::int64_t> static_bits(Problem const& problem);
+
+/// Whether the answer reaches every line's rate target.
+inline bool meets_targets(Solution const& solution) {
+  return solution.status == Status::certified || solution.status == Status::feasible;
+}
+
+}  // namespace tonewise::tools
