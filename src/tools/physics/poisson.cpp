@@ -7,7 +7,7 @@ namespace tonewise::tools {
 
 std::optional<PoissonResult> poisson(input::BoxFile const& file, device::Context const& context) {
   device::Ranks const& ranks = context.ranks;
-  if (ranks.size > 1 && !field::hierarchy(file.box, ranks, /*coarse_grids=*/false)[0].shared) {
+  if (ranks.size > 1 && !field::finest_grid(file.box, ranks).shared) {
     context.warn("x has fewer than two nodes for each rank, so each solves the whole box");
   }
   PoissonResult result;
