@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "device/ranks.hpp"
@@ -8,9 +9,13 @@
 
 namespace tonewise::device {
 
+class Queue;
+
 /// Where a piece of work runs, and how it reaches its caller. The default is this process alone, with no hooks.
 struct Context {
   Ranks ranks{};
+  /// The execution space instance that takes the balancing kernels. Without one, they go to Kokkos' default.
+  std::shared_ptr<Queue> queue{};
   /// These two are called often, between kernel launches, on the thread that talks to Kokkos.
   std::function<void(Progress const&)> on_progress{};
   std::function<bool()> cancelled{};

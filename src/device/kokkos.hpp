@@ -12,6 +12,18 @@
 #define TONEWISE_VOLATILE_JOIN 1  // Reducers must also join volatile values.
 #endif
 
+// The kernels take a GPU's shape: a lane for each line, packs of one candidate, and a GPU's batch sizes. The tests also
+// define this for a CPU, with a simulated warp.
+#if defined(KOKKOS_ENABLE_CUDA) && !defined(TONEWISE_GPU_SHAPE)
+#define TONEWISE_GPU_SHAPE
+#endif
+
+#ifdef __CUDA_ARCH__
+#define TONEWISE_ROLLED _Pragma("unroll 1")
+#else
+#define TONEWISE_ROLLED
+#endif
+
 #ifdef __CUDACC__
 #ifdef __CUDA_ARCH__
 #define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
@@ -22,7 +34,8 @@
 #endif
 #define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION
 #define TONEWISE_FLATTEN
-#elif defined(__SANITIZE_ADDRESS__)  // Unrolled, inlined and instrumented, the kernels take too long to compile.
+#elif defined(__SANITIZE_ADDRESS__) || defined(TONEWISE_GPU_SHAPE)
+// Unrolled and inlined, kernels that are instrumented or simulated would take too long to compile.
 #define TONEWISE_SIMD
 #define TONEWISE_UNROLL
 #define TONEWISE_RARE
@@ -42,9 +55,17 @@ using Index = std::int64_t;
 
 inline constexpr bool on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible;
 
-/// Of the vector registers that kernels are compiled for; 0 on a GPU, where threads are the lanes.
+#ifdef TONEWISE_GPU_SHAPE
+inline constexpr bool gpu_shaped = true;
+#else
+inline constexpr bool gpu_shaped = false;
+#endif
+
+inline constexpr int cache_line_bytes = 64;
+
+/// The size of the vector registers that kernels are compiled for. It is 0 on a GPU, where threads are the lanes.
 inline constexpr int vector_bytes =
-#if defined(__CUDACC__)
+#if defined(TONEWISE_GPU_SHAPE)
     0;
 #elif defined(__AVX512F__)
     64;
@@ -62,12 +83,6 @@ template <class T>
 using Array = DeviceView<T*>;
 
 using EvenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>>;
-using UnevenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>, Kokkos::Schedule<Kokkos::Dynamic>>;
-
-using Teams = Kokkos::TeamPolicy<Device>;
-using Team = Teams::member_type;
-
-inline UnevenRange uneven_range(Index count) { return UnevenRange(0, count).set_chunk_size(1); }
 
 inline void fence() {
 #if KOKKOS_VERSION >= 30500
@@ -77,11 +92,27 @@ inline void fence() {
 #endif
 }
 
+inline void fence(Device const& instance) {
+#if KOKKOS_VERSION >= 30500
+  instance.fence("tonewise::fence");
+#else
+  instance.fence();
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int count_bits(unsigned word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
 /// Asks a CPU to fetch these values into its cache.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] T const* first, [[maybe_unused]] int count) {
 #ifndef __CUDACC__
-  for (int n = 0; n < count; n += 64 / sizeof(T)) __builtin_prefetch(first + n);
+  for (int n = 0; n < count; n += cache_line_bytes / sizeof(T)) __builtin_prefetch(first + n);
   asm volatile("");  // GCC drops calls to a function that only prefetches.
 #endif
 }

@@ -16,13 +16,13 @@ template <class Real>
 using Pack = KokkosBatched::Vector<KokkosBatched::SIMD<Real>, pack_lanes<Real>>;
 
 /// Threads of a GPU read neighbouring packs together; a CPU core reads one pack's whole matrix.
-using BatchLayout = std::conditional_t<on_host, Kokkos::LayoutRight, Kokkos::LayoutLeft>;
+using BatchLayout = std::conditional_t<gpu_shaped, Kokkos::LayoutLeft, Kokkos::LayoutRight>;
 
 /// A pack in registers. Kokkos Kernels compares packs into arrays of bool, which compilers do not turn back into
 /// vector masks; these types compare and blend (`a < b ? c : d`) in one instruction each.
 template <class Real>
 struct Lanes {
-#ifdef __CUDACC__
+#ifdef TONEWISE_GPU_SHAPE
   using Values = Real;
   KOKKOS_FORCEINLINE_FUNCTION static Values load(Pack<Real> const& pack) { return pack[0]; }
   KOKKOS_FORCEINLINE_FUNCTION static void store(Pack<Real>& pack, Values values) { pack[0] = values; }
@@ -57,13 +57,13 @@ struct Lanes {
 
   /// Whether a >= b in any lane.
   KOKKOS_FORCEINLINE_FUNCTION static bool any_reaches(Values a, Values b) {
-#if defined(__AVX512F__) && !defined(__CUDACC__)
+#if defined(__AVX512F__) && !defined(TONEWISE_GPU_SHAPE)
     if constexpr (std::is_same_v<Real, double>) {
       return _mm512_cmp_pd_mask(a, b, _CMP_GE_OQ) != 0;
     } else {
       return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ) != 0;
     }
-#elif defined(__AVX__) && !defined(__CUDACC__)
+#elif defined(__AVX__) && !defined(TONEWISE_GPU_SHAPE)
     return _mm256_movemask_ps(reinterpret_cast<__m256>(a >= b)) != 0;
 #else
     bool any = false;

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "device/kokkos.hpp"
+#include "device/queue.hpp"
 #include "device/workspace_plan.hpp"
 
 namespace tonewise::device {
@@ -11,9 +11,7 @@ namespace tonewise::device {
 /// The one device allocation behind a plan. A buffer holds rubbish whenever one of its stages begins.
 class Workspace {
  public:
-  explicit Workspace(WorkspacePlan plan)
-      : plan_(std::move(plan)),
-        block_(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tonewise::workspace")), plan_.bytes()) {}
+  Workspace(WorkspacePlan plan, Queue& queue) : plan_(std::move(plan)), block_(queue.allocate(plan_.bytes())) {}
 
   template <class T>
   Array<T> operator[](Buffer<T> const& buffer) const {
@@ -24,7 +22,7 @@ class Workspace {
   template <class View, class T, class... Extents>
   View shaped(Buffer<T> const& buffer, Extents... extents) const {
     using Value = typename View::value_type;
-    View view(reinterpret_cast<Value*>(block_.data() + plan_.offset(buffer.id)), extents...);
+    View view(reinterpret_cast<Value*>(block_.get() + plan_.offset(buffer.id)), extents...);
     if (view.span() * sizeof(Value) > buffer.count * sizeof(T)) {
       throw std::logic_error("a View is larger than its workspace buffer");
     }
@@ -33,7 +31,7 @@ class Workspace {
 
  private:
   WorkspacePlan plan_;
-  Kokkos::View<unsigned char*, Kokkos::LayoutRight, Memory> block_;
+  std::shared_ptr<unsigned char> block_;
 };
 
 }  // namespace tonewise::device

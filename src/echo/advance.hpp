@@ -39,7 +39,7 @@ class Advance {
     }
   }
 
-  KOKKOS_FUNCTION void operator()(device::Team const& team) const {
+  KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<device::Device>::member_type const& team) const {
     DeviceLoop const loop = batch_.loops(team.league_rank());
     double const step_s = batch_.width_s / Pulse::samples_per_width / loop.steps_per_sample;
     auto const each = [&](Index first, int count, auto const& body) {

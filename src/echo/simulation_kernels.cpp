@@ -95,7 +95,7 @@ struct Simulation::Device {
     auto const recorded = plan.declare<double>(loops.size() * 2 * samples, device::every_stage);
     std::tuple const listed{declare(lists.loops), declare(lists.joints), declare(lists.ports), declare(lists.knots),
                             declare(lists.poles)};
-    device::Workspace const& space = workspace.emplace(plan);
+    device::Workspace const& space = workspace.emplace(plan, *device::queue_of({}));
     auto const uploaded = [&](auto const& buffer, auto const& list) {
       device::upload(space[buffer], list);
       return space[buffer];

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/line_group.hpp"
 #include "device/pack.hpp"
-#include "device/row.hpp"
 #include "device/runtime.hpp"
 
 namespace tonewise::tone {
@@ -15,15 +15,32 @@ constexpr device::Stages bounded_stage = 2U;
 constexpr device::Stages exhaustive_stage = 4U;
 constexpr device::Stages bit_adding_stage = 8U;
 
+/// MIPB's rows for each tone, beside the corner's matrix.
+constexpr int tone_state_rows = 13;
+
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
-/// How many work items of this size to keep in flight. Never a function of the thread count: in the bounded search
-/// it decides which of two equally good loadings is met first.
-int work_items(std::size_t bytes_each) {
-  constexpr std::size_t memory = device::on_host ? 64 * mib : 2048 * mib;
-  constexpr std::size_t most = device::on_host ? 256 : 32768;
-  return static_cast<int>(std::clamp<std::size_t>(memory / bytes_each, 16, most));
+/// The line groups to keep in flight, and the memory that they may take. A large GPU holds some thousands of warps.
+constexpr std::size_t least_groups = 16;
+constexpr std::size_t most_groups = device::gpu_shaped ? 4096 : 256;
+constexpr std::size_t most_group_bytes = device::gpu_shaped ? 2048 * mib : 64 * mib;
+
+/// A launch of the list kernels takes this many loadings for each tone, within these limits.
+constexpr int loadings_per_tone = 4;
+constexpr int least_list = 256;
+constexpr int most_list = device::gpu_shaped ? 65536 : 4096;
+
+/// A CPU's threads finish a list together if it is cut into this many parts for each.
+constexpr int list_parts_per_thread = 8;
+
+/// The number of line groups of this size. It must never depend on the threads, because in the bounded search it
+/// decides which of two equally good loadings is met first.
+int group_count(std::size_t bytes_each) {
+  return static_cast<int>(std::clamp(most_group_bytes / bytes_each, least_groups, most_groups));
 }
+
+/// The workspace's part of a line group's scratch. A group of fixed width has team scratch instead.
+std::size_t scratch_doubles(int rows, std::size_t width) { return width > device::most_fixed_width ? rows * width : 0; }
 
 }  // namespace
 
@@ -31,37 +48,43 @@ ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines) : 
   std::size_t const entries = static_cast<std::size_t>(tones) * width;
   crosstalk = plan.declare<double>(entries * lines, device::every_stage);
   for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, device::every_stage);
-  for (auto* buffer : {&per_bit, &per_watt}) *buffer = plan.declare<double>(width, device::every_stage);
+  prices = plan.declare<double>(2 * width, device::every_stage);
 }
 
 ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines)
-    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(4 * tones, 256, device::on_host ? 4096 : 65536)) {
-  std::size_t const scratch_each = static_cast<std::size_t>(scratch_rows) * device::row_width(lines);
-  slots = std::min(capacity, work_items(scratch_each * sizeof(double)));
-  if (device::on_host) slots = std::min(slots, 8 * device::thread_count());
+    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
+  std::size_t const width = device::row_width(lines);
+  slots = std::min(capacity, group_count(scratch_rows * width * sizeof(double)));
+  if (!device::gpu_shaped) slots = std::min(slots, list_parts_per_thread * device::thread_count());
   std::size_t const entries = static_cast<std::size_t>(capacity) * lines;
   tone = plan.declare<int>(capacity, list_stage);
   bits = plan.declare<Bits>(entries, list_stage);
   numbers = plan.declare<double>(2 * entries, list_stage);
   feasible = plan.declare<std::uint8_t>(capacity, list_stage);
-  scratch = plan.declare<double>(scratch_each * slots, list_stage);
+  scratch = plan.declare<double>(scratch_doubles(scratch_rows, width) * slots, list_stage);
 }
 
-BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines,
+BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std::vector<Line> const& lines,
                                EngineSettings const& settings)
     : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
+  if (!settings.has(Kernels::bounded)) return;
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
   std::size_t const width = device::row_width(static_cast<int>(lines.size()));
   std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
-  worker_count =
-      settings.has(Kernels::bounded) ? work_items(depth * box_bytes + scratch_rows * width * sizeof(double)) : 0;
+  worker_count = group_count(depth * box_bytes + scratch_rows * width * sizeof(double));
   std::size_t const count = worker_count;
   workers = plan.declare<Worker>(count, bounded_stage);
-  busy = plan.declare<int>(count, bounded_stage);
+  counts = plan.declare<ScheduleCounts>(1, bounded_stage);
+  for (auto* buffer : {&busy, &idle}) *buffer = plan.declare<int>(count, bounded_stage);
+  queued = plan.declare<int>(tone_count, bounded_stage);
+  tones = plan.declare<ToneSearch>(tone_count, bounded_stage);
+  upper = plan.declare<double>(tone_count, bounded_stage);
+  tone_bits = plan.declare<Bits>(tone_count * lines.size(), bounded_stage);
+  log_snr = plan.declare<double>(most_bits + 1, bounded_stage);
   twins = plan.declare<TwinOrder>(lines.size(), bounded_stage);
-  best_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
-  scratch = plan.declare<double>(count * scratch_rows * width, bounded_stage);
+  worker_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
+  scratch = plan.declare<double>(count * scratch_doubles(scratch_rows, width), bounded_stage);
   transit = plan.declare<double>(count * (1 + 4 * width), bounded_stage);
   bounds = plan.declare<double>(count * depth, bounded_stage);
   ranges = plan.declare<Bits>(count * depth * 2 * width, bounded_stage);
@@ -106,11 +129,13 @@ SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines
 }
 
 BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
-    : scratch_rows(lines + 16) {
+    : scratch_rows(lines + tone_state_rows) {
   if (!settings.has(Kernels::bit_adding)) return;
   std::size_t const width = device::row_width(lines);
   scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
-  for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(lines, bit_adding_stage);
+  for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(width + 1, bit_adding_stage);
+  offers = plan.declare<double>(tones, bit_adding_stage);
+  offered_line = plan.declare<int>(tones, bit_adding_stage);
   bits = plan.declare<Bits>(static_cast<std::size_t>(tones) * lines, bit_adding_stage);
 }
 
@@ -118,7 +143,7 @@ Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const
     : plan(settings.share_storage),
       model(plan, tones, static_cast<int>(lines.size())),
       list(plan, tones, static_cast<int>(lines.size())),
-      bounded(plan, lines, settings),
+      bounded(plan, tones, lines, settings),
       exhaustive(plan, tones, lines, settings),
       spectra(plan, tones, static_cast<int>(lines.size()), settings),
       bit_adding(plan, tones, static_cast<int>(lines.size()), settings) {}

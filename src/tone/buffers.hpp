@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -8,7 +9,7 @@
 
 namespace tonewise::tone {
 
-/// Rows of scratch that a kernel may take beside its matrices.
+/// The rows of scratch that a line group may take beside its matrices, if its width is not a constant.
 inline constexpr int spare_rows = 40;
 
 /// The model and the prices, alive throughout. Rows are padded to `width`.
@@ -16,7 +17,7 @@ struct ModelBuffers {
   ModelBuffers(device::WorkspacePlan& plan, int tones, int lines);
 
   int width;
-  device::Buffer<double> crosstalk, noise, cap, top_bits, per_bit, per_watt;
+  device::Buffer<double> crosstalk, noise, cap, top_bits, prices;
 };
 
 /// Kernels over a list of loadings: `slots` work items, each with its scratch, take `capacity` loadings a launch.
@@ -39,12 +40,31 @@ struct Worker {
   int tone = 0;
   int bottom = 0;
   int top = 0;
-  int source = from_own_stack;  ///< Or the worker whose box in `source_slot` it is to take over.
+  int source = from_own_stack;  ///< Where its next box comes from: one of those two, or the worker that it steals from.
   int source_slot = 0;
-  int boxes = 0;          ///< Examined in the last launch.
-  double best = 0;        ///< The value to beat; if a launch raises it, the loading is in `best_bits`.
-  double allowance = 0;   ///< A box is dropped unless its bound beats `best` by more than this.
-  double open_bound = 0;  ///< The largest bound of an open box.
+  int boxes = 0;          ///< How many it examined in the last launch.
+  double best = 0;        ///< Its incumbent's Lagrangian after that launch.
+  double open_bound = 0;  ///< The largest bound of its open boxes.
+};
+
+/// The search of one tone, over all its workers.
+struct ToneSearch {
+  double best = 0;       ///< The incumbent's Lagrangian.
+  double allowance = 0;  ///< A box is dropped unless its bound beats `best` by more than this.
+  double boxes = 0;
+  // The next three are maxima over the workers of the last launch: of their open bounds, of their incumbents, and of
+  // minus the places in the busy list of those with the best incumbent.
+  double open_bound = -HUGE_VAL;
+  double found = -HUGE_VAL;
+  double minus_finder = -HUGE_VAL;
+};
+
+/// All that the host reads of the schedule between launches.
+struct ScheduleCounts {
+  int busy = 0;        ///< The workers that are to run in the next launch.
+  int thieves = 0;     ///< Those of them, at the end of the list, that begin with another's box.
+  int begun = 0;       ///< The tones that have been given out.
+  int unfinished = 0;  ///< Those that were still open after the last launch.
 };
 
 /// Two identical lines, of which `senior` may be given at least as many bits as `junior`.
@@ -54,17 +74,20 @@ struct TwinOrder {
 };
 
 struct BoundedBuffers {
-  BoundedBuffers(device::WorkspacePlan& plan, std::vector<Line> const& lines, EngineSettings const& settings);
+  BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std::vector<Line> const& lines,
+                 EngineSettings const& settings);
 
   int scratch_rows;
   int depth = 2;
-  int worker_count;
+  int worker_count = 0;
   device::Buffer<Worker> workers;
-  device::Buffer<int> busy;
+  device::Buffer<ScheduleCounts> counts;
+  device::Buffer<ToneSearch> tones;
+  device::Buffer<int> busy, idle, queued;
   device::Buffer<TwinOrder> twins;
-  device::Buffer<Bits> best_bits, ranges;
+  device::Buffer<Bits> worker_bits, tone_bits, ranges;
   device::Buffer<float> multipliers;
-  device::Buffer<double> bounds, scratch, transit;
+  device::Buffer<double> upper, log_snr, bounds, scratch, transit;
 };
 
 /// A candidate and its score, ordered by score and then by the lower id.
@@ -104,6 +127,8 @@ struct BitAddingBuffers {
   int scratch_rows;
   device::Buffer<double> scratch;
   device::Buffer<double> budget, used, penalty;  ///< Per line.
+  device::Buffer<double> offers;                 ///< Per tone.
+  device::Buffer<int> offered_line;
   device::Buffer<Bits> bits;
 };
 

@@ -13,14 +13,15 @@ namespace tonewise::tone {
 namespace {
 
 template <class Value>
-void upload_padded(device::Array<double> const& to, Model const& model, int width, double padding, Value const& value) {
+void upload_padded(device::Queue& queue, device::Array<double> const& to, Model const& model, int width, double padding,
+                   Value const& value) {
   std::vector<double> padded(static_cast<std::size_t>(model.tones) * width, padding);
   for (int k = 0; k < model.tones; ++k) {
     for (int n = 0; n < model.lines; ++n) {
       if (model.top_bits[model.at(k, n)] > 0) padded[static_cast<std::size_t>(k) * width + n] = value(model.at(k, n));
     }
   }
-  device::upload(to, padded);
+  queue.upload(to, padded);
 }
 
 void normalise_crosstalk(Model const& model, int tone, int width, double* rows) {
@@ -36,16 +37,18 @@ void normalise_crosstalk(Model const& model, int tone, int width, double* rows) 
   }
 }
 
-/// In pieces, so that the host never holds a second copy of all the gains.
-void upload_crosstalk(Model const& model, DeviceModel const& device) {
-  std::size_t const tone_size = static_cast<std::size_t>(model.lines) * device.width;
-  int const step = static_cast<int>(std::max<std::size_t>(1, 65536 / tone_size));
+/// The gains go in pieces of about this many, so that the host never holds a second copy of them all.
+constexpr std::size_t gains_per_copy = 65536;
+
+void upload_crosstalk(device::Queue& queue, Model const& model, DeviceModel const& to) {
+  std::size_t const tone_size = static_cast<std::size_t>(model.lines) * to.width;
+  int const step = static_cast<int>(std::max<std::size_t>(1, gains_per_copy / tone_size));
   std::vector<double> piece;
   for (int first = 0; first < model.tones; first += step) {
     int const count = std::min(step, model.tones - first);
     piece.assign(count * tone_size, 0);
-    for (int k = 0; k < count; ++k) normalise_crosstalk(model, first + k, device.width, &piece[k * tone_size]);
-    device::upload(device::Array<double>(device.crosstalk.data() + first * tone_size, piece.size()), piece);
+    for (int k = 0; k < count; ++k) normalise_crosstalk(model, first + k, to.width, &piece[k * tone_size]);
+    queue.upload(device::Array<double>(to.crosstalk.data() + first * tone_size, piece.size()), piece);
   }
 }
 
@@ -53,8 +56,9 @@ void upload_crosstalk(Model const& model, DeviceModel const& device) {
 
 Engine::State::State(Model const& source, EngineSettings const& settings, device::Context const& context)
     : ranks(context.ranks),
+      queue(device::queue_of(context)),
       buffers(source.tones, source.problem.lines, settings),
-      workspace(buffers.plan),
+      workspace(buffers.plan, *queue),
       model{source.tones,
             source.lines,
             buffers.model.width,
@@ -62,30 +66,28 @@ Engine::State::State(Model const& source, EngineSettings const& settings, device
             workspace[buffers.model.noise],
             workspace[buffers.model.cap],
             workspace[buffers.model.top_bits],
-            workspace[buffers.model.per_bit],
-            workspace[buffers.model.per_watt]} {
-  upload_crosstalk(source, model);
+            workspace[buffers.model.prices]} {
+  upload_crosstalk(*queue, source, model);
   int const width = model.width;
-  upload_padded(model.noise, source, width, 1, [&](auto i) { return source.noise_w[i]; });
-  upload_padded(model.cap, source, width, 1, [&](auto i) { return source.cap_w[i] * (1 + certificate::cap_slack); });
-  upload_padded(model.top_bits, source, width, 0, [&](auto i) { return source.top_bits[i]; });
+  upload_padded(*queue, model.noise, source, width, 1, [&](auto i) { return source.noise_w[i]; });
+  upload_padded(*queue, model.cap, source, width, 1,
+                [&](auto i) { return source.cap_w[i] * (1 + certificate::cap_slack); });
+  upload_padded(*queue, model.top_bits, source, width, 0, [&](auto i) { return source.top_bits[i]; });
   set_prices({});
 }
 
 void Engine::State::set_prices(Prices const& prices) const {
-  Prices padded = prices;
-  for (auto* row : {&padded.per_bit, &padded.per_watt}) {
-    row->resize(model.width, 0);
-    for (double& price : *row) price += 0.0;  // Dividing by -0.0 would turn a limit of infinity upside down.
+  std::vector<double> rows(2 * model.width);
+  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
+    // Adding 0 turns -0 into 0. Dividing by -0 would turn a limit of infinity upside down.
+    rows[n] = prices.per_bit[n] + 0.0;
+    rows[model.width + n] = prices.per_watt[n] + 0.0;
   }
-  device::upload(model.per_bit, padded.per_bit);
-  device::upload(model.per_watt, padded.per_watt);
+  queue->upload(model.prices, rows);
 }
 
-Engine::Engine(Model const& model, EngineSettings const& settings, device::Context const& context) : model_(model) {
-  device::start();
-  state_ = std::make_unique<State>(model, settings, context);
-}
+Engine::Engine(Model const& model, EngineSettings const& settings, device::Context const& context)
+    : model_(model), state_(std::make_unique<State>(model, settings, context)) {}
 
 Engine::~Engine() = default;
 

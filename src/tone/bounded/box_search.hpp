@@ -10,113 +10,119 @@ struct TwinChains {
   device::Array<TwinOrder> pairs;
 };
 
-/// How to cut a box in two: `line` takes up to `last_low` bits in one half, and more in the other.
+/// How to cut a box in two: `line` takes up to `last_low` bits in the low half, and more in the high one.
 struct Split {
+  enum class Half { low, high };
+
   int line;
   int last_low;
-  bool low_first;
+  Half first;  ///< The half to be searched first.
 };
 
-/// Examines boxes of one tone: scores the corner, shrinks the box, bounds it, and chooses a split.
-template <int Width>
+/// The work at one node of a tone's branch and bound: it scores the box's corner, shrinks the box, bounds it, and
+/// chooses a split. docs/method.md has the same steps.
+template <class Group>
 class BoxSearch {
-  using Row = device::Row<Width>;
+  using Row = typename Group::Row;
 
  public:
   enum class Outcome { closed, again, split };
 
-  KOKKOS_FUNCTION BoxSearch(DeviceModel const& model, TwinChains const& twins, Worker const& worker, Bits* best_bits,
+  /// The rows of scratch that its matrices and tables take, for this many lines.
+  static constexpr int matrix_rows(int lines) { return 3 * lines + most_bits + 1; }
+
+  KOKKOS_FUNCTION BoxSearch(Group const& group, ToneData const& tone, TwinChains const& twins, double const* log_snr,
                             device::Scratch& scratch)
       : box(scratch),
-        best(worker.best),
-        shape_{model.width},
-        tone_(model[worker.tone]),
+        tone_(tone),
         twins_(twins),
-        allowance_(worker.allowance),
-        best_bits_(best_bits),
-        corner_(shape_, model.lines, scratch),
+        corner_(group, scratch),
         gain_(scratch),
         first_(scratch),
         last_(scratch),
-        separable_(shape_, model.lines, scratch) {
+        separable_(group, tone, log_snr, scratch) {
     corner_.reset(tone_);
-    separable_.prepare(tone_);
   }
 
-  KOKKOS_FUNCTION bool beaten(double value) const { return value <= best + allowance_; }
+  KOKKOS_FORCEINLINE_FUNCTION Group const& group() const { return corner_.group; }
+  KOKKOS_FUNCTION bool beaten(double value) const { return value <= best + allowance; }
 
   /// Works on `box` and lowers `bound`. After `again` the box is smaller, and must be examined once more.
   KOKKOS_FUNCTION Outcome examine() {
     if (!order_twins() || !score_corner()) return Outcome::closed;
     lower_bound_to(corner_.value + cut_to_solo_optima());
     if (beaten(bound) || !order_twins() || is_point()) return Outcome::closed;
-    double const separable = separable_.evaluate(corner_, box, box.nu[0] < 0 ? root_iterations : iterations);
+    bool const has_multipliers = !(group().broadcast(box.nu, 0) < 0);
+    double const separable = separable_.evaluate(corner_, box, has_multipliers ? warm_iterations : cold_iterations);
     lower_bound_to(separable);
     if (beaten(bound)) return Outcome::closed;
     if (!(separable < device::infinity)) return split_largest_gain();
-    trim(separable - best - allowance_);
+    trim(separable - best - allowance);
     return is_point() ? Outcome::again : split_loosest();
   }
 
-  Box<Width> box;
-  double bound = 0;
-  double best;
+  Box<Group> box;
+  double bound = 0;           ///< No loading in the box that needs protecting has a larger Lagrangian.
+  double best = 0;            ///< The incumbent's Lagrangian.
+  double allowance = 0;       ///< A box is dropped unless its bound beats `best` by more than this.
+  Bits* best_bits = nullptr;  ///< Where a better incumbent is written.
   Split split{};
 
  private:
-  static constexpr int root_iterations = 24;
-  static constexpr int iterations = 4;
+  /// The steps that improve the bound's multipliers, from nothing and from those of the box's parent.
+  static constexpr int cold_iterations = 24;
+  static constexpr int warm_iterations = 4;
 
   KOKKOS_FUNCTION void lower_bound_to(double value) { bound = device::lesser(value, bound); }
 
   KOKKOS_FUNCTION bool is_point() const {
-    bool point = true;
-    for (int n = 0; n < tone_.lines; ++n) point &= box.lo[n] >= box.hi[n];
-    return point;
+    return !group().any([&](int n) { return box.lo[n] < box.hi[n]; });
   }
 
-  /// Changing two identical lines' places shows that some optimum has them in order. False if the box has none such.
+  /// Exchanging two identical lines shows that some optimum has them in order. Returns false if the box has no loading
+  /// in that order.
   KOKKOS_FUNCTION bool order_twins() {
-    bool possible = true;
+    if (twins_.count == 0) return true;
     for (int i = twins_.count - 1; i >= 0; --i) {
       TwinOrder const pair = twins_.pairs(i);
-      box.lo[pair.senior] = device::greater(box.lo[pair.senior], box.lo[pair.junior]);
+      double const least = group().broadcast(box.lo, pair.junior);
+      group().on_line(pair.senior, [&](int n) { box.lo[n] = device::greater(box.lo[n], least); });
     }
     for (int i = 0; i < twins_.count; ++i) {
       TwinOrder const pair = twins_.pairs(i);
-      box.hi[pair.junior] = device::lesser(box.hi[pair.junior], box.hi[pair.senior]);
-      possible &= box.lo[pair.junior] <= box.hi[pair.junior] && box.lo[pair.senior] <= box.hi[pair.senior];
+      double const most = group().broadcast(box.hi, pair.senior);
+      group().on_line(pair.junior, [&](int n) { box.hi[n] = device::lesser(box.hi[n], most); });
     }
-    return possible;
+    return !group().any([&](int n) { return box.lo[n] > box.hi[n]; });
   }
 
-  /// False if `lo`, and so the whole box, is infeasible. Lines only ever rise in the corner, which keeps it accurate.
+  /// Returns false if `lo`, and so the whole box, is infeasible. Lines only ever rise in the corner, which keeps it
+  /// accurate.
   KOKKOS_FUNCTION bool score_corner() {
-    bool below = false;
-    for (int n = 0; n < tone_.lines; ++n) below |= box.lo[n] < corner_.bits[n];
-    if (below) corner_.reset(tone_);
-    for (int n = 0; n < tone_.lines; ++n) {
-      if (box.lo[n] > corner_.bits[n] && !corner_.move(n, static_cast<int>(box.lo[n]))) return false;
+    if (group().any([&](int n) { return box.lo[n] < corner_.bits[n]; })) corner_.reset(tone_);
+    for (int n = 0; n < group().lines(); ++n) {
+      double const lo = group().broadcast(box.lo, n);
+      if (lo > group().broadcast(corner_.bits, n) && !corner_.move(n, static_cast<int>(lo))) return false;
     }
     if (!corner_.within_caps()) return false;
     if (corner_.value > best) {
       best = corner_.value;
-      for (int n = 0; n < tone_.lines; ++n) best_bits_[n] = static_cast<Bits>(box.lo[n]);
+      group().each_line([&](int n) { best_bits[n] = static_cast<Bits>(box.lo[n]); });
     }
     return true;
   }
 
-  /// Other lines only make bits dearer, so no line needs more than it would take alone. Returns the gains' sum.
+  /// Other lines only make bits dearer, so no line needs more than it would take alone. Returns the sum of what the
+  /// lines would gain alone.
   KOKKOS_FUNCTION double cut_to_solo_optima() {
-    double widest = 0;
-    for (int n = 0; n < tone_.lines; ++n) widest = device::greater(widest, box.hi[n] - box.lo[n]);
-    shape_.each([&](int n) {
+    double const widest = group().max(0, [&](int n) { return box.hi[n] - box.lo[n]; });
+    group().each([&](int n) {
       gain_[n] = 0;
       last_[n] = box.lo[n];
     });
     for (int more = 1; more <= widest; ++more) {
       double const growth = snr_for(more);
-      shape_.each([&](int n) {
+      group().each([&](int n) {
         double const bits = box.lo[n] + more;
         double const step = (corner_.snr[n] + 1) * growth;
         double const pivot = 1 - step * corner_.self_coupling[n];
@@ -127,74 +133,71 @@ class BoxSearch {
         last_[n] = better ? bits : last_[n];
       });
     }
-    shape_.each([&](int n) { box.hi[n] = last_[n]; });
-    double sum = 0;
-    for (int n = 0; n < tone_.lines; ++n) sum += gain_[n];
-    return sum;
+    group().each([&](int n) { box.hi[n] = last_[n]; });
+    return group().sum([&](int n) { return gain_[n]; });
   }
 
   /// Drops the bit values at each end of a line's range that alone cost the bound all of its `lead`.
   KOKKOS_FUNCTION void trim(double lead) {
-    shape_.each([&](int n) {
+    group().each([&](int n) {
       first_[n] = box.hi[n];
       last_[n] = box.lo[n];
     });
     for (int b = 0; b <= separable_.top(); ++b) {
       double const bits = b;
       double const* const terms = separable_.terms(b);
-      shape_.each([&](int n) {
-        bool const alive = separable_.best_term[n] - terms[n] <= device::greater(lead, 0.0);
-        first_[n] = alive ? device::lesser(first_[n], bits) : first_[n];
-        last_[n] = alive ? bits : last_[n];
+      group().each([&](int n) {
+        bool const needed = separable_.best_term[n] - terms[n] <= device::greater(lead, 0.0);
+        first_[n] = needed ? device::lesser(first_[n], bits) : first_[n];
+        last_[n] = needed ? bits : last_[n];
       });
     }
-    shape_.each([&](int n) {
+    group().each([&](int n) {
       box.lo[n] = first_[n];
       box.hi[n] = last_[n];
     });
   }
 
-  /// The line that is still open and has the most of `merit`.
+  /// Among the lines whose range is not yet one value, the one with the most of `merit`, even if that is NaN.
   KOKKOS_FUNCTION int open_line_with_most(Row const& merit) const {
-    int line = -1;
-    for (int n = 0; n < tone_.lines; ++n) {
-      if (box.lo[n] < box.hi[n] && (line < 0 || merit[n] > merit[line])) line = n;
-    }
-    return line;
+    auto const offer = [&](int n) {
+      return box.lo[n] < box.hi[n] ? device::greater(merit[n], -DBL_MAX) : -device::infinity;
+    };
+    return group().first_max(-device::infinity, offer).index;
   }
 
-  /// Splits the line whose term most overstates what it earns at the point of linearisation.
+  /// Splits the line whose term most overstates what it earns at the point of linearisation, half way from its `lo` to
+  /// the bits that it carries there.
   KOKKOS_FUNCTION Outcome split_loosest() {
-    shape_.each([&](int n) {
-      double const carried = device::logarithm(1 + box.power[n] / separable_.interference[n]) / device::ln2;
-      first_[n] = device::lesser(device::greater(carried, box.lo[n]), box.hi[n]);
-      last_[n] = separable_.best_term[n] + corner_.per_watt[n] * box.power[n] - corner_.per_bit[n] * first_[n];
+    Row& carried = first_;
+    Row& overstated = last_;
+    group().each([&](int n) {
+      double const bits = device::logarithm(1 + box.power[n] / separable_.interference[n]) / device::ln2;
+      carried[n] = device::lesser(device::greater(bits, box.lo[n]), box.hi[n]);
+      overstated[n] = separable_.best_term[n] + corner_.per_watt[n] * box.power[n] - corner_.per_bit[n] * carried[n];
     });
-    int const line = open_line_with_most(last_);
-    double const lo = box.lo[line];
-    int const last_low = static_cast<int>(device::lesser(box.hi[line] - 1, lo + 0.5 * (first_[line] - lo)));
-    split = {line, last_low, first_[line] < last_low + 0.5};
+    int const line = open_line_with_most(overstated);
+    double const lo = group().broadcast(box.lo, line);
+    double const bits = group().broadcast(carried, line);
+    int const last_low = static_cast<int>(device::lesser(group().broadcast(box.hi, line) - 1, lo + 0.5 * (bits - lo)));
+    split = {line, last_low, bits < last_low + 0.5 ? Split::Half::low : Split::Half::high};
     return Outcome::split;
   }
 
+  /// Without a separable bound, the multipliers start afresh and the line with the largest solo gain is halved.
   KOKKOS_FUNCTION Outcome split_largest_gain() {
-    shape_.each([&](int n) {
-      box.power[n] = 0;
-      box.nu[n] = -1;
-    });
+    box.forget_multipliers(group());
     int const line = open_line_with_most(gain_);
-    split = {line, static_cast<int>((box.lo[line] + box.hi[line] - 1) / 2), false};
+    double const ends = group().broadcast(box.lo, line) + group().broadcast(box.hi, line);
+    split = {line, static_cast<int>((ends - 1) / 2), Split::Half::high};
     return Outcome::split;
   }
 
-  device::RowShape<Width> shape_;
   ToneData tone_;
-  TwinChains const& twins_;
-  double allowance_;
-  Bits* best_bits_;
-  Corner<Width> corner_;
+  TwinChains twins_;
+  Corner<Group> corner_;
   Row gain_, first_, last_;
-  SeparableBound<Width> separable_;  // Last: it keeps the rest of the scratch.
+  SeparableBound<Group> separable_;  // It comes last, because it keeps the rest of the scratch.
 };
 
 }  // namespace tonewise::tone

@@ -1,19 +1,25 @@
-// The host's side of the bounded search. Between launches it shares incumbents and deals out tones and subtrees, by
-// rules that look at neither the clock nor the threads nor the ranks, so the answer depends on none of them. Every
-// rank follows all the workers, and runs those that it owns.
+// The host's side of the bounded search. It starts the schedule, launches, and reads a few counts between launches.
+// With several ranks, each keeps the whole schedule and runs the workers that it owns.
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <numeric>
 #include <tuple>
 
 #include "certificate/tolerances.hpp"
-#include "device/ranks.hpp"
-#include "tone/bounded/kernels.hpp"
+#include "tone/bounded/search_boxes.hpp"
 
 namespace tonewise::tone {
 namespace {
+
+/// A worker examines this many boxes over the square of the lines in a launch, within these limits. That makes a launch
+/// some tens of milliseconds long.
+constexpr int box_entries_per_launch = 65536;
+constexpr int least_boxes_per_launch = 2;
+constexpr int most_boxes_per_launch = 512;
+
+/// The tones' bounds are copied to the host after this many launches. Until the end, only progress reports need them.
+constexpr int launches_per_report = device::on_host ? 1 : 8;
 
 /// Of two identical lines, the one that earns no less and pays no more can take at least as many bits.
 std::vector<TwinOrder> twin_chains(Model const& model, Prices const& prices) {
@@ -32,7 +38,8 @@ std::vector<TwinOrder> twin_chains(Model const& model, Prices const& prices) {
   return chains;
 }
 
-/// When power is free and the bit prices are multiples of the least, so is every loading's value. Else 0.
+/// When power is free and the bit prices are multiples of the least, so is every loading's value. This is that
+/// step, or 0 if there is none.
 double value_step(Prices const& prices) {
   double step = HUGE_VAL;
   for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
@@ -51,183 +58,163 @@ class BoundedSweep {
  public:
   BoundedSweep(Engine& engine, Sweep& sweep, BoundedLimits const& limits)
       : engine_(engine),
-        space_(engine.state().workspace),
-        buffers_(engine.state().buffers.bounded),
+        state_(engine.state()),
+        queue_(*state_.queue),
+        space_(state_.workspace),
+        buffers_(state_.buffers.bounded),
         sweep_(sweep),
-        limits_(limits),
-        workers_(buffers_.worker_count),
-        found_bits_(buffers_.best_bits.count),
-        best_(sweep.value),
-        best_bits_(sweep.best.bits),
-        open_(best_.size()),
-        twins_(twin_chains(engine.model(), sweep.prices)),
-        value_step_(value_step(sweep.prices)) {
-    if (workers_.empty()) throw std::logic_error("this engine has no memory for the bounded search");
-    sweep.boxes.assign(best_.size(), 0);
-    engine.state().set_prices(sweep.prices);
-    device::upload(space_[buffers_.twins], twins_);
+        stacks_{buffers_.depth, state_.model.width, space_[buffers_.bounds], space_[buffers_.ranges],
+                space_[buffers_.multipliers]},
+        // A bound under the next whole step above the best value is as good as one under the best value itself.
+        least_allowance_((1 - certificate::whole_step_margin) * value_step(sweep.prices)) {
+    if (buffers_.worker_count == 0) throw std::logic_error("this engine has no memory for the bounded search");
+    int const lines = state_.model.lines;
+    budget_ = std::clamp(box_entries_per_launch / (lines * lines), least_boxes_per_launch, most_boxes_per_launch);
+    if (limits.boxes > 0) budget_ = static_cast<int>(std::min<std::int64_t>(budget_, limits.boxes));
+    state_.set_prices(sweep.prices);
+    upload_tables();
+    start_schedule(limits);
   }
 
   bool run(Watch const& watch) {
-    bool finished = true;
-    while (assign_work()) {
-      launch();
-      if (!watch(collect())) {
-        finished = false;
-        break;
-      }
+    bool watched_to_end = true;
+    reschedule();
+    for (int launches = 1; counts_.busy > 0 && watched_to_end; ++launches) {
+      int const begun = counts_.begun;
+      search();
+      reschedule();
+      if (launches % launches_per_report == 0 || counts_.busy == 0) queue_.download(sweep_.upper, schedule_.upper);
+      int const left = schedule_.queued_count - begun + counts_.unfinished;
+      watched_to_end = watch(1 - static_cast<double>(left) / state_.model.tones);
     }
-    Loadings found(engine_.model().lines);
-    for (int k = 0; k < tones(); ++k) {
-      if (best_[k] > sweep_.value[k]) found.add(k, &best_bits_[engine_.model().at(k, 0)]);
-    }
-    adopt(engine_, found, sweep_);
-    return finished;
+    collect();
+    return watched_to_end;
   }
 
  private:
-  int tones() const { return static_cast<int>(best_.size()); }
-  double allowance(int tone) const { return limits_.allowance.empty() ? 0 : limits_.allowance[tone]; }
-  static int open_boxes(Worker const& worker) { return worker.top - worker.bottom; }
-
-  /// Idle workers take the next tones, and then the oldest, and so largest, boxes of the others.
-  bool assign_work() {
-    std::vector<int> idle;
-    busy_.clear();
-    for (int id = static_cast<int>(workers_.size()) - 1; id >= 0; --id) {
-      (open_boxes(workers_[id]) > 0 ? busy_ : idle).push_back(id);
-    }
-    std::vector<int> const donors = busy_;
-    auto const employ = [&](int tone, int source, int slot) {
-      // A bound under the next whole step above the best value is as good as one under the best value itself.
-      double const allowed = std::max(allowance(tone), (1 - certificate::whole_step_margin) * value_step_);
-      workers_[idle.back()] = {tone, 0, 1, source, slot, 0, 0, allowed, sweep_.upper[tone]};
-      busy_.push_back(idle.back());
-      idle.pop_back();
-    };
-    for (; next_tone_ < tones() && !idle.empty(); ++next_tone_) {
-      if (sweep_.upper[next_tone_] > best_[next_tone_] + allowance(next_tone_))
-        employ(next_tone_, Worker::from_root, 0);
-    }
-    for (std::size_t before = 0; before != busy_.size();) {
-      before = busy_.size();
-      for (int const id : donors) {
-        if (!idle.empty() && open_boxes(workers_[id]) > 1) employ(workers_[id].tone, id, workers_[id].bottom++);
-      }
-    }
-    for (int const id : busy_) workers_[id].best = best_[workers_[id].tone];
-    return !busy_.empty();
+  void upload_tables() {
+    std::vector<TwinOrder> const chains = twin_chains(engine_.model(), sweep_.prices);
+    twins_ = {static_cast<int>(chains.size()), space_[buffers_.twins]};
+    queue_.upload(twins_.pairs, chains);
+    std::vector<double> log_snr(most_bits + 1);
+    for (int bits = 0; bits <= most_bits; ++bits) log_snr[bits] = device::logarithm(snr_for(bits));
+    queue_.upload(space_[buffers_.log_snr], log_snr);
   }
 
-  /// Boxes per worker and launch: some tens of milliseconds of work in all.
-  int budget() const {
-    int const lines = engine_.model().lines;
-    int const usual = std::clamp((device::on_host ? 65536 : 16384) / (lines * lines), 2, 512);
-    return limits_.boxes > 0 ? static_cast<int>(std::min<std::int64_t>(usual, limits_.boxes)) : usual;
-  }
-
-  template <class Test>
-  Index upload_busy(Test const& test) const {
-    std::vector<int> ids;
-    std::copy_if(busy_.begin(), busy_.end(), std::back_inserter(ids), test);
-    device::upload(space_[buffers_.busy], ids);
-    return static_cast<Index>(ids.size());
-  }
-
-  void hand_out_boxes(Stacks const& stacks) const {
-    device::Ranks const& ranks = engine_.state().ranks;
-    auto const transit = space_[buffers_.transit];
-    device::EvenRange const starting(
-        0, upload_busy([&](int id) { return workers_[id].source != Worker::from_own_stack; }));
-    Kokkos::parallel_for("tonewise::bounded::pack", starting,
-                         PackBoxes{engine_.state().model, stacks, ranks.rank, ranks.size, space_[buffers_.workers],
-                                   space_[buffers_.busy], transit});
-    if (ranks.size > 1) {
-      std::vector<double> boxes(starting.end() * transit_size(stacks.width));
-      device::download(boxes, transit);
-      ranks.combine(boxes);
-      device::upload(transit, boxes);
+  void start_schedule(BoundedLimits const& limits) {
+    std::vector<int> queued;
+    tones_.resize(state_.model.tones);
+    for (int k = 0; k < state_.model.tones; ++k) {
+      tones_[k].best = sweep_.value[k];
+      tones_[k].allowance = limits.allowance.empty() ? 0 : limits.allowance[k];
+      if (sweep_.upper[k] > tones_[k].best + tones_[k].allowance) queued.push_back(k);
     }
-    Kokkos::parallel_for("tonewise::bounded::unpack", starting, UnpackBoxes{stacks, space_[buffers_.busy], transit});
+    schedule_ = {buffers_.worker_count,           state_.model.lines,
+                 static_cast<int>(queued.size()), limits.boxes > 0 ? static_cast<double>(limits.boxes) : HUGE_VAL,
+                 space_[buffers_.counts],         space_[buffers_.workers],
+                 space_[buffers_.busy],           space_[buffers_.idle],
+                 space_[buffers_.queued],         space_[buffers_.tones],
+                 space_[buffers_.upper],          space_[buffers_.worker_bits],
+                 space_[buffers_.tone_bits]};
+    queue_.upload(schedule_.counts, &counts_, 1);
+    queue_.upload(schedule_.queued, queued);
+    queue_.upload(schedule_.tones, tones_);
+    queue_.upload(schedule_.upper, sweep_.upper);
   }
 
-  void launch() {
-    DeviceModel const& model = engine_.state().model;
-    device::Ranks const& ranks = engine_.state().ranks;
-    Stacks const stacks{buffers_.depth, model.width, space_[buffers_.bounds], space_[buffers_.ranges],
-                        space_[buffers_.multipliers]};
-    TwinChains const twins{static_cast<int>(twins_.size()), space_[buffers_.twins]};
-    auto const workers = space_[buffers_.workers];
-    device::upload(workers, workers_);
-    hand_out_boxes(stacks);
-    Index const count = upload_busy([&](int id) { return ranks.owns(id); });
-    device::dispatch_width(model.width, [&](auto width) {
-      if (count == 0) return;
-      Kokkos::parallel_for("tonewise::bounded::search", device::uneven_range(count),
-                           SearchBoxes<decltype(width)::value>{model, stacks, twins, budget(), buffers_.scratch_rows,
-                                                               workers, space_[buffers_.busy],
-                                                               space_[buffers_.best_bits], space_[buffers_.scratch]});
+  void reschedule() {
+    queue_.run("tonewise::bounded::schedule", 1, Reschedule{schedule_});
+    queue_.download(&counts_, schedule_.counts, 1);
+  }
+
+  void search() {
+    device::Ranks const& ranks = state_.ranks;
+    if (ranks.size > 1) share_stolen_boxes();
+    device::dispatch_width(state_.model.width, [&](auto width) {
+      queue_.run("tonewise::bounded::search", counts_.busy,
+                 SearchBoxes<decltype(width)::value>{state_.model,
+                                                     schedule_,
+                                                     stacks_,
+                                                     twins_,
+                                                     {space_[buffers_.scratch], buffers_.scratch_rows},
+                                                     space_[buffers_.log_snr],
+                                                     least_allowance_,
+                                                     budget_,
+                                                     ranks.rank,
+                                                     ranks.size});
     });
-    device::download(workers_, workers);
-    device::download(found_bits_, space_[buffers_.best_bits]);
-    for (int id = 0; id < buffers_.worker_count; ++id) {
-      if (ranks.owns(id)) continue;
-      workers_[id] = {0, 0, 0, 0};
-      std::fill_n(&found_bits_[engine_.model().at(id, 0)], model.lines, 0);
-    }
-    ranks.combine(workers_);
-    ranks.combine(found_bits_);
+    if (ranks.size == 1) return;
+    share_by_worker(schedule_.workers);
+    share_by_worker(schedule_.worker_bits);
   }
 
-  /// Brings the launch's findings into the sweep. Returns the share of the tones that are done.
-  double collect() {
+  void share_stolen_boxes() {
+    MoveStolenBoxes move{MoveStolenBoxes::Way::pack,
+                         stacks_,
+                         state_.ranks.rank,
+                         state_.ranks.size,
+                         schedule_.workers,
+                         schedule_.busy,
+                         counts_.busy - counts_.thieves,
+                         space_[buffers_.transit]};
+    queue_.run("tonewise::bounded::pack", counts_.thieves, move);
+    std::vector<double> boxes(counts_.thieves * MoveStolenBoxes::box_doubles(stacks_.width));
+    queue_.download(boxes, move.transit);
+    state_.ranks.combine(boxes);
+    queue_.upload(move.transit, boxes);
+    move.way = MoveStolenBoxes::Way::unpack;
+    queue_.run("tonewise::bounded::unpack", counts_.thieves, move);
+  }
+
+  /// Gives every rank each worker's part of the array as the worker's owner has it.
+  template <class T>
+  void share_by_worker(device::Array<T> const& array) {
+    device::Array<unsigned char> const bytes(reinterpret_cast<unsigned char*>(array.data()), array.size() * sizeof(T));
+    std::size_t const each = bytes.size() / buffers_.worker_count;
+    std::vector<unsigned char> copy(bytes.size());
+    queue_.download(copy, bytes);
+    for (int id = 0; id < buffers_.worker_count; ++id) {
+      if (!state_.ranks.owns(id)) std::fill_n(&copy[id * each], each, 0);
+    }
+    state_.ranks.combine(copy);
+    queue_.upload(bytes, copy);
+  }
+
+  /// Brings the bounds, the counts of boxes and the better incumbents into the sweep.
+  void collect() {
     Model const& model = engine_.model();
-    for (int const id : busy_) open_[workers_[id].tone] = -HUGE_VAL;
-    for (int const id : busy_) {
-      Worker const& worker = workers_[id];
-      int const k = worker.tone;
-      sweep_.boxes[k] += worker.boxes;
-      sweep_.candidates += worker.boxes;
-      open_[k] = std::max(open_[k], worker.open_bound);
-      if (worker.best > best_[k]) {
-        best_[k] = worker.best;
-        std::copy_n(&found_bits_[model.at(id, 0)], model.lines, &best_bits_[model.at(k, 0)]);
-      }
+    std::vector<Bits> bits(model.top_bits.size());
+    queue_.download(sweep_.upper, schedule_.upper);
+    queue_.download(tones_, schedule_.tones);
+    queue_.download(bits, schedule_.tone_bits);
+    Loadings found(model.lines);
+    sweep_.boxes.clear();
+    for (int k = 0; k < model.tones; ++k) {
+      sweep_.candidates += sweep_.boxes.emplace_back(static_cast<std::int64_t>(tones_[k].boxes));
+      if (tones_[k].best > sweep_.value[k]) found.add(k, &bits[model.at(k, 0)]);
     }
-    std::vector<int> unfinished;
-    for (int const id : busy_) {
-      Worker& worker = workers_[id];
-      int const k = worker.tone;
-      double const proved = std::max(open_[k], best_[k] + allowance(k));
-      sweep_.upper[k] = std::max(best_[k], std::min(sweep_.upper[k], proved));
-      if (limits_.boxes > 0 && sweep_.boxes[k] >= limits_.boxes) worker.top = worker.bottom;
-      if (open_boxes(worker) > 0) unfinished.push_back(k);
-    }
-    std::sort(unfinished.begin(), unfinished.end());
-    auto const still_open = std::unique(unfinished.begin(), unfinished.end()) - unfinished.begin();
-    return static_cast<double>(next_tone_ - still_open) / tones();
+    adopt(engine_, found, sweep_);
   }
 
   Engine& engine_;
+  Engine::State const& state_;
+  device::Queue& queue_;
   device::Workspace const& space_;
   BoundedBuffers const& buffers_;
   Sweep& sweep_;
-  BoundedLimits const& limits_;
-  std::vector<Worker> workers_;
-  std::vector<int> busy_;
-  std::vector<Bits> found_bits_;
-  // Per tone.
-  std::vector<double> best_;
-  std::vector<Bits> best_bits_;
-  std::vector<double> open_;
-  std::vector<TwinOrder> twins_;
-  double value_step_;
-  int next_tone_ = 0;
+  Stacks stacks_;
+  double least_allowance_;
+  int budget_ = 0;
+  TwinChains twins_{};
+  Schedule schedule_{};
+  ScheduleCounts counts_;
+  std::vector<ToneSearch> tones_;
 };
 
 }  // namespace
 
 bool Engine::search_bounded(Sweep& sweep, BoundedLimits const& limits, Watch const& watch) {
+  auto const region = state_->queue->region("tonewise::bounded");
   return BoundedSweep(*this, sweep, limits).run(watch);
 }
 

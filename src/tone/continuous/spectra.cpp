@@ -3,20 +3,36 @@
 #include <algorithm>
 
 #include "certificate/tolerances.hpp"
-#include "device/maths.hpp"
-#include "device/row.hpp"
+#include "device/line_group.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {
 namespace {
 
+/// DSB moves each line this share of the way to its response. All lines move at once, so with full steps they could
+/// chase each other for ever.
+constexpr double dsb_pace = 0.5;
+
+/// SCALE tightens its lower bound on the rates once in this many steps.
+constexpr int steps_per_tightening = 3;
+
+/// A line whose SINR is over this share of what its most bits need is at its bit cap.
+constexpr double capped_share = 0.99;
+
+// A line's price is sought within this range of its logarithm, in at most this many steps, until the logarithm of its
+// power over its budget is within the tolerance. A silent line counts as spending `least_spent_share`.
+constexpr double log_price_range = 60;
+constexpr int most_price_steps = 60;
+constexpr double budget_tolerance = 1e-6;
+constexpr double least_spent_share = 1e-9;
+
 struct SpectraViews {
   DeviceModel model;
   device::Array<double> power;
-  device::Array<double> interference;        ///< Noise and crosstalk.
-  device::Array<double> interference_price;  ///< What a watt costs the other lines.
-  device::Array<double> alpha;               ///< SCALE's alpha.
-  device::Array<double> sensitivity;         ///< What a unit more of crosstalk costs this receiver.
+  device::Array<double> interference;        ///< The noise and crosstalk at each receiver.
+  device::Array<double> interference_price;  ///< What a watt on each line costs the other lines.
+  device::Array<double> alpha;               ///< SINR / (1 + SINR), where the rate was last linearised.
+  device::Array<double> sensitivity;         ///< What a unit more of interference costs each receiver.
   device::Array<double> weight, price, budget, most_snr, rate, column;
 
   KOKKOS_FUNCTION double find_interference(Index k, int n) const {
@@ -42,109 +58,123 @@ SpectraViews views_of(Engine& engine) {
 }
 
 struct FindInterference {
+  static constexpr device::Shape shape{};
+
   SpectraViews views;
   int line;
 
-  KOKKOS_FUNCTION void operator()(Index k) const { views.column(k) = views.find_interference(k, line); }
+  KOKKOS_FUNCTION void operator()(device::Team<1> const& /*unused*/, Index k) const {
+    views.column(k) = views.find_interference(k, line);
+  }
 };
 
 struct SetLine {
+  static constexpr device::Shape shape{};
+
   SpectraViews views;
   int line;
 
-  KOKKOS_FUNCTION void operator()(Index k) const { views.power(k * views.model.width + line) = views.column(k); }
+  KOKKOS_FUNCTION void operator()(device::Team<1> const& /*unused*/, Index k) const {
+    views.power(k * views.model.width + line) = views.column(k);
+  }
 };
 
-struct WeighCrosstalk {
-  SpectraViews views;
-  bool tangent;  ///< Take the rate's slope at the present powers. SCALE does so only now and then.
+/// A line group for each tone finds the interference at each receiver, and the price of causing more.
+struct PriceInterference {
+  static constexpr device::Shape shape{device::warp_lanes};
 
-  KOKKOS_FUNCTION void operator()(Index k) const {
-    int const width = views.model.width;
-    for (int n = 0; n < views.model.lines; ++n) {
-      Index const i = k * width + n;
+  SpectraViews views;
+  bool tighten;  ///< Whether to linearise the rates afresh, at the present powers.
+
+  KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index k) const {
+    device::LineGroup<device::any_size> const group(team, views.model.lines, views.model.width);
+    Index const first = k * group.width();
+    group.each_line([&](int n) {
+      Index const i = first + n;
       double const interference = views.interference(i) = views.find_interference(k, n);
       double const power = views.power(i);
-      if (tangent) views.alpha(i) = power / (power + interference);
+      if (tighten) views.alpha(i) = power / (power + interference);
       double const by_bits = views.weight(n) * views.alpha(i);
       // At its bit cap a line loses no bits to more crosstalk: it pays for more power instead.
       double const by_power = (views.price(n) + views.interference_price(i)) * power;
-      bool const capped = power > 0.99 * views.most_snr(n) * interference;
+      bool const capped = power > capped_share * views.most_snr(n) * interference;
       views.sensitivity(i) = (capped ? device::lesser(by_bits, by_power) : by_bits) / interference;
-    }
-    double* const interference_price = &views.interference_price(k * width);
-    device::RowShape<device::any_size> const shape{width};
-    shape.each([&](int m) { interference_price[m] = 0; });
-    for (int n = 0; n < views.model.lines; ++n) {
-      double const sensitivity = views.sensitivity(k * width + n);
-      double const* const row = views.model[k].crosstalk + static_cast<Index>(n) * width;
-      if (sensitivity > 0) shape.each([&](int m) { interference_price[m] += sensitivity * row[m]; });
+    });
+    team.barrier();  // Each lane reads every line's sensitivity.
+    double* const price = &views.interference_price(first);
+    group.each([&](int m) { price[m] = 0; });
+    for (int n = 0; n < group.lines(); ++n) {
+      double const sensitivity = views.sensitivity(first + n);
+      double const* const row = views.model[k].crosstalk + n * group.width();
+      if (sensitivity > 0) group.each([&](int m) { price[m] += sensitivity * row[m]; });
     }
   }
 };
 
-/// A team per line finds the price at which the line's response meets its budget, and moves the line towards it.
+/// A team for each line finds the price at which the line's best response meets its budget, and moves it towards that.
 struct Respond {
-  SpectraViews views;
-  bool scale;
-  double pace;
+  static constexpr device::Shape shape{device::block_lanes};
+  using Team = device::Team<shape.lanes>;
 
+  SpectraViews views;
+  Spectra::Method method;
+
+  /// DSB water-fills to weight / (price + interference price). SCALE's response is alpha times that level.
   KOKKOS_FUNCTION double response(int k, int n, double price) const {
     Index const i = static_cast<Index>(k) * views.model.width + n;
-    double const numerator = views.weight(n) * (scale ? views.alpha(i) : 1);
-    if (views.model.top_bits(i) == 0 || !(numerator > 0)) return 0;
-    double const wanted = numerator / (price + views.interference_price(i)) - (scale ? 0 : views.interference(i));
-    double const most = device::lesser(views.model.cap(i) * (1 - 2 * certificate::cap_slack),
-                                       views.most_snr(n) * views.interference(i));
+    bool const scale = method == Spectra::Method::scale;
+    double const weight = views.weight(n) * (scale ? views.alpha(i) : 1);
+    if (views.model.top_bits(i) == 0 || !(weight > 0)) return 0;
+    double const wanted = weight / (price + views.interference_price(i)) - (scale ? 0 : views.interference(i));
+    double const true_cap = views.model.cap(i) * (1 - 2 * certificate::cap_slack);
+    double const most = device::lesser(true_cap, views.most_snr(n) * views.interference(i));
     return device::greater(device::lesser(wanted, most), 0.0);
   }
 
-  /// The logarithm of the power spent over the budget.
-  KOKKOS_FUNCTION double overspend(device::Team const& team, int n, double price) const {
-    double spent = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, views.model.tones), [&](int k, double& sum) { sum += response(k, n, price); },
-        spent);
-    return ::log(device::greater(spent / views.budget(n), 1e-9));
+  /// The logarithm of the power that the line would spend over its budget.
+  KOKKOS_FUNCTION double overspend(Team const& team, int n, double price) const {
+    double const spent = device::sum(team, views.model.tones, [&](int k) { return response(k, n, price); });
+    return ::log(device::greater(spent / views.budget(n), least_spent_share));
   }
 
-  /// Secant steps in log price, from the last step's, with bisection once they leave the bracket.
-  KOKKOS_FUNCTION double find_price(device::Team const& team, int n) const {
+  /// Takes secant steps in the logarithm of the price, from the last step's, and bisects when they leave the bracket.
+  KOKKOS_FUNCTION double find_price(Team const& team, int n) const {
     if (overspend(team, n, 0) <= 0) return 0;
     double high = ::log(views.weight(n) * views.model.tones / views.budget(n));
-    double low = high - 60;
-    double at = views.price(n) > 0 ? device::lesser(::log(views.price(n)), high) : high - 1;
+    double low = high - log_price_range;
+    double log_price = views.price(n) > 0 ? device::lesser(::log(views.price(n)), high) : high - 1;
     double slope = -1;
-    double error = overspend(team, n, ::exp(at));
-    for (int round = 0; round < 60 && device::magnitude(error) > 1e-6; ++round) {
-      (error > 0 ? low : high) = at;
-      double const secant = at - error / slope;
+    double error = overspend(team, n, ::exp(log_price));
+    for (int step = 0; step < most_price_steps && device::magnitude(error) > budget_tolerance; ++step) {
+      if (error > 0) {
+        low = log_price;
+      } else {
+        high = log_price;
+      }
+      double const secant = log_price - error / slope;
       double const next = secant > low && secant < high ? secant : (low + high) / 2;
       double const next_error = overspend(team, n, ::exp(next));
-      slope = (next_error - error) / (next - at);
-      at = next;
+      slope = (next_error - error) / (next - log_price);
+      log_price = next;
       error = next_error;
     }
-    return ::exp(at);
+    return ::exp(log_price);
   }
 
-  KOKKOS_FUNCTION void operator()(device::Team const& team) const {
-    int const n = team.league_rank();
+  KOKKOS_FUNCTION void operator()(Team const& team, Index line) const {
+    int const n = static_cast<int>(line);
     double const price = find_price(team, n);
-    double nats = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, views.model.tones),
-        [&](int k, double& sum) {
-          Index const i = static_cast<Index>(k) * views.model.width + n;
-          sum += device::logarithm(1 + device::lesser(views.power(i) / views.interference(i), views.most_snr(n)));
-          views.power(i) += pace * (response(k, n, price) - views.power(i));
-        },
-        nats);
-    team.team_barrier();
-    Kokkos::single(Kokkos::PerTeam(team), [&] {
-      views.price(n) = price;
-      views.rate(n) = nats / device::ln2;
+    double const pace = method == Spectra::Method::dsb ? dsb_pace : 1;
+    double const nats = device::sum(team, views.model.tones, [&](int k) {
+      Index const i = static_cast<Index>(k) * views.model.width + n;
+      double const before = views.power(i);
+      views.power(i) += pace * (response(k, n, price) - before);
+      return device::logarithm(1 + device::lesser(before / views.interference(i), views.most_snr(n)));
     });
+    team.barrier();  // Every lane must have read the old price.
+    if (team.lane() != 0) return;
+    views.price(n) = price;
+    views.rate(n) = nats / device::ln2;
   }
 };
 
@@ -157,25 +187,27 @@ Spectra::Spectra(Engine& engine, std::vector<double> const& power_w) : engine_(e
   for (std::size_t i = 0; i < power_w.size(); ++i) {
     if (model.top_bits[i] > 0) padded[i / model.lines * views.model.width + i % model.lines] = power_w[i];
   }
-  device::upload(views.power, padded);
-  Kokkos::deep_copy(views.interference_price, 0);
-  Kokkos::deep_copy(views.price, 0);
-  Kokkos::deep_copy(views.alpha, 1);
+  queue().upload(views.power, padded);
+  queue().upload(views.interference_price, std::vector<double>(padded.size()));
+  queue().upload(views.alpha, std::vector<double>(padded.size(), 1));
+  queue().upload(views.price, std::vector<double>(model.lines));
   std::vector<double> budget;
   std::vector<double> most_snr;
   for (Line const& line : model.problem.lines) {
     budget.push_back(line.power_budget_w);
     most_snr.push_back(snr_for(line.max_bits));
   }
-  device::upload(views.budget, budget);
-  device::upload(views.most_snr, most_snr);
+  queue().upload(views.budget, budget);
+  queue().upload(views.most_snr, most_snr);
 }
+
+device::Queue& Spectra::queue() const { return *engine_.state().queue; }
 
 std::vector<double> Spectra::power_w() const {
   Model const& model = engine_.model();
   SpectraViews const views = views_of(engine_);
   std::vector<double> padded(views.power.size());
-  device::download(padded, views.power);
+  queue().download(padded, views.power);
   std::vector<double> result(model.noise_w.size());
   for (std::size_t i = 0; i < result.size(); ++i)
     result[i] = padded[i / model.lines * views.model.width + i % model.lines];
@@ -184,33 +216,30 @@ std::vector<double> Spectra::power_w() const {
 
 std::vector<double> Spectra::interference_at(int line) const {
   SpectraViews const views = views_of(engine_);
-  Kokkos::parallel_for("tonewise::spectra::hear_line", device::EvenRange(0, views.model.tones),
-                       FindInterference{views, line});
+  queue().run("tonewise::spectra::interference", views.model.tones, FindInterference{views, line});
   std::vector<double> interference(views.model.tones);
-  device::download(interference, views.column);
+  queue().download(interference, views.column);
   return interference;
 }
 
 void Spectra::set_line(int line, std::vector<double> const& power_w) {
   SpectraViews const views = views_of(engine_);
-  device::upload(views.column, power_w);
-  Kokkos::parallel_for("tonewise::spectra::set_line", device::EvenRange(0, views.model.tones), SetLine{views, line});
+  queue().upload(views.column, power_w);
+  queue().run("tonewise::spectra::set_line", views.model.tones, SetLine{views, line});
 }
 
 Spectra::Step Spectra::step(Method method, std::vector<double> const& weights) {
   SpectraViews const views = views_of(engine_);
+  auto const region = queue().region("tonewise::spectra");
   std::vector<double> per_nat = weights;
   for (double& weight : per_nat) weight /= device::ln2;
-  device::upload(views.weight, per_nat);
-  bool const scale = method == Method::scale;
-  Kokkos::parallel_for("tonewise::spectra::weigh_crosstalk", device::EvenRange(0, views.model.tones),
-                       WeighCrosstalk{views, !scale || ++steps_ % 3 == 0});
-  // All lines move at once, so with full steps DSB's could chase each other for ever.
-  Kokkos::parallel_for("tonewise::spectra::respond", device::Teams(views.model.lines, Kokkos::AUTO),
-                       Respond{views, scale, scale ? 1 : 0.5});
+  queue().upload(views.weight, per_nat);
+  bool const tighten = method == Method::dsb || ++steps_ % steps_per_tightening == 0;
+  queue().run("tonewise::spectra::price_interference", views.model.tones, PriceInterference{views, tighten});
+  queue().run("tonewise::spectra::respond", views.model.lines, Respond{views, method});
   Step result{weights, weights};
-  device::download(result.bits, views.rate);
-  device::download(result.per_watt, views.price);
+  queue().download(result.bits, views.rate);
+  queue().download(result.per_watt, views.price);
   return result;
 }
 

@@ -16,12 +16,12 @@ class Spectra {
     std::vector<double> per_watt;  ///< The prices that keep each line to its budget.
   };
 
-  /// From (tone, line) powers.
+  /// Starts from these (tone, line) powers.
   Spectra(Engine& engine, std::vector<double> const& power_w);
 
   std::vector<double> power_w() const;
 
-  /// The noise and crosstalk that one line hears on each tone, in the model's units.
+  /// The noise and crosstalk at one line's receiver on each tone, in the model's units.
   std::vector<double> interference_at(int line) const;
   void set_line(int line, std::vector<double> const& power_w);
 
@@ -29,6 +29,8 @@ class Spectra {
   Step step(Method method, std::vector<double> const& weights);
 
  private:
+  device::Queue& queue() const;
+
   Engine& engine_;
   int steps_ = 0;
 };

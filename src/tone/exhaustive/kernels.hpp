@@ -221,7 +221,7 @@ struct KeepBestCandidates {
     return value;
   }
 
-  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(device::Team const& team) const {
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<device::Device>::member_type const& team) const {
     int const tone = batch.first_tone + team.league_rank();
     Index const first_item = static_cast<Index>(team.league_rank()) * batch.packs;
     // Silence scores 0, so nothing under that can win.

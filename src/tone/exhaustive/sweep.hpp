@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
+#include "device/batch_tuner.hpp"
 #include "device/ranks.hpp"
 #include "device/runtime.hpp"
 #include "tone/exhaustive/kernels.hpp"
@@ -40,7 +42,7 @@ class ExhaustiveSweep {
     for (Line const& line : engine.model().problem.lines) radix.push_back(line.max_bits + 1);
     device::upload(space[buffers_.radix], radix);
     int const fewest_rows = device::on_host ? device::thread_count() : 16;
-    if (!state_.tuner) state_.tuner.emplace(std::min(fewest_rows, buffers_.rows), buffers_.rows);
+    tuner_.emplace(std::min(fewest_rows, buffers_.rows), buffers_.rows);
   }
 
   /// Returns how many candidates of each tone were scored before `watch` stopped it, if it did.
@@ -77,13 +79,13 @@ class ExhaustiveSweep {
     DeviceModel const& model = state_.model;
     Kokkos::parallel_for("tonewise::exhaustive::enumerate", device::EvenRange(0, buffers_.packs),
                          EnumerateLoadings<Real, Layout>{model.lines, batch_.first_id, state_.workspace[buffers_.radix],
-                                                         model.per_bit, batch_.snr});
+                                                         model.prices, batch_.snr});
     for (batch_.first_tone = 0; batch_.first_tone < model.tones;) batch_.first_tone += run_tuned_batch();
     batch_.first_id += static_cast<Index>(buffers_.packs) * device::pack_lanes<Real>;
   }
 
   int run_tuned_batch() {
-    device::BatchTuner& tuner = *state_.tuner;
+    device::BatchTuner& tuner = *tuner_;
     int const rows = std::min(tuner.size(), state_.model.tones - batch_.first_tone);
     if (!tuner.measuring() || rows < tuner.size()) return run_batch(rows);
     device::fence();
@@ -100,13 +102,14 @@ class ExhaustiveSweep {
     Kokkos::parallel_for("tonewise::exhaustive::generate", device::EvenRange(0, items),
                          GenerateSystems<Real, Lines, Layout>{batch_});
     Kokkos::parallel_for("tonewise::exhaustive::solve", device::EvenRange(0, groups), Solve{batch_, items});
-    Kokkos::parallel_for("tonewise::exhaustive::best_candidate", device::Teams(rows, Kokkos::AUTO),
+    Kokkos::parallel_for("tonewise::exhaustive::best_candidate", Kokkos::TeamPolicy<device::Device>(rows, Kokkos::AUTO),
                          KeepBestCandidates<Real, Lines, Layout>{batch_, winners_});
     return rows;
   }
 
   Engine::State& state_;
   ExhaustiveBuffers const& buffers_;
+  std::optional<device::BatchTuner> tuner_;
   Index candidates_;
   device::Array<Winner> winners_;
   Batch<Real, Lines, Layout> batch_{};

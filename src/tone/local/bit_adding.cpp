@@ -1,113 +1,164 @@
+// MIPB. Every bit needs a scan of all the tones for their cheapest next bit, and then an update of one tone. The whole
+// loop is on the device, and the host only looks now and then at how far it has come.
+
 #include <algorithm>
 
 #include "tone/corner.hpp"
-#include "tone/first_best.hpp"
 
 namespace tonewise::tone {
 namespace {
 
-/// One tone's state, all of it in that tone's scratch, where it lasts from launch to launch.
+/// A bit may take a line this far over its budget, so that one that needs exactly the budget is not left to rounding.
+constexpr double budget_slack = 1e-12;
+
+/// The exponent of a line's penalty is cut off at this, which keeps the costs finite.
+constexpr double most_log_penalty = 300;
+
+/// One team scans up to this many gains itself, and adds bit after bit in one launch. Larger scans are worth a launch
+/// of their own, on the whole device.
+constexpr double most_gains_for_one_team = 1 << 17;
+
+/// The host looks at the run after scans of about this many gains, and at least this many bits.
+constexpr double gains_per_look = device::gpu_shaped ? 2e8 : 2e7;
+constexpr int least_bits_per_look = 16;
+
+/// One tone's state. All of it is in that tone's scratch, where it lasts from launch to launch.
+template <int Lanes>
 struct ToneState {
-  using Row = device::Row<device::any_size>;
+  using Group = device::LineGroup<device::any_size, Lanes>;
+  using Row = typename Group::Row;
 
-  KOKKOS_FUNCTION ToneState(DeviceModel const& model, Index k, device::Scratch scratch)
-      : corner({model.width}, model.lines, scratch), injected(scratch), cost(scratch) {
-    corner.tone = model[k];
-  }
-
-  /// Of line j, if line n takes one more bit.
-  KOKKOS_FUNCTION double extra_power(int j, int n) const {
-    return injected[n] * ((j == n ? 1 : 0) + corner.snr[j] * corner.row(j)[n]);
-  }
+  KOKKOS_FUNCTION ToneState(Group const& group, device::Scratch scratch)
+      : corner(group, scratch), injected(scratch), work(scratch) {}
 
   KOKKOS_FUNCTION void find_next_bits() {
-    for (int n = 0; n < corner.tone.lines; ++n) {
+    corner.group.each_line([&](int n) {
       double const step = corner.snr[n] + 1;
       double const pivot = 1 - step * corner.self_coupling[n];
-      bool const possible = injected[n] < device::infinity && pivot > 0 && corner.bits[n] < corner.tone.top_bits[n];
+      bool const possible = injected[n] < device::infinity && pivot > 0 && corner.bits[n] < corner.top_bits[n];
       injected[n] = possible ? step * corner.interference[n] / pivot : device::infinity;
-    }
+    });
   }
 
-  Corner<device::any_size> corner;
+  Corner<Group> corner;
   Row injected;  ///< The watts that a line's next bit needs before the others answer; infinite once it is refused.
-  Row cost;
+  Row work;
 };
 
 struct BitAdding {
   DeviceModel model;
-  int scratch_rows;
-  device::Array<double> scratch, budget, used, penalty;
+  GroupScratch scratch;
+  device::Array<double> budget, penalty;
+  device::Array<double> used;    ///< Each line's watts so far, and then 1 if no bit is left to add.
+  device::Array<double> offers;  ///< Minus the cost of each tone's cheapest next bit.
+  device::Array<int> offered_line;
   device::Array<Bits> bits;
 
-  KOKKOS_FUNCTION ToneState state(Index k) const { return {model, k, {scratch, k, scratch_rows, model.width}}; }
+  template <int Lanes>
+  KOKKOS_FUNCTION ToneState<Lanes> state(device::Team<Lanes> const& team, Index k) const {
+    return {{team, model.lines, model.width}, {scratch.slots, k, scratch.rows, model.width}};
+  }
+
+  /// A bit's cost is the extra power of every line, each times its penalty.
+  template <int Lanes>
+  KOKKOS_FUNCTION void scan(device::Team<Lanes> const& team, Index k) const {
+    ToneState<Lanes> tone = state(team, k);
+    auto const& group = tone.corner.group;
+    auto& cost = tone.work;
+    group.each([&](int n) { cost[n] = penalty(n); });
+    for (int j = 0; j < model.lines; ++j) {
+      double const weight = penalty(j) * group.broadcast(tone.corner.snr, j);
+      double const* const row = tone.corner.row(j);
+      if (weight > 0) group.each([&](int n) { cost[n] += weight * row[n]; });
+    }
+    device::Largest const best = group.first_max(-device::infinity, [&](int n) { return -cost[n] * tone.injected[n]; });
+    if (team.lane() != 0) return;
+    offers(k) = best.value;
+    offered_line(k) = best.index;
+  }
+
+  /// Adds the cheapest of the offers that fits. Returns false if none does.
+  template <int Lanes>
+  KOKKOS_FUNCTION bool add_bit(device::Team<Lanes> const& team) const {
+    for (;;) {
+      int const k = device::first_max(team, model.tones, -device::infinity, [&](int i) { return offers(i); }).index;
+      if (k == device::Largest::none) return false;
+      int const line = offered_line(k);
+      ToneState<Lanes> tone = state(team, k);
+      auto const& group = tone.corner.group;
+      auto& extra = tone.work;
+      double const injected = group.broadcast(tone.injected, line);
+      group.load_column(tone.corner.row(0), line, extra);
+      group.each_line([&](int n) { extra[n] = injected * ((n == line ? 1 : 0) + tone.corner.snr[n] * extra[n]); });
+      bool const fits = !group.any([&](int n) {
+        return !(tone.corner.power(n) + extra[n] <= tone.corner.cap[n] && used(n) + extra[n] <= budget(n));
+      });
+      if (fits) {
+        take(tone, k, line);
+        return true;
+      }
+      // A bit that does not fit now never will, so each is refused only once.
+      group.on_line(line, [&](int n) { tone.injected[n] = device::infinity; });
+      scan(team, k);
+      team.barrier();
+    }
+  }
+
+  /// The tone's `work` must hold each line's extra power.
+  template <int Lanes>
+  KOKKOS_FUNCTION void take(ToneState<Lanes>& tone, Index k, int line) const {
+    auto const& group = tone.corner.group;
+    double const spent = group.sum([&](int n) { return tone.work[n]; });
+    group.each_line([&](int n) { used(n) += tone.work[n]; });
+    double const mean = group.sum([&](int n) { return used(n) / model.lines; });
+    tone.corner.move(line, static_cast<int>(group.broadcast(tone.corner.bits, line)) + 1);
+    tone.find_next_bits();
+    group.each_line([&](int n) {
+      bits(k * model.lines + n) = static_cast<Bits>(tone.corner.bits[n]);
+      penalty(n) = ::exp(device::lesser(device::greater((used(n) - mean) / spent, 0.0), most_log_penalty));
+    });
+  }
 };
 
 struct StartTones {
+  static constexpr device::Shape shape{device::warp_lanes};
+
   BitAdding all;
 
-  KOKKOS_FUNCTION void operator()(Index k) const {
-    ToneState state = all.state(k);
-    state.corner.reset(all.model[k]);
-    state.corner.shape.each([&](int n) { state.injected[n] = 0; });
-    state.find_next_bits();
-    for (int n = 0; n < all.model.lines; ++n) all.bits(k * all.model.lines + n) = 0;
+  KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index k) const {
+    auto tone = all.state(team, k);
+    tone.corner.reset(all.model[k]);
+    tone.corner.group.each_line([&](int n) {
+      tone.injected[n] = 0;
+      all.bits(k * all.model.lines + n) = 0;
+    });
+    tone.find_next_bits();
   }
 };
 
-struct FindCheapestBit {
+struct ScanTones {
+  static constexpr device::Shape shape{device::warp_lanes};
+
   BitAdding all;
 
-  KOKKOS_FUNCTION bool fits(ToneState const& state, int n) const {
-    bool within = true;
-    for (int j = 0; j < all.model.lines; ++j) {
-      double const extra = state.extra_power(j, n);
-      within &= state.corner.power(j) + extra <= state.corner.cap[j] && all.used(j) + extra <= all.budget(j);
-    }
-    return within;
-  }
-
-  KOKKOS_FUNCTION void operator()(Index k, Winner& best) const {
-    ToneState state = all.state(k);
-    int const lines = all.model.lines;
-    for (int n = 0; n < lines; ++n) state.cost[n] = all.penalty(n);
-    for (int j = 0; j < lines; ++j) {
-      double const weight = all.penalty(j) * state.corner.snr[j];
-      double const* const row = state.corner.row(j);
-      if (weight > 0) state.corner.shape.each([&](int n) { state.cost[n] += weight * row[n]; });
-    }
-    // A bit that does not fit now never will, so each is refused only once.
-    for (;;) {
-      Winner cheapest{-device::infinity, Winner::nobody};
-      for (int n = 0; n < lines; ++n) FirstBest::keep_better(cheapest, Winner{-state.cost[n] * state.injected[n], n});
-      if (cheapest.value == -device::infinity || cheapest.value < best.value) return;
-      int const line = static_cast<int>(cheapest.id);
-      if (fits(state, line)) return FirstBest::keep_better(best, Winner{cheapest.value, k * lines + line});
-      state.injected[line] = device::infinity;
-    }
-  }
+  KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index k) const { all.scan(team, k); }
 };
 
-struct AddBit {
-  BitAdding all;
-  Index id;
+/// One team adds up to `count` bits, from offers that are up to date, and scans the tones again between them.
+struct AddBits {
+  static constexpr device::Shape shape{device::block_lanes};
 
-  KOKKOS_FUNCTION void operator()(Index /*only*/) const {
-    int const lines = all.model.lines;
-    int const line = static_cast<int>(id % lines);
-    ToneState state = all.state(id / lines);
-    double spent = 0;
-    double mean = 0;
-    for (int j = 0; j < lines; ++j) {
-      spent += state.extra_power(j, line);
-      all.used(j) += state.extra_power(j, line);
-      mean += all.used(j) / lines;
+  BitAdding all;
+  int count;
+
+  KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index /*only*/) const {
+    for (int added = 1; all.add_bit(team); ++added) {
+      if (added == count) return;
+      team.barrier();
+      device::for_each(team, all.model.tones, [&](int k) { all.scan(device::Team<1>(), k); });
+      team.barrier();
     }
-    state.corner.move(line, ++all.bits(id));
-    state.find_next_bits();
-    // The cap on the exponent keeps the costs finite.
-    for (int j = 0; j < lines; ++j)
-      all.penalty(j) = ::exp(device::lesser(device::greater((all.used(j) - mean) / spent, 0.0), 300.0));
+    if (team.lane() == 0) all.used(all.model.lines) = 1;
   }
 };
 
@@ -115,30 +166,40 @@ struct AddBit {
 
 Loadings add_balanced_bits(Engine& engine, Watch const& watch) {
   Model const& model = engine.model();
-  device::Workspace const& space = engine.state().workspace;
-  BitAddingBuffers const& buffers = engine.state().buffers.bit_adding;
+  Engine::State const& state = engine.state();
+  device::Queue& queue = *state.queue;
+  device::Workspace const& space = state.workspace;
+  BitAddingBuffers const& buffers = state.buffers.bit_adding;
   if (buffers.scratch.count == 0) throw std::logic_error("this engine has no memory for adding bits");
-  BitAdding const all{engine.state().model, buffers.scratch_rows,   space[buffers.scratch], space[buffers.budget],
-                      space[buffers.used],  space[buffers.penalty], space[buffers.bits]};
+  auto const region = queue.region("tonewise::mipb");
+  BitAdding const all{state.model,
+                      {space[buffers.scratch], buffers.scratch_rows},
+                      space[buffers.budget],
+                      space[buffers.penalty],
+                      space[buffers.used],
+                      space[buffers.offers],
+                      space[buffers.offered_line],
+                      space[buffers.bits]};
   std::vector<double> budget;
-  for (Line const& line : model.problem.lines) budget.push_back(line.power_budget_w * (1 + 1e-12));
-  device::upload(all.budget, budget);
-  Kokkos::deep_copy(all.used, 0);
-  Kokkos::deep_copy(all.penalty, 1);
-  device::EvenRange const tones(0, model.tones);
-  Kokkos::parallel_for("tonewise::mipb::start", tones, StartTones{all});
-  std::vector<double> used(model.lines);
-  for (std::int64_t added = 1;; ++added) {
-    Winner cheapest{};
-    Kokkos::parallel_reduce("tonewise::mipb::cheapest_bit", tones, FindCheapestBit{all}, FirstBest{&cheapest});
-    if (cheapest.id == Winner::nobody) break;
-    Kokkos::parallel_for("tonewise::mipb::add_bit", device::EvenRange(0, 1), AddBit{all, cheapest.id});
-    if (added % 16 != 0) continue;
-    device::download(used, all.used);
-    if (!watch(used[0] / budget[0])) break;
-  }
+  for (Line const& line : model.problem.lines) budget.push_back(line.power_budget_w * (1 + budget_slack));
+  std::vector<double> used(model.lines + 1);
+  queue.upload(all.budget, budget);
+  queue.upload(all.used, used);
+  queue.upload(all.penalty, std::vector<double>(state.model.width, 1));
+  queue.run("tonewise::mipb::start", model.tones, StartTones{all});
+
+  auto const gains = static_cast<double>(state.model.crosstalk.size());
+  int const bits_per_look = std::max(static_cast<int>(gains_per_look / gains), least_bits_per_look);
+  int const bits_per_launch = gains <= most_gains_for_one_team ? bits_per_look : 1;
+  do {
+    for (int added = 0; added < bits_per_look; added += bits_per_launch) {
+      queue.run("tonewise::mipb::scan", model.tones, ScanTones{all});
+      queue.run("tonewise::mipb::add_bits", 1, AddBits{all, bits_per_launch});
+    }
+    queue.download(used, all.used);
+  } while (used.back() == 0 && watch(used[0] / budget[0]));
   Loadings result = model.silence();
-  device::download(result.bits, all.bits);
+  queue.download(result.bits, all.bits);
   return result;
 }
 

@@ -17,36 +17,46 @@ struct ListTask {
   double headroom = 0;
 };
 
+/// Each of `slots` line groups takes an even share of the list.
 template <int Width>
 struct ListKernel {
+  using Group = device::LineGroup<Width>;
+  static constexpr int team_rows = LocalSearch<Group>::matrices * Width;
+  static constexpr device::Shape shape{device::lanes_for(Width), team_rows* Width, merging_for(Width)};
+
   DeviceModel model;
   ListTask task;
   int count;
   int slots;
-  int scratch_rows;
+  GroupScratch scratch;
   device::Array<int> tones;
   device::Array<Bits> bits;
-  device::Array<double> numbers;
+  device::Array<double> numbers;  ///< The powers, or for bit_gains two gains for each line.
   device::Array<std::uint8_t> feasible;
-  device::Array<double> scratch;
 
-  KOKKOS_FUNCTION void operator()(Index slot) const {
-    device::Scratch own(scratch, slot, scratch_rows, model.width);
-    LocalSearch<Width> search({model.width}, model.lines, own);
+  KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index slot) const {
+    Group const group(team, model.lines, model.width);
+    device::Scratch own = scratch.of<Width>(team, team_rows, slot, model.width);
+    LocalSearch<Group> search(group, own);
+    typename Group::Row loading(own);
     for (Index item = slot * count / slots; item < (slot + 1) * count / slots; ++item) {
       Index const first = item * model.lines;
       ToneData const tone = model[tones(item)];
-      bool const solved = task.job == Job::improve ? search.run(tone, task.effort, &bits(first))
-                                                   : search.at.load(tone, &bits(first), task.headroom);
-      feasible(item) = solved ? 1 : 0;
+      group.each_line([&](int n) { loading[n] = bits(first + n); });
+      bool const solved = task.job == Job::improve ? search.run(tone, task.effort, loading)
+                                                   : search.at.load(tone, loading, task.headroom);
+      if (team.lane() == 0) feasible(item) = solved ? 1 : 0;
       if (task.job == Job::bit_gains) {
-        search.rate_single_bits();
-        for (int n = 0; n < model.lines; ++n) {
+        search.assess_single_bits();
+        group.each_line([&](int n) {
           numbers(2 * (first + n)) = solved ? search.gain_down[n] : -device::infinity;
           numbers(2 * (first + n) + 1) = solved ? search.gain_up[n] : -device::infinity;
-        }
+        });
       } else {
-        for (int n = 0; n < model.lines; ++n) numbers(first + n) = solved ? search.at.power(n) : 0;
+        group.each_line([&](int n) {
+          bits(first + n) = static_cast<Bits>(loading[n]);
+          numbers(first + n) = solved ? search.at.power(n) : 0;
+        });
       }
     }
   }
@@ -65,13 +75,19 @@ void launch_list(Engine::State const& state, ListTask const& task, Loadings cons
   for (int first = 0; first < loadings.size(); first += list.capacity) {
     int const count = std::min(list.capacity, loadings.size() - first);
     int const slots = std::min(list.slots, count);
-    device::upload(space[list.tone], &loadings.tone[first], count);
-    device::upload(space[list.bits], loadings.bits_of(first), static_cast<std::size_t>(count) * loadings.lines);
+    state.queue->upload(space[list.tone], &loadings.tone[first], count);
+    state.queue->upload(space[list.bits], loadings.bits_of(first), static_cast<std::size_t>(count) * loadings.lines);
     device::dispatch_width(state.model.width, [&](auto width) {
-      Kokkos::parallel_for(label(task.job), device::uneven_range(slots),
-                           ListKernel<decltype(width)::value>{state.model, task, count, slots, list.scratch_rows,
-                                                              space[list.tone], space[list.bits], space[list.numbers],
-                                                              space[list.feasible], space[list.scratch]});
+      state.queue->run(label(task.job), slots,
+                       ListKernel<decltype(width)::value>{state.model,
+                                                          task,
+                                                          count,
+                                                          slots,
+                                                          {space[list.scratch], list.scratch_rows},
+                                                          space[list.tone],
+                                                          space[list.bits],
+                                                          space[list.numbers],
+                                                          space[list.feasible]});
     });
     collect(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
   }
@@ -90,6 +106,7 @@ void gather_items(device::Ranks const& ranks, std::vector<T>& values, std::size_
 
 /// Updates the loadings' bits and feasibility, and returns the kernel's numbers, `each` for a line.
 std::vector<double> run_list(Engine::State const& state, ListTask const& task, Loadings& loadings, std::size_t each) {
+  auto const region = state.queue->region("tonewise::local");
   ListBuffers const& list = state.buffers.list;
   Loadings own(loadings.lines);
   for (int item = state.ranks.rank; item < loadings.size(); item += state.ranks.size)
@@ -98,9 +115,9 @@ std::vector<double> run_list(Engine::State const& state, ListTask const& task, L
   std::vector<double> numbers(each * own.bits.size());
   std::size_t const lines = loadings.lines;
   launch_list(state, task, own, [&](std::size_t first, std::size_t count) {
-    device::download(&own.bits[first * lines], state.workspace[list.bits], count * lines);
-    device::download(&numbers[first * lines * each], state.workspace[list.numbers], count * lines * each);
-    device::download(&own.feasible[first], state.workspace[list.feasible], count);
+    state.queue->download(&own.bits[first * lines], state.workspace[list.bits], count * lines);
+    state.queue->download(&numbers[first * lines * each], state.workspace[list.numbers], count * lines * each);
+    state.queue->download(&own.feasible[first], state.workspace[list.feasible], count);
   });
   gather_items(state.ranks, own.bits, loadings.tone.size(), lines);
   gather_items(state.ranks, own.feasible, loadings.tone.size(), 1);

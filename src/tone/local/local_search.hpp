@@ -5,100 +5,134 @@
 namespace tonewise::tone {
 
 /// Climbs the Lagrangian of one tone. It proves nothing, so it may lower lines in place and ignore the rounding.
-template <int Width>
+template <class Group>
 class LocalSearch {
-  using Row = device::Row<Width>;
-  static constexpr int nobody = -1;
+  using Row = typename Group::Row;
 
  public:
-  KOKKOS_FUNCTION LocalSearch(device::RowShape<Width> const& shape, int lines, device::Scratch& scratch)
-      : at(shape, lines, scratch),
+  /// The matrices that it takes from the scratch.
+  static constexpr int matrices = 2;
+
+  KOKKOS_FUNCTION LocalSearch(Group const& group, device::Scratch& scratch)
+      : at(group, scratch),
         gain_down(scratch),
         gain_up(scratch),
-        kept_(shape, lines, scratch),
+        kept_(group, scratch),
         strain_(scratch),
         tightness_(scratch) {}
 
-  /// Leaves the result in `bits` and in `at`; false if it proved infeasible when solved afresh.
-  KOKKOS_FUNCTION bool run(ToneData const& tone, Effort effort, Bits* bits) {
-    if (!at.load(tone, bits)) load_what_fits(bits);
-    least_gain_ = 0;
-    for (int n = 0; n < tone.lines; ++n) least_gain_ = device::greater(least_gain_, 1e-11 * tone.per_bit[n]);
+  /// Starts from as much of `bits` as is feasible, and leaves the result there and in `at`. Returns false if the result
+  /// proves infeasible when it is solved afresh.
+  KOKKOS_FUNCTION bool run(ToneData const& tone, Effort effort, Row& bits) {
+    if (!at.load(tone, bits)) load_what_fits(tone, bits);
+    least_gain_ = group().max(0, [&](int n) { return least_gain_share * at.per_bit[n]; });
     lowered_ = false;
     may_lower_ = effort != Effort::raise;
-    descend(nobody, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
+    descend(no_line, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
     if (effort == Effort::kick) kick_until_stable();
-    for (int n = 0; n < tone.lines; ++n) bits[n] = static_cast<Bits>(at.bits[n]);
+    group().each([&](int n) { bits[n] = at.bits[n]; });
     return lowered_ ? at.load(tone, bits) : at.within_caps();
   }
 
   /// Fills gain_down and gain_up for the loading in `at`.
-  KOKKOS_FUNCTION void rate_single_bits() {
-    // strain_[i] * (watts injected on line i) is the largest share of its room under the cap that any line loses.
-    at.shape.each([&](int n) {
+  KOKKOS_FUNCTION void assess_single_bits() {
+    group().each([&](int n) {
       tightness_[n] = at.snr[n] / device::greater(at.cap[n] - at.power(n), DBL_EPSILON * at.cap[n]);
       strain_[n] = 0;
     });
-    for (int j = 0; j < at.tone.lines; ++j) {
+    for (int j = 0; j < group().lines(); ++j) {
       double const* const row = at.row(j);
-      double const tightness = tightness_[j];
-      at.shape.each([&](int i) { strain_[i] = device::greater(strain_[i], tightness * row[i]); });
+      double const tightness = group().broadcast(tightness_, j);
+      group().each([&](int n) { strain_[n] = device::greater(strain_[n], tightness * row[n]); });
     }
-    at.shape.each([&](int n) {
-      double const up = gain(n, 1, 2 * at.snr[n] + 1);
-      double const down = gain(n, -1, (at.snr[n] - 1) / 2);
-      gain_up[n] = at.bits[n] < at.tone.top_bits[n] ? up : -device::infinity;
+    group().each([&](int n) {
+      LineMove const move = move_of([&](Row const& row) { return row[n]; });
+      double const up = move.gain(1, 2 * at.snr[n] + 1);
+      double const down = move.gain(-1, (at.snr[n] - 1) / 2);
+      gain_up[n] = at.bits[n] < at.top_bits[n] ? up : -device::infinity;
       gain_down[n] = (at.bits[n] > 0) & may_lower_ ? down : -device::infinity;
     });
   }
 
-  Corner<Width> at;
-  Row gain_down, gain_up;
+  Corner<Group> at;
+  Row gain_down, gain_up;  ///< What one bit fewer or more on each line adds to the Lagrangian.
 
  private:
-  /// Of moving line n alone by `bit_step` bits, to `to_snr`.
-  KOKKOS_FORCEINLINE_FUNCTION double gain(int n, double bit_step, double to_snr) const {
-    double const step = to_snr - at.snr[n];
-    double const pivot = 1 - step * at.self_coupling[n];
-    double const interference = at.interference[n] / pivot;
-    double const injected = step * interference;
-    double const result = at.per_bit[n] * bit_step - at.price[n] * injected;
-    double const overload = device::greater(injected * strain_[n] - 1, to_snr * interference - at.cap[n]);
-    return (pivot > 0) & (overload <= 0) ? result : -device::infinity;
+  static constexpr int no_line = device::Largest::none;
+
+  /// A move must gain this share of the dearest bit's price, so that rounding cannot make the search cycle. A kick,
+  /// which is many moves, must gain this many times more.
+  static constexpr double least_gain_share = 1e-11;
+  static constexpr double least_kick_factor = 1000;
+
+  /// Limits that only a cycle would reach: the moves of a descent for each bit, and the kicks for each line.
+  static constexpr int most_moves_per_bit = 4;
+  static constexpr int most_kicks_per_line = 8;
+
+  /// All that decides the gain of moving one line while the others keep their bits.
+  struct LineMove {
+    double snr, self_coupling, interference, per_bit, price, strain, cap;
+
+    /// The gain of `bit_step` more bits, which take the line to `to_snr`; -infinity if they would break a cap.
+    KOKKOS_FORCEINLINE_FUNCTION double gain(double bit_step, double to_snr) const {
+      double const step = to_snr - snr;
+      double const pivot = 1 - step * self_coupling;
+      double const new_interference = interference / pivot;
+      double const injected = step * new_interference;
+      double const result = per_bit * bit_step - price * injected;
+      double const overload = device::greater(injected * strain - 1, to_snr * new_interference - cap);
+      return (pivot > 0) & (overload <= 0) ? result : -device::infinity;
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Group const& group() const { return at.group; }
+
+  template <class Entry>
+  KOKKOS_FORCEINLINE_FUNCTION LineMove move_of(Entry const& entry) const {
+    return {entry(at.snr),   entry(at.self_coupling), entry(at.interference), entry(at.per_bit),
+            entry(at.price), entry(strain_),          entry(at.cap)};
   }
 
-  KOKKOS_FUNCTION void load_what_fits(Bits const* bits) {
-    at.reset(at.tone);
-    for (int n = 0; n < at.tone.lines; ++n) {
-      rate_single_bits();
-      int fitting = device::lesser<int>(bits[n], static_cast<int>(at.tone.top_bits[n]));
-      while (fitting > 0 && gain(n, fitting, snr_for(fitting)) == -device::infinity) --fitting;
+  KOKKOS_FORCEINLINE_FUNCTION LineMove move_of_line(int line) const {
+    return move_of([&](Row const& row) { return group().broadcast(row, line); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int whole(Row const& row, int line) const {
+    return static_cast<int>(group().broadcast(row, line));
+  }
+
+  KOKKOS_FUNCTION void load_what_fits(ToneData const& tone, Row const& bits) {
+    at.reset(tone);
+    for (int n = 0; n < group().lines(); ++n) {
+      assess_single_bits();
+      LineMove const move = move_of_line(n);
+      int fitting = device::lesser(whole(bits, n), whole(at.top_bits, n));
+      while (fitting > 0 && move.gain(fitting, snr_for(fitting)) == -device::infinity) --fitting;
       if (fitting > 0) at.move(n, fitting);
     }
   }
 
   KOKKOS_FUNCTION bool move(int line, int to_bits) {
-    lowered_ |= to_bits < at.bits[line];
+    lowered_ |= to_bits < whole(at.bits, line);
     return at.move(line, to_bits);
   }
 
-  /// Takes the best single bit, and goes on along that line for up to `reach` bits: the gain is concave in them.
+  /// Takes the best single bit, and goes on along that line for up to `reach` bits, since the gain is concave in them.
   KOKKOS_FUNCTION void descend(int frozen, int reach) {
-    for (int moves = 4 * most_bits * at.tone.lines; moves > 0; --moves) {
-      rate_single_bits();
-      int line = nobody;
-      double best = least_gain_;
-      for (int n = 0; n < at.tone.lines; ++n) {
-        double const offer = n == frozen ? 0 : device::greater(gain_up[n], gain_down[n]);
-        line = offer > best ? n : line;
-        best = device::greater(offer, best);
-      }
-      if (line == nobody) return;
-      int const direction = gain_up[line] > gain_down[line] ? 1 : -1;
-      int const from = static_cast<int>(at.bits[line]);
+    for (int moves = most_moves_per_bit * most_bits * group().lines(); moves > 0; --moves) {
+      assess_single_bits();
+      device::Largest const offer = group().first_max(
+          least_gain_, [&](int n) { return n == frozen ? 0 : device::greater(gain_up[n], gain_down[n]); });
+      int const line = offer.index;
+      if (line == no_line) return;
+      int const direction = group().broadcast(gain_up, line) > group().broadcast(gain_down, line) ? 1 : -1;
+      int const from = whole(at.bits, line);
+      int const top = whole(at.top_bits, line);
+      LineMove const along = move_of_line(line);
       int to = from + direction;
-      for (int taken = 1; taken < reach && to > 0 && to < at.tone.top_bits[line]; ++taken, to += direction) {
-        double const further = gain(line, to + direction - from, snr_for(to + direction));
+      double best = offer.value;
+      for (int taken = 1; taken < reach && to > 0 && to < top; ++taken, to += direction) {
+        double const further = along.gain(to + direction - from, snr_for(to + direction));
         if (!(further > best)) break;
         best = further;
       }
@@ -106,13 +140,13 @@ class LocalSearch {
     }
   }
 
-  /// Forces one line, lets the others answer, and keeps the outcome if it is better.
+  /// Forces one line, lets the others answer and then all, and keeps the outcome if it is better.
   KOKKOS_FUNCTION bool kick(int line, int to_bits) {
     if (move(line, to_bits) && at.within_caps()) {
       double const kicked = at.value;
       descend(line, most_bits);
-      if (at.value > kicked) descend(nobody, most_bits);
-      if (at.value > kept_.value + 1000 * least_gain_) {
+      if (at.value > kicked) descend(no_line, most_bits);
+      if (at.value > kept_.value + least_kick_factor * least_gain_) {
         kept_.assign(at);
         return true;
       }
@@ -121,20 +155,28 @@ class LocalSearch {
     return false;
   }
 
+  /// Kicks each line in turn off, one bit down and one bit up, until none of those gains on any line.
   KOKKOS_FUNCTION void kick_until_stable() {
     kept_.assign(at);
-    int const lines = at.tone.lines;
-    for (int turn = 0, quiet = 0; quiet < lines && turn < 8 * lines; ++turn) {
+    int const lines = group().lines();
+    for (int turn = 0, quiet = 0; quiet < lines && turn < most_kicks_per_line * lines; ++turn) {
       int const n = turn % lines;
-      int const bits = static_cast<int>(at.bits[n]);
-      bool const gained = (bits > 0 && kick(n, 0)) || (bits > 1 && kick(n, bits - 1)) ||
-                          (bits < at.tone.top_bits[n] && at.per_bit[n] > 0 && kick(n, bits + 1));
+      int const bits = whole(at.bits, n);
+      bool const may_rise = bits < whole(at.top_bits, n) && group().broadcast(at.per_bit, n) > 0;
+      bool gained = false;
+      TONEWISE_ROLLED
+      for (int way = 0; way < 3 && !gained; ++way) {
+        bool const possible = way < 2 ? bits > way : may_rise;
+        gained = possible && kick(n, way == 0 ? 0 : (way == 1 ? bits - 1 : bits + 1));
+      }
       quiet = gained ? 0 : quiet + 1;
     }
   }
 
-  Corner<Width> kept_;
-  Row strain_, tightness_;
+  Corner<Group> kept_;
+  /// A watt injected on line n takes this share of the room under its cap from the line that loses the most of it.
+  Row strain_;
+  Row tightness_;  ///< The share of its room that a line loses for a unit more of interference.
   double least_gain_ = 0;
   bool may_lower_ = true;
   bool lowered_ = false;

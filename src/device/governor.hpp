@@ -1,0 +1,37 @@
+#pragma once
+
+namespace tonewise::device {
+
+/// Decides whether a CPU's launches should use all its threads or only the calling one.
+///
+/// A launch ends only when every thread has turned up. If other programs hold the cores, that can take a time slice,
+/// which is many times the work of a short launch, and meanwhile the threads that wait spin. So this keeps account of
+/// what the threads have saved, and once they have lost more, it lets them sleep for many times as long as they lost.
+/// No result depends on the threads, so none depends on this.
+class Governor {
+ public:
+  /// Times are in seconds, on any one clock.
+  bool allows_threads(double now_s) const { return now_s >= rest_until_s_; }
+
+  /// Notes that a launch on all the threads took `wall_s` for what one thread would have done in `work_s`.
+  void record(double now_s, double wall_s, double work_s);
+
+  /// Starts with a rest, for a machine that is known to be busy.
+  void expect_contention(double now_s);
+
+ private:
+  /// Savings count up to this, so that one interruption on an idle machine changes nothing.
+  static constexpr double most_credit_s = 2e-3;
+
+  /// A rest lasts the loss times a factor, which doubles at each loss until the threads have earned full credit again.
+  static constexpr double least_factor = 8;
+  static constexpr double most_factor = 64;
+  static constexpr double most_rest_s = 0.5;
+  static constexpr double first_rest_s = 0.05;
+
+  double credit_s_ = most_credit_s;
+  double factor_ = least_factor;
+  double rest_until_s_ = 0;
+};
+
+}  // namespace tonewise::device

@@ -1,0 +1,188 @@
+#pragma once
+
+#include "device/dispatch.hpp"
+#include "device/team_loops.hpp"
+
+namespace tonewise::device {
+
+/// Memory that a work item has to itself, handed out in rows. A copy gives its rows back when it dies.
+class Scratch {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Scratch(double* memory, int rows, int width)
+      : next_(memory), rows_left_(rows), width_(width) {}
+
+  /// One item's part of an array that holds the scratch of many.
+  KOKKOS_FORCEINLINE_FUNCTION Scratch(Array<double> const& all, Index item, int rows, int width)
+      : Scratch(&all(item * rows * width), rows, width) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION double* take(int rows) {
+    if (rows > rows_left_) Kokkos::abort("tonewise: a kernel needs more scratch than it declared");
+    double* const taken = next_;
+    next_ += static_cast<Index>(rows) * width_;
+    rows_left_ -= rows;
+    return taken;
+  }
+
+ private:
+  double* next_;
+  int rows_left_;
+  int width_;
+};
+
+/// One number for each line, of which each lane holds its own lines' in registers or on its stack.
+template <int Width, int Lanes>
+class LineRow {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit LineRow(Scratch& /*unused*/) {}
+  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int n) { return values_[Width == Lanes ? 0 : n / Lanes]; }
+  KOKKOS_FORCEINLINE_FUNCTION double const& operator[](int n) const { return values_[Width == Lanes ? 0 : n / Lanes]; }
+
+ private:
+  alignas(gpu_shaped ? alignof(double) : cache_line_bytes) double values_[Width / Lanes];
+};
+
+/// The same in scratch, for a width that is known only at run time.
+template <int Lanes>
+class LineRow<any_size, Lanes> {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit LineRow(Scratch& scratch) : values_(scratch.take(1)) {}
+  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int n) { return values_[n]; }
+  KOKKOS_FORCEINLINE_FUNCTION double const& operator[](int n) const { return values_[n]; }
+
+ private:
+  double* values_;
+};
+
+/// The lanes that hold a row of this width: a lane for each line on a GPU, up to a warp, and one thread on a CPU.
+constexpr int lanes_for(int width) { return width != any_size && width < warp_lanes ? width : warp_lanes; }
+
+/// The lines of one tone, spread over a team. Algorithms that are written over it are SIMD loops on a CPU, and a warp
+/// with a lane for each line on a GPU.
+///
+/// Line n belongs to one lane. So `row[n]`, and column n of a matrix, may be used only inside a body that is given n;
+/// broadcast() and load_column() reach the others. Rows are padded to width(), and matrices are rows in scratch.
+template <int Width, int Lanes = lanes_for(Width)>
+class LineGroup {
+ public:
+  using Row = LineRow<Width, Lanes>;
+
+  KOKKOS_FORCEINLINE_FUNCTION LineGroup(Team<Lanes> const& team, int lines, int width)
+      : team_(team), lines_(lines), width_(width) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Team<Lanes> const& team() const { return team_; }
+  KOKKOS_FORCEINLINE_FUNCTION int lines() const { return lines_; }
+  KOKKOS_FORCEINLINE_FUNCTION Index width() const { return Width == any_size ? width_ : Width; }
+
+  /// Calls body(n) for the lines and the padding. No call may read what another writes.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each(Body const& body) const {
+    int const count = static_cast<int>(width());
+    if constexpr (Lanes == Width) {
+      body(team_.lane());
+    } else if constexpr (Lanes == 1) {
+      TONEWISE_SIMD
+      for (int n = 0; n < count; ++n) body(n);
+    } else {
+      for_each(team_, count, body);
+    }
+  }
+
+  /// The same without the padding, for arrays that have none. The reductions below also leave it out.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_line(Body const& body) const {
+    for_each(team_, lines_, body);
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void on_line(int line, Body const& body) const {
+    if (line % Lanes == team_.lane()) body(line);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double broadcast(Row const& row, int line) const {
+    return team_.broadcast(Lanes == Width || line % Lanes == team_.lane() ? row[line] : 0, line % Lanes);
+  }
+
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION double sum(Term const& term) const {
+    return device::sum(team_, lines_, term);
+  }
+
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION double max(double floor, Term const& term) const {
+    return device::max(team_, lines_, floor, term);
+  }
+
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION Largest first_max(double floor, Term const& term) const {
+    return device::first_max(team_, lines_, floor, term);
+  }
+
+  template <class Test>
+  KOKKOS_FORCEINLINE_FUNCTION bool any(Test const& test) const {
+    bool own = false;
+    each_line([&](int n) { own |= test(n); });
+    return team_.any(own);
+  }
+
+  /// Sets into[n] to entry (n, column) of a matrix for each line n, and leaves the padding as it is.
+  KOKKOS_FORCEINLINE_FUNCTION void load_column(double const* matrix, int column, Row& into) const {
+    team_.barrier();  // The column's owner must have written it...
+    each_line([&](int n) { into[n] = matrix[n * width() + column]; });
+    team_.barrier();  // ...and must not write it again until every lane has read its entry.
+  }
+
+  /// Adds to `total` each line's row of the matrix times that line's weight.
+  KOKKOS_FORCEINLINE_FUNCTION void add_rows(double const* matrix, Row const& weights, Row& total) const {
+#ifdef TONEWISE_GPU_SHAPE
+    for (int j = 0; j < lines_; ++j) {
+      double const weight = broadcast(weights, j);
+      each([&](int n) { total[n] += weight * matrix[j * width() + n]; });
+    }
+#else
+    // The vectors are spelt out, because compilers keep the sums in memory otherwise. Four sums shorten the chain of
+    // additions.
+    // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on a dependent alias.
+    typedef double Part __attribute__((vector_size(Width == 4 && vector_bytes > 32 ? 32 : vector_bytes), aligned(8)));
+    for (int start = 0; start < width(); start += sizeof(Part) / sizeof(double)) {
+      auto const term = [&](int j) {
+        return weights[j] * *reinterpret_cast<Part const*>(matrix + j * width() + start);
+      };
+      Part& part = *reinterpret_cast<Part*>(&total[start]);
+      Part partial[4] = {part, Part{}, Part{}, Part{}};
+      int j = 0;
+      for (; j + 4 <= lines_; j += 4) {
+        TONEWISE_UNROLL
+        for (int i = 0; i < 4; ++i) partial[i] += term(j + i);
+      }
+      for (; j < lines_; ++j) partial[0] += term(j);
+      part = (partial[0] + partial[1]) + (partial[2] + partial[3]);
+    }
+#endif
+  }
+
+ private:
+  Team<Lanes> team_;
+  int lines_;
+  int width_;
+};
+
+/// Rows up to this width have kernels of their own, with their matrices in team scratch.
+inline constexpr int most_fixed_width = 32;
+
+/// Rows are padded to whole vectors, which also keeps the number of specialised kernels small. A GPU's lanes reduce in
+/// a binary tree, so it has no width of 24.
+constexpr int row_width(int lines) {
+  int const width = lines <= 4 ? 4 : (lines + 7) / 8 * 8;
+  return gpu_shaped && width == 24 ? most_fixed_width : width;
+}
+
+template <class Body>
+void dispatch_width(int width, Body&& body) {
+#ifdef TONEWISE_GPU_SHAPE
+  dispatch_size<4, 8, 16, most_fixed_width>(width, body);
+#else
+  dispatch_size<4, 8, 16, 24, most_fixed_width>(width, body);
+#endif
+}
+
+}  // namespace tonewise::device

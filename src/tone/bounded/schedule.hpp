@@ -1,0 +1,120 @@
+#pragma once
+
+#include "device/team_loops.hpp"
+#include "tone/device_model.hpp"
+
+namespace tonewise::tone {
+
+/// Who searches what, and what has been found. It stays on the device from launch to launch.
+struct Schedule {
+  int worker_count;
+  int lines;
+  int queued_count;
+  double most_boxes;  ///< A tone is given up after this many boxes; infinite for no limit.
+  device::Array<ScheduleCounts> counts;
+  device::Array<Worker> workers;
+  device::Array<int> busy, idle;  ///< Lists of workers.
+  device::Array<int> queued;      ///< The tones that need a search, in the order in which they are begun.
+  device::Array<ToneSearch> tones;
+  device::Array<double> upper;      ///< Each tone's bound so far.
+  device::Array<Bits> worker_bits;  ///< The loading with which each worker last beat its incumbent.
+  device::Array<Bits> tone_bits;    ///< Each tone's incumbent, once a worker has found one.
+};
+
+/// One team brings the last launch's findings into the tones, and gives out the work for the next. Its rules look at
+/// neither the clock nor the threads nor the ranks, and its atomics are exact in any order, so no answer depends on
+/// them.
+struct Reschedule {
+  static constexpr device::Shape shape{device::block_lanes, 0, device::Merging::allowed};
+  using Team = device::Team<shape.lanes>;
+
+  Schedule all;
+
+  KOKKOS_FUNCTION void operator()(Team const& team, Index /*only*/) const {
+    ScheduleCounts counts = all.counts(0);
+    if (counts.begun == 0) device::for_each(team, all.worker_count, [&](int id) { all.workers(id) = Worker{}; });
+    gather_workers(team, counts);
+    counts.unfinished = update_tones(team, counts);
+    assign_work(team, counts);
+    if (team.lane() == 0) all.counts(0) = counts;
+  }
+
+ private:
+  KOKKOS_FUNCTION void gather_workers(Team const& team, ScheduleCounts const& counts) const {
+    device::for_each(team, counts.busy, [&](int place) {
+      Worker const& worker = all.workers(all.busy(place));
+      ToneSearch& tone = all.tones(worker.tone);
+      team.atomic_add(tone.boxes, worker.boxes);
+      team.atomic_max(tone.open_bound, worker.open_bound);
+      team.atomic_max(tone.found, worker.best);
+    });
+    team.barrier();
+    device::for_each(team, counts.busy, [&](int place) {
+      Worker& worker = all.workers(all.busy(place));
+      ToneSearch& tone = all.tones(worker.tone);
+      if (worker.best == tone.found) team.atomic_max(tone.minus_finder, -place);
+      if (tone.boxes >= all.most_boxes) worker.top = worker.bottom;
+    });
+    team.barrier();
+  }
+
+  /// Returns the number of tones that are still being searched.
+  KOKKOS_FUNCTION int update_tones(Team const& team, ScheduleCounts const& counts) const {
+    double const unfinished = device::sum(team, counts.begun, [&](int place) {
+      Index const k = all.queued(place);
+      ToneSearch& tone = all.tones(k);
+      if (tone.found == -device::infinity) return 0;
+      if (tone.found > tone.best) {
+        Index const finder = all.busy(static_cast<int>(-tone.minus_finder));
+        for (int n = 0; n < all.lines; ++n) all.tone_bits(k * all.lines + n) = all.worker_bits(finder * all.lines + n);
+        tone.best = tone.found;
+      }
+      // Every loading that needs protecting is in an open box, or in one that was dropped within the allowance.
+      double const proved = device::greater(tone.open_bound, tone.best + tone.allowance);
+      all.upper(k) = device::greater(tone.best, device::lesser(proved, all.upper(k)));
+      bool const goes_on = tone.open_bound > -device::infinity && tone.boxes < all.most_boxes;
+      tone.open_bound = tone.found = tone.minus_finder = -device::infinity;
+      return goes_on ? 1 : 0;
+    });
+    team.barrier();
+    return static_cast<int>(unfinished);
+  }
+
+  /// Idle workers take the next tones, and then steal the oldest, and so largest, boxes of the others.
+  KOKKOS_FUNCTION void assign_work(Team const& team, ScheduleCounts& counts) const {
+    int const last = all.worker_count - 1;
+    int const donors = device::compact(
+        team, all.worker_count, [&](int i) { return open_boxes(last - i) > 0; },
+        [&](int i, int place) { all.busy(place) = last - i; });
+    int const idle = device::compact(
+        team, all.worker_count, [&](int id) { return open_boxes(id) == 0; },
+        [&](int id, int place) { all.idle(place) = id; });
+    team.barrier();
+    auto const employ = [&](int place, int tone, int source, int source_slot) {
+      Worker worker;
+      worker.tone = tone;
+      worker.source = source;
+      worker.source_slot = source_slot;
+      all.workers(all.idle(place)) = worker;
+      all.busy(donors + place) = all.idle(place);
+    };
+    int const fresh = device::lesser(idle, all.queued_count - counts.begun);
+    device::for_each(team, fresh, [&](int i) { employ(i, all.queued(counts.begun + i), Worker::from_root, 0); });
+    int employed = fresh;
+    for (int offered = donors; offered > 0 && employed < idle; employed = device::lesser(employed + offered, idle)) {
+      offered = device::compact(
+          team, donors, [&](int place) { return open_boxes(all.busy(place)) > 1; },
+          [&](int place, int number) {
+            Worker& donor = all.workers(all.busy(place));
+            if (employed + number < idle) employ(employed + number, donor.tone, all.busy(place), donor.bottom++);
+          });
+    }
+    counts.begun += fresh;
+    counts.busy = donors + employed;
+    counts.thieves = employed - fresh;
+  }
+
+  KOKKOS_FUNCTION int open_boxes(int id) const { return all.workers(id).top - all.workers(id).bottom; }
+};
+
+}  // namespace tonewise::tone

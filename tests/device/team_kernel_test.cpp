@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <numeric>
+
+#include "device/team_loops.hpp"
+#include "device/workspace.hpp"
+#include "fixtures/device.hpp"
+#include "fixtures/random_problem.hpp"
+
+namespace tonewise::test {
+
+using Teams = OnDevice;
+using device::Index;
+
+/// Each team reduces the first `item` values in every way, back to back, and every lane writes what it got.
+template <int Lanes>
+struct ReduceInEveryWay {
+  static constexpr device::Shape shape{Lanes};
+  static constexpr int results_each = 5;
+
+  device::Array<double> values, results;
+  device::Array<int> odd_places;
+
+  KOKKOS_FUNCTION void operator()(device::Team<Lanes> const& team, Index item) const {
+    int const count = static_cast<int>(item * item);
+    auto const value = [&](int i) { return values(i); };
+    double* const own = &results((item * Lanes + team.lane()) * results_each);
+    own[0] = device::sum(team, count, value);
+    own[1] = device::max(team, count, -1, value);
+    own[2] = device::first_max(team, count, 0, value).index;
+    own[3] = device::compact(
+        team, count, [&](int i) { return static_cast<int>(values(i)) % 2 == 1; },
+        [&](int i, int number) { odd_places(item * values.size() + number) = i; });
+    own[4] = team.broadcast(100 + team.lane(), static_cast<int>(7 * item % Lanes));
+  }
+};
+
+template <int Lanes>
+void expect_plain_results() {
+  constexpr int items = 26;
+  using Kernel = ReduceInEveryWay<Lanes>;
+  Dice dice(Lanes);
+  std::vector<double> values(items * items);
+  for (double& value : values) value = dice.between(0, 40);
+  std::vector<double> results(items * Lanes * Kernel::results_each);
+  std::vector<int> places(items * values.size());
+  device::WorkspacePlan plan;
+  auto const value_buffer = plan.declare<double>(values.size(), device::every_stage);
+  auto const result_buffer = plan.declare<double>(results.size(), device::every_stage);
+  auto const place_buffer = plan.declare<int>(places.size(), device::every_stage);
+  device::Queue queue;
+  device::Workspace const space(plan, queue);
+  queue.upload(space[value_buffer], values);
+  queue.run("tonewise::test", items, Kernel{space[value_buffer], space[result_buffer], space[place_buffer]});
+  queue.download(results, space[result_buffer]);
+  queue.download(places, space[place_buffer]);
+
+  for (int item = 0; item < items; ++item) {
+    auto const end = values.begin() + item * item;
+    auto const largest = std::max_element(values.begin(), end);
+    double const most = largest == end ? -1 : *largest;
+    int odd = 0;
+    for (int i = 0; i < item * item; ++i) {
+      if (static_cast<int>(values[i]) % 2 == 0) continue;
+      ASSERT_EQ(places[item * values.size() + odd++], i);
+    }
+    std::vector<double> const expected{std::accumulate(values.begin(), end, 0.0), most,
+                                       most > 0 ? static_cast<double>(largest - values.begin()) : -1,
+                                       static_cast<double>(odd), 100.0 + 7 * item % Lanes};
+    for (int lane = 0; lane < Lanes; ++lane) {
+      auto const own = results.begin() + (item * Lanes + lane) * Kernel::results_each;
+      ASSERT_EQ(std::vector(own, own + Kernel::results_each), expected) << "item " << item << ", lane " << lane;
+    }
+  }
+}
+
+TEST_F(Teams, EveryLaneGetsThePlainResultOfEachReduction) {
+  expect_plain_results<std::min(4, device::warp_lanes)>();
+  expect_plain_results<device::warp_lanes>();
+  expect_plain_results<device::block_lanes>();
+}
+
+struct CopyFromFarEnd {
+  static constexpr device::Shape shape{};
+
+  device::Array<unsigned char> large, after;
+
+  KOKKOS_FUNCTION void operator()(device::Team<1> const& /*unused*/, Index item) const {
+    after(item) = large(large.size() - 1 - item);
+  }
+};
+
+TEST_F(Teams, BuffersReachPastFourGibibytes) {
+  // Only the far end is touched, so a CPU never has to supply the memory.
+  constexpr std::size_t bytes = (std::size_t{1} << 32U) + 3;
+  device::WorkspacePlan plan;
+  auto const large = plan.declare<unsigned char>(bytes, device::every_stage);
+  auto const after = plan.declare<unsigned char>(3, device::every_stage);
+  ASSERT_GT(plan.offset(after.id), bytes);
+  device::Queue queue;
+  device::Workspace const space(plan, queue);
+  std::vector<unsigned char> values{1, 2, 3};
+  queue.upload(device::Array<unsigned char>(space[large].data() + bytes - 3, 3), values);
+  queue.run("tonewise::test", 3, CopyFromFarEnd{space[large], space[after]});
+  queue.download(values, space[after]);
+  EXPECT_EQ(values, (std::vector<unsigned char>{3, 2, 1}));
+}
+
+}  // namespace tonewise::test
