@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp fixtures/*.cpp fuzz/parsers.cpp)
+file(GLOB_RECURSE host_tests CONFIGURE_DEPENDS *_test.cpp fuzz/parsers.cpp)
 file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS *_kernel_test.cpp)
-list(REMOVE_ITEM host_tests ${kernel_tests})
+# These need nothing but the solver, and are also run in a GPU's shape.
+file(GLOB search_tests CONFIGURE_DEPENDS fixtures/*.cpp tone/*_test.cpp balance/heuristics_test.cpp)
+list(REMOVE_ITEM search_tests ${kernel_tests})
+list(REMOVE_ITEM host_tests ${kernel_tests} ${search_tests})
 # The master program is tested against COIN-OR's simplex method, where that is installed.
 find_path(CLP_INCLUDE_DIR Clp_C_Interface.h PATH_SUFFIXES coin coin-or)
 find_library(CLP_LIBRARY Clp)
@@ -12,16 +15,19 @@ if(NOT CLP_INCLUDE_DIR OR NOT CLP_LIBRARY)
   list(FILTER host_tests EXCLUDE REGEX master_program_test)
 endif()
 tonewise_host_objects(tonewise_host_tests ${host_tests})
+tonewise_host_objects(tonewise_search_tests ${search_tests})
 tonewise_kernel_objects(tonewise_kernel_tests ${kernel_tests})
 tonewise_host_objects(tonewise_fuzz_entry fuzz/entry.cpp)  # scripts/fuzz links it; here it is only compiled.
-foreach(objects tonewise_host_tests tonewise_kernel_tests tonewise_fuzz_entry)
+foreach(objects tonewise_host_tests tonewise_search_tests tonewise_kernel_tests tonewise_fuzz_entry)
   target_link_libraries(${objects} PRIVATE GTest::gmock)
   target_include_directories(${objects} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 # Most of the tests' time is spent compiling them.
 target_compile_options(tonewise_host_tests PRIVATE -O1)
+target_compile_options(tonewise_search_tests PRIVATE -O1)
 
-add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_kernel_tests>)
+add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_search_tests>
+ $<TARGET_OBJECTS:tonewise_kernel_tests>)
 target_link_libraries(tonewise_tests PRIVATE tonewise_input tonewise_balance GTest::gmock_main)
 if(CLP_INCLUDE_DIR AND CLP_LIBRARY)
   target_include_directories(tonewise_host_tests SYSTEM PRIVATE ${CLP_INCLUDE_DIR})
@@ -29,6 +35,10 @@ if(CLP_INCLUDE_DIR AND CLP_LIBRARY)
 endif()
 gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT 600)
+
+if(NOT Kokkos_ENABLE_CUDA)
+  add_subdirectory(gpu_shape)
+endif()
 
 # The command's tests are in Python, which shares no code with what it checks. Debian's packages serve its own Python.
 set(TONEWISE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with the packages that scripts/test installs")
