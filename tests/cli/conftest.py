@@ -1,16 +1,20 @@
 import csv
+import hashlib
 import json
 import os
 import resource
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("TONEWISE", str(ROOT / "build" / "tonewise"))
+BUILD = Path(COMMAND).parent
+RELEASED = ROOT / "tests" / "released"
 CASES = ROOT / "bench" / "cases"
-BOUNDS = {name: float(bound) for name, bound in csv.reader((CASES / "bounds.csv").read_text().splitlines()[2:])}
+BOUNDS = {name: float(bound) for name, bound, *_ in csv.reader((CASES / "bounds.csv").read_text().splitlines()[2:])}
 TWO_LINES = "profile: adsl-down\nlines:\n  - {name: far, to_m: 5000}\n  - {name: near, from_m: 4000, to_m: 7000}\n"
 
 
@@ -48,6 +52,30 @@ class Tonewise:
 @pytest.fixture
 def tonewise(tmp_path):
     return Tonewise(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def install(tmp_path_factory):
+    """The prefix of an install of the build."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
+    return prefix
+
+
+def build_against(install, project, folder):
+    """Builds a user's CMake project in the folder."""
+    subprocess.run(["cmake", "-GNinja", "-S", project, "-B", folder, f"-DCMAKE_PREFIX_PATH={install}"], check=True)
+    subprocess.run(["cmake", "--build", folder], check=True)
+
+
+def run_python(*arguments):
+    """What a Python that can import the built module prints."""
+    environment = {**os.environ, "PYTHONPATH": str(BUILD / "python")}
+    return subprocess.check_output([sys.executable, "-B", *arguments], cwd=ROOT, env=environment, text=True)
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def settings(*pairs):
