@@ -1,0 +1,32 @@
+"""A C++ program that was written for an earlier release still builds and passes, and can link to nothing more."""
+
+import subprocess
+
+from conftest import RELEASED, ROOT, build_against, sha256
+
+PROJECT = RELEASED / "api-0.1"
+PINNED = {
+    "CMakeLists.txt": "c52c056514ed0a773f17db9ae3072ea465a0d7c0bfa86034e1b48f4190c811ae",
+    "user_program.cpp": "175d3f85ad06c2af55ffb2bbfd326693ff49303eb573abd07db5b03c194f1793",
+}
+FUNCTIONS = {"tonewise::solve", "tonewise::evaluate", "tonewise::evaluate_bits"}
+ERROR_SYMBOLS = {f"{part} for tonewise::InputError" for part in ("typeinfo", "typeinfo name", "vtable")}
+
+
+def test_the_program_is_as_it_was_released():
+    assert {name: sha256(PROJECT / name) for name in PINNED} == PINNED
+
+
+def test_the_program_builds_against_an_install_and_passes(tonewise, install):
+    tonewise.run("check", ROOT / "inputs/adsl-near-far.yaml")
+    build_against(install, PROJECT, tonewise.folder)
+    done = subprocess.run([tonewise.folder / "user_program"], capture_output=True, text=True)
+    assert (done.stdout, done.returncode) == ("Every check holds.\n", 0), done.stderr
+
+
+def test_the_library_exports_its_public_api_alone(install):
+    (library,) = install.rglob("libtonewise.so")
+    listing = subprocess.check_output(["nm", "-DC", "--defined-only", library], text=True)
+    exported = {line.split(maxsplit=2)[2].partition("(")[0] for line in listing.splitlines()}
+    assert exported - ERROR_SYMBOLS == FUNCTIONS
+    assert "typeinfo for tonewise::InputError" in exported
