@@ -1,27 +1,28 @@
-import os
 import re
 import shlex
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from conftest import COMMAND, ROOT
+from conftest import ROOT, build_against, run_python
+from console_figures import stale_lines
 
-BUILD = Path(COMMAND).parent
+PAGES = [str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]]
+SOLVED = """line    Mbit/s  target  static    dBm
+far      2.000   1.500   0.212  17.58
+near     8.560       -   8.836  18.41  loses against static
+total   10.560           9.048  21.03
+
+Certified: weighted-sum 2640 bits per symbol by osb in 8 ms.
+Proved upper bound 2640.002 bits per symbol: the gap is under 0.001 %.
+"""
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
-def outline(text):
-    """Without the figures, whose last digits depend on the processor."""
-    return re.sub(r"[\d.]+(e[-+]\d+)?( m?s\b)?", "0", text).split()
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/cable.md", "docs/poisson.md", "docs/echo.md"])
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
 def test_the_commands_shown_print_what_is_shown(tonewise, page):
     shutil.copytree(ROOT / "inputs", tonewise.folder / "inputs")
     for text in blocks(page, "yaml"):
@@ -32,27 +33,50 @@ def test_the_commands_shown_print_what_is_shown(tonewise, page):
     assert examples
     for example in examples:
         command, shown = example.split("\n", 1)
-        printed = tonewise.run(*shlex.split(command)[1:], status=3 if "Infeasible" in shown else 0).stdout
-        assert not shown or outline(printed) == outline(shown)
+        arguments = shlex.split(command)[1:]
+        printed = tonewise.run(*arguments, status=3 if "Infeasible" in shown else 0).stdout
+        assert not shown or stale_lines(arguments[0], shown, printed) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stale"),
+    [
+        ("8 ms", "1.2 s", False),
+        ("2640 bits", "2638 bits", False),
+        ("under 0.001", "0.0758", False),
+        ("8.560", "8.600", False),
+        ("2640 bits", "2635 bits", True),
+        ("2640.002", "2645.002", True),
+        ("under 0.001", "0.2", True),
+        ("10.560", "10.580", True),
+        ("8.560", "9.560", True),
+        ("18.41", "19.41", True),
+        ("17.58", "-17.58", True),
+        ("1.500", "1.501", True),
+        ("8.836", "8.837", True),
+        ("9.048", "9.049", True),
+        ("by osb", "by isb", True),
+        ("%.\n", "%.\nOne more line.\n", True),
+    ],
+)
+def test_only_figures_that_another_build_could_print_are_forgiven(old, new, stale):
+    assert old in SOLVED
+    assert len(stale_lines("solve", SOLVED, SOLVED.replace(old, new))) == stale
 
 
 def test_the_python_examples_run(tonewise):
     tonewise.run("check", ROOT / "inputs/adsl-near-far.yaml")
-    environment = {**os.environ, "PYTHONPATH": str(BUILD / "python")}
     script = "\n".join(blocks("docs/python.md", "python"))
     assert "assert" in script
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment, check=True)
+    run_python("-c", script)
 
 
-def test_the_cpp_example_builds_against_an_install_and_runs(tonewise):
-    prefix, project = tonewise.folder / "prefix", tonewise.folder / "project"
-    project.mkdir()
-    (project / "CMakeLists.txt").write_text(blocks("docs/cpp.md", "cmake")[0])
-    (project / "two_links.cpp").write_text(blocks("docs/cpp.md", "cpp")[0])
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
-    tonewise.run("check", prefix / "share/tonewise/inputs/adsl-near-far.yaml")
-    subprocess.run(["cmake", "-GNinja", "-S", project, "-B", project, f"-DCMAKE_PREFIX_PATH={prefix}"], check=True)
-    subprocess.run(["cmake", "--build", project], check=True)
-    assert subprocess.check_output([project / "two_links"], text=True) == blocks("docs/cpp.md", "text")[0]
-    assert "tonewise" in subprocess.check_output([prefix / "bin/tonewise", "--version"], text=True)
-    assert not any("kokkos" in path.read_text().lower() for path in prefix.rglob("*.cmake"))
+def test_the_cpp_example_builds_against_an_install_and_runs(tonewise, install):
+    tonewise.run("check", install / "share/tonewise/inputs/adsl-near-far.yaml")
+    tonewise.write("CMakeLists.txt", blocks("docs/cpp.md", "cmake")[0])
+    tonewise.write("two_links.cpp", blocks("docs/cpp.md", "cpp")[0])
+    build = tonewise.folder / "build"
+    build_against(install, tonewise.folder, build)
+    assert subprocess.check_output([build / "two_links"], text=True) == blocks("docs/cpp.md", "text")[0]
+    assert "tonewise" in subprocess.check_output([install / "bin/tonewise", "--version"], text=True)
+    assert not any("kokkos" in path.read_text().lower() for path in install.rglob("*.cmake"))
