@@ -53,8 +53,9 @@ adapt_kokkos_to_cuda() {
   fi
 }
 
-# kokkos_prefix openmp | kokkos_prefix cuda ARCH: where that flavour is, or will be, installed.
-kokkos_prefix() { printf '%s\n' "$cache/kokkos-$kokkos_version-$1${2:+-sm$2}"; }
+# kokkos_prefix openmp | kokkos_prefix cuda ARCH: where that flavour is, or will be, installed. The name lists
+# every back end, so a cached build with other back ends is never taken for this one.
+kokkos_prefix() { printf '%s\n' "$cache/kokkos-$kokkos_version-openmp${2:+-$1-sm$2}"; }
 
 build_kokkos() {
   local backend=$1 arch=${2:-} prefix work
@@ -75,8 +76,8 @@ build_kokkos() {
     local core=(-DKokkos_ENABLE_OPENMP=ON) kernels=()
     if [ "$backend" = cuda ]; then
       adapt_kokkos_to_cuda "$work/kokkos" "$arch"
-      core=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
-        -DKokkos_ENABLE_CUDA_CONSTEXPR=OFF -DKokkos_ARCH_AMPERE80=ON)
+      core+=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ENABLE_CUDA_CONSTEXPR=OFF
+        -DKokkos_ARCH_AMPERE80=ON)
       kernels=(-DKokkosKernels_ENABLE_TPL_CUBLAS=OFF -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
     fi
     logged "$work/log" cmake -S "$work/kokkos" -B "$work/core" "${common[@]}" "${core[@]}" || exit 1
