@@ -31,22 +31,35 @@ def binder(lines: int, scale: float = 1) -> str:
     )
 
 
+def shared_factor_flops(lines: int) -> float:
+    """The arithmetic that is done for one candidate, with a sixteenth of what it shares. Comparisons do not count."""
+    shared = lines**2 + sum((lines + 1 - k) * (2 * (lines - k) - 1) + 1 for k in range(lines - 1))
+    substitution = 3 + 4 * (lines - 1) + (lines - 1) * (lines - 2)
+    return shared / 16 + substitution + 3 * lines + 4
+
+
 def peers(build: Path) -> None:
-    methods = ["exhaustive/single", "kokkos_kernels_lu", "scalar_baseline", "openblas_dgesv"]
+    methods = {
+        "exhaustive/single": "Single precision",
+        "three_kernels/trsv": "Three kernels",
+        "three_kernels/own_substitution": "Three kernels, own substitution",
+        "three_kernels/unpivoted_lu": "Kokkos Kernels LU",
+        "scalar_baseline": "Scalar baseline",
+        "openblas_dgesv": "dgesv",
+    }
     rows = []
     for threads in THREADS:
-        runs = benchmarks(build, "^(exhaustive|kokkos|scalar|openblas|peak)", threads)
+        runs = benchmarks(build, "^(exhaustive|three_kernels|scalar|openblas|peak)", threads)
         peak = runs["peak_flops"]["flops"] / runs["peak_flops"]["s"]
         for lines in range(3, 7):
             ours = runs[f"exhaustive/double/{lines}"]
             each = ours["s"] / ours["candidates"]
             others = [runs.get(f"{method}/{lines}") for method in methods]
             cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.3g}x)" if r else "-" for r in others]
-            flops = 2 * lines**3 / 3 + 2.5 * lines**2 + 3 * lines
-            rows.append([threads, lines, f"{1e9 * each:.3g}", *cells, f"{flops / each / 1e9:.0f} of {peak / 1e9:.0f}"])
-    heading = ["Threads", "Lines", "tonewise", "Single precision", "Kokkos Kernels LU", "Scalar baseline"]
-    kernel = runs.get("openblas_dgesv/3", {}).get("label", "absent")
-    table([*heading, f"dgesv ({kernel})", "GFLOP/s of peak"], rows)
+            rate = f"{shared_factor_flops(lines) / each / 1e9:.0f} of {peak / 1e9:.0f}"
+            rows.append([threads, lines, f"{1e9 * each:.3g}", *cells, rate])
+    methods["openblas_dgesv"] += f" ({runs.get('openblas_dgesv/3', {}).get('label', 'absent')})"
+    table(["Threads", "Lines", "Shared factors", *methods.values(), "GFLOP/s of peak"], rows)
 
 
 def solves(build: Path) -> None:

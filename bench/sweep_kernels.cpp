@@ -1,15 +1,11 @@
-// The exhaustive search beside its peers, on one job.
+// The exhaustive search beside the peers that solve one candidate at a time.
 
 #include <dlfcn.h>
 
-#include <KokkosBatched_LU_Decl.hpp>
-#include <KokkosBatched_LU_Serial_Impl.hpp>
-#include <KokkosBatched_Trsv_Decl.hpp>
-#include <KokkosBatched_Trsv_Serial_Impl.hpp>
-
+#include "device/pack.hpp"
+#include "device/runtime.hpp"
 #include "job.hpp"
 #include "scalar_candidate.hpp"
-#include "tone/exhaustive/sweep.hpp"
 
 namespace tonewise::bench {
 
@@ -109,42 +105,6 @@ void openblas_dgesv(benchmark::State& state) {
   one_by_one(state, Lapack{reinterpret_cast<decltype(Lapack::dgesv)>(dlsym(library, "dgesv_"))});
 }
 
-/// Kokkos Kernels' SIMD LU, which does not pivot, as the solving stage of the same sweep.
-template <int Lines>
-struct UnpivotedLu {
-  static constexpr int together = 1;
-
-  tone::Batch<double, Lines, device::BatchLayout> batch;
-  Index items;
-
-  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(Index item) const {
-    namespace kb = KokkosBatched;
-    auto const a = Kokkos::subview(batch.a, item, Kokkos::ALL(), Kokkos::ALL());
-    auto const p = Kokkos::subview(batch.p, item, Kokkos::ALL());
-    kb::SerialLU<kb::Algo::LU::Unblocked>::invoke(a);
-    kb::SerialTrsv<kb::Uplo::Lower, kb::Trans::NoTranspose, kb::Diag::Unit, kb::Algo::Trsv::Unblocked>::invoke(1.0, a,
-                                                                                                               p);
-    kb::SerialTrsv<kb::Uplo::Upper, kb::Trans::NoTranspose, kb::Diag::NonUnit, kb::Algo::Trsv::Unblocked>::invoke(1.0,
-                                                                                                                  a, p);
-  }
-};
-
-void kokkos_kernels_lu(benchmark::State& state) {
-  SweepJob job(static_cast<int>(state.range(0)));
-  job.measure(state, [&] {
-    std::vector<double> maxima;
-    device::dispatch_size<3, 4, 5, 6>(job.model.lines, [&](auto size) {
-      constexpr int lines = decltype(size)::value;
-      if constexpr (lines != device::any_size) {
-        tone::ExhaustiveSweep<double, lines, device::BatchLayout, UnpivotedLu<lines>> sweep(job.engine);
-        sweep.run([](double /*done*/) { return true; });
-        for (auto const& winner : sweep.winners()) maxima.push_back(winner.value);
-      }
-    });
-    return maxima;
-  });
-}
-
 void exhaustive(benchmark::State& state, Precision precision) {
   SweepJob job(static_cast<int>(state.range(0)));
   auto const find_maxima = [&] {
@@ -184,7 +144,6 @@ void peak_flops(benchmark::State& state) {
 
 BENCHMARK_CAPTURE(exhaustive, double, Precision::double_precision)->Apply(three_to_six_lines);
 BENCHMARK_CAPTURE(exhaustive, single, Precision::single_precision)->Apply(three_to_six_lines);
-BENCHMARK(kokkos_kernels_lu)->Apply(three_to_six_lines);
 BENCHMARK(scalar_baseline)->Apply(three_to_six_lines);
 BENCHMARK(openblas_dgesv)->Apply(three_to_six_lines);
 BENCHMARK(peak_flops)->UseRealTime();

@@ -33,6 +33,14 @@ target_compile_features(tonewise_library PUBLIC cxx_std_17)
 target_link_libraries(tonewise_library PRIVATE tonewise_tone)
 target_link_options(tonewise_library PRIVATE $<$<PLATFORM_ID:Linux>:-Wl,--version-script=${exports}>)
 
+# The kernels of include/tonewise/batched.hpp, which a program compiles with its own Kokkos.
+add_library(tonewise_kokkos INTERFACE)
+add_library(tonewise::kokkos ALIAS tonewise_kokkos)
+set_target_properties(tonewise_kokkos PROPERTIES EXPORT_NAME kokkos)
+target_include_directories(tonewise_kokkos INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(tonewise_kokkos INTERFACE cxx_std_17)
+target_link_libraries(tonewise_kokkos INTERFACE Kokkos::kokkoskernels)
+
 # CLI11 and nlohmann-json are most of these files, and are slow to optimise.
 file(GLOB json_sources report/json/*.cpp)
 set_source_files_properties(cli/main.cpp ${json_sources} PROPERTIES COMPILE_OPTIONS -O1)

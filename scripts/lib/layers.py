@@ -16,6 +16,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 TARGETS = Path("src/CMakeLists.txt")
+PUBLIC = "include/tonewise"
+PUBLIC_KERNELS = "include/tonewise/batched"  # With batched.hpp, the only public headers that need Kokkos.
 MOST_FILES = 25
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
@@ -36,7 +38,11 @@ class Include:
 
 def read_layers(root: Path) -> dict[str, Layer]:
     """Each layer by its folder, with the folders that it names itself."""
-    layers = {"include/tonewise": Layer(frozenset()), "python": Layer(frozenset({"src/report"}))}
+    layers = {
+        PUBLIC: Layer(frozenset()),
+        PUBLIC_KERNELS: Layer(frozenset(), launches_kernels=True),
+        "python": Layer(frozenset({"src/report"})),
+    }
     commands = re.sub(r"#.*", "", (root / TARGETS).read_text())
     for folder, arguments in re.findall(r"tonewise_folder\(\s*(\w+)([^)]*)\)", commands):
         # A list runs to the next keyword, and only keywords have capitals.
@@ -51,7 +57,7 @@ def reachable(layers: dict[str, Layer]) -> dict[str, set[str]]:
     allowed: dict[str, set[str]] = {}
     for folder in TopologicalSorter({name: layer.uses for name, layer in layers.items()}).static_order():
         uses = layers[folder].uses if folder in layers else frozenset()
-        allowed[folder] = {folder, "include/tonewise"}.union(*(allowed[used] for used in uses))
+        allowed[folder] = {folder, PUBLIC, PUBLIC_KERNELS}.union(*(allowed[used] for used in uses))
     return allowed
 
 
@@ -64,6 +70,8 @@ def repository_files(root: Path) -> list[Path]:
 
 def layer_of(file: Path) -> str | None:
     """None for tests, benchmarks and the like, which may include anything."""
+    if Path(PUBLIC_KERNELS) in (file.with_suffix(""), *file.parents):
+        return PUBLIC_KERNELS
     if file.parts[0] in ("src", "include") and len(file.parts) > 2:
         return "/".join(file.parts[:2])
     return "python" if file.parts[0] == "python" else None

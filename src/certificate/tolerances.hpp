@@ -68,10 +68,15 @@ inline constexpr double most_price_steps = 1e4;
 inline constexpr double whole_step_margin = 1e-4;
 
 /// Pivoted LU is accurate only relative to its largest unknown, and the least feasible unknown is 1. The exhaustive
-/// search solves a candidate again without pivoting if its unknowns' magnitudes sum to this or more...
+/// search solves a candidate again without pivoting if its unknowns sum to this or more...
 inline constexpr double doubtful_size = 1e5;
 
 /// ...unless one of them is under minus this share of that sum, which no rounding explains: it is infeasible.
 inline constexpr double clearly_negative = 1e-9;
+
+/// Those two tests read the computed unknowns, whose relative error is some roundings times the largest true one. Near
+/// 1e16 they could be anything. So a tone on which powers within the caps could cause this much interference, in units
+/// of the noise, is solved without pivoting from the start.
+inline constexpr double most_pivoted_size = 1e12;
 
 }  // namespace tonewise::certificate

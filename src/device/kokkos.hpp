@@ -1,6 +1,6 @@
 #pragma once
 
-// The one place that knows how Kokkos versions and back ends differ.
+// How Kokkos versions and back ends differ. The macros, which the public headers need too, are in portability.hpp.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -8,43 +8,12 @@
 #include <string>
 #include <vector>
 
-#if KOKKOS_VERSION < 30700
-#define TONEWISE_VOLATILE_JOIN 1  // Reducers must also join volatile values.
-#endif
+#include "tonewise/batched/portability.hpp"
 
 // The kernels take a GPU's shape: a lane for each line, packs of one candidate, and a GPU's batch sizes. The tests also
 // define this for a CPU, with a simulated warp.
 #if defined(KOKKOS_ENABLE_CUDA) && !defined(TONEWISE_GPU_SHAPE)
 #define TONEWISE_GPU_SHAPE
-#endif
-
-#ifdef __CUDA_ARCH__
-#define TONEWISE_ROLLED _Pragma("unroll 1")
-#else
-#define TONEWISE_ROLLED
-#endif
-
-#ifdef __CUDACC__
-#ifdef __CUDA_ARCH__
-#define TONEWISE_SIMD _Pragma("unroll 1")  // Rows are indexed at run time, so unrolling would only grow the code.
-#define TONEWISE_UNROLL _Pragma("unroll")
-#else
-#define TONEWISE_SIMD
-#define TONEWISE_UNROLL
-#endif
-#define TONEWISE_RARE __noinline__ KOKKOS_FUNCTION
-#define TONEWISE_FLATTEN
-#elif defined(__SANITIZE_ADDRESS__) || defined(TONEWISE_GPU_SHAPE)
-// Unrolled and inlined, kernels that are instrumented or simulated would take too long to compile.
-#define TONEWISE_SIMD
-#define TONEWISE_UNROLL
-#define TONEWISE_RARE
-#define TONEWISE_FLATTEN
-#else
-#define TONEWISE_SIMD _Pragma("omp simd")
-#define TONEWISE_UNROLL _Pragma("GCC unroll 9")
-#define TONEWISE_RARE __attribute__((noinline))
-#define TONEWISE_FLATTEN __attribute__((flatten))  // Inlines everything that the function calls.
 #endif
 
 namespace tonewise::device {

@@ -6,6 +6,7 @@
 #include "device/line_group.hpp"
 #include "device/pack.hpp"
 #include "device/runtime.hpp"
+#include "tonewise/batched/first_best.hpp"
 
 namespace tonewise::tone {
 namespace {
@@ -32,6 +33,13 @@ constexpr int most_list = device::gpu_shaped ? 65536 : 4096;
 
 /// A CPU's threads finish a list together if it is cut into this many parts for each.
 constexpr int list_parts_per_thread = 8;
+
+/// The work items of the exhaustive search that keep a CPU's threads or a large GPU busy to the end of a launch, and
+/// the memory that they may take unless `memory_mb` says otherwise.
+constexpr int exhaustive_items_per_thread = 32;
+constexpr int gpu_exhaustive_items = 1 << 19;
+constexpr double exhaustive_mb_per_thread = 4;
+constexpr double gpu_exhaustive_mb = 512;
 
 /// The number of line groups of this size. It must never depend on the threads, because in the bounded search it
 /// decides which of two equally good loadings is met first.
@@ -96,26 +104,18 @@ ExhaustiveBuffers::ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std
   if (!settings.has(Kernels::exhaustive)) return;
   constexpr std::size_t lanes = device::pack_lanes<double>;
   std::size_t const n = lines.size();
-  double const default_mb = device::on_host ? 4.0 * device::thread_count() : 512.0;
+  std::size_t const slot_doubles = n > most_register_lines ? lanes * n * (n - 1 + extra_columns) : 0;
+  double const default_mb = device::gpu_shaped ? gpu_exhaustive_mb : exhaustive_mb_per_thread * device::thread_count();
   double const budget_bytes = (settings.batch_mb > 0 ? settings.batch_mb : default_mb) * mib;
-  auto const pack_bytes = static_cast<double>(n * (n + 1) * lanes * sizeof(double));
-  double const packs_fit = std::clamp(budget_bytes / pack_bytes, 1.0, 1e9);
-  // Wide enough that a launch's overhead is small, and that a GPU's team has work for all its threads. The tuner
-  // varies only the rows, so on a CPU even a batch of few tones must fit in the cores' own caches.
-  double const cached = 0.375 * mib * device::thread_count() / pack_bytes;
-  double const wanted_packs = device::on_host ? std::max(32.0, cached / tones) : std::max(4096.0, packs_fit / tones);
-  double const tone_packs = std::ceil(candidate_count(lines) / lanes);
-  packs = static_cast<int>(std::min({wanted_packs, packs_fit, tone_packs}));
-  packs = static_cast<int>(std::ceil(tone_packs / std::ceil(tone_packs / packs)));  // Evenly, to waste no lanes.
-  rows = static_cast<int>(std::clamp<double>(packs_fit / packs, 1, tones));
-  std::size_t const candidates = lanes * packs * rows;
+  double const fit = budget_bytes / static_cast<double>(slot_doubles * sizeof(double) + sizeof(batched::Best));
+  int const busy = device::gpu_shaped ? gpu_exhaustive_items : exhaustive_items_per_thread * device::thread_count();
+  double const packs = tones * std::ceil(candidate_count(lines) / (lines.back().max_bits + 1) / lanes);
+  slots = static_cast<int>(std::clamp<double>(std::min(fit, packs), 1, std::max(tones, busy)));
   radix = plan.declare<int>(n, exhaustive_stage);
-  winners = plan.declare<Winner>(tones, exhaustive_stage);
-  coupling = plan.declare<double>(tones * n * n, exhaustive_stage);
-  terms = plan.declare<double>(tones * n * 2, exhaustive_stage);
-  snr = plan.declare<double>(lanes * packs * (n + 1), exhaustive_stage);
-  a = plan.declare<double>(candidates * n * n, exhaustive_stage);
-  p = plan.declare<double>(candidates * n, exhaustive_stage);
+  bests = plan.declare<batched::Best>(slots, exhaustive_stage);
+  pivoting = plan.declare<std::uint8_t>(tones, exhaustive_stage);
+  tone_rows = plan.declare<double>(tones * n * (n + line_terms), exhaustive_stage);
+  scratch = plan.declare<double>(slots * slot_doubles, exhaustive_stage);
 }
 
 SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {

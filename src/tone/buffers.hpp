@@ -7,6 +7,10 @@
 #include "device/workspace_plan.hpp"
 #include "tone/engine.hpp"
 
+namespace tonewise::batched {
+struct Best;
+}  // namespace tonewise::batched
+
 namespace tonewise::tone {
 
 /// The rows of scratch that a line group may take beside its matrices, if its width is not a constant.
@@ -90,25 +94,23 @@ struct BoundedBuffers {
   device::Buffer<double> upper, log_snr, bounds, scratch, transit;
 };
 
-/// A candidate and its score, ordered by score and then by the lower id.
-struct Winner {
-  static constexpr std::int64_t nobody = INT64_MAX;
-
-  double value;
-  std::int64_t id;
-};
-
-/// A batch is the same `packs` packs of candidates on up to `rows` tones.
+/// A launch of the exhaustive search has at most `slots` work items, each with its best candidate so far.
 struct ExhaustiveBuffers {
+  /// Up to this many lines a work item keeps its matrix in registers, and above that in `scratch`.
+  static constexpr int most_register_lines = 8;
+  /// What a work item holds for each line, beside the factors of the leading lines' columns.
+  static constexpr int extra_columns = 6;
+  /// What a tone holds for each line, beside its couplings.
+  static constexpr int line_terms = 3;
+
   ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std::vector<Line> const& lines,
                     EngineSettings const& settings);
 
-  int packs = 0;
-  int rows = 0;
+  int slots = 0;
   device::Buffer<int> radix;
-  device::Buffer<Winner> winners;
-  // Sized for double precision.
-  device::Buffer<double> coupling, terms, snr, a, p;
+  device::Buffer<batched::Best> bests;
+  device::Buffer<std::uint8_t> pivoting;
+  device::Buffer<double> tone_rows, scratch;  ///< Sized for double precision.
 };
 
 /// Continuous spectra, which stay on the device while other kernels run. Rows are padded.

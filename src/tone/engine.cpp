@@ -126,7 +126,7 @@ double candidate_count(std::vector<Line> const& lines) {
 double exhaustive_sweep_seconds(int tones, std::vector<Line> const& lines) {
   // A fit to one core's benchmark. A GPU is guessed to be worth a hundred cores.
   auto const n = static_cast<double>(lines.size());
-  double const core_seconds = 1e-9 * (1 + 0.2 * n * n + (n > 8 ? 0.1 : 0.04) * n * n * n);
+  double const core_seconds = 1e-9 * (1 + 0.04 * n * n);
   return candidate_count(lines) * core_seconds * tones / (device::on_host ? device::thread_count() : 100);
 }
 

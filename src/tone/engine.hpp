@@ -19,7 +19,7 @@ struct EngineSettings {
   bool has(Kernels wanted) const { return std::find(kernels.begin(), kernels.end(), wanted) != kernels.end(); }
 
   std::vector<Kernels> kernels{};  ///< Those for which it reserves memory.
-  double batch_mb = 0;             ///< For the exhaustive search's A and P; 0 leaves it to the back end.
+  double batch_mb = 0;             ///< For the exhaustive search's work items; 0 leaves it to the back end.
   bool share_storage = true;       ///< Whether kernels that never run together share their memory.
 };
 

@@ -17,6 +17,8 @@ tonewise_folder(cli USES report)
 SOUND_TREE = {
     ".gitignore": "/build/\n",
     "include/tonewise/api.hpp": "#include <vector>\n",
+    "include/tonewise/batched.hpp": '#include "tonewise/batched/lu.hpp"\n',
+    "include/tonewise/batched/lu.hpp": '#include <Kokkos_Core.hpp>\n#include "tonewise/api.hpp"\n',
     "src/CMakeLists.txt": TARGETS,
     "src/support/words.hpp": '#include "tonewise/api.hpp"\n',
     "src/device/kokkos.hpp": "#include <Kokkos_Core.hpp>\n",
@@ -50,6 +52,7 @@ def test_a_sound_tree_passes(tmp_path):
         ("src/support/a.cpp", '#include "../report/page.hpp"', "a.cpp:1: src/support may not include src/report"),
         ("python/a.cpp", "#include <cli/command.hpp>", "a.cpp:1: python may not include src/cli"),
         ("include/tonewise/a.hpp", '#include "support/words.hpp"', "include/tonewise may not include src/support"),
+        ("include/tonewise/a.hpp", '#include "tonewise/batched.hpp"', "include/tonewise launches no kernels"),
         ("src/report/a.cpp", "#include <Kokkos_Core.hpp>", "a.cpp:1: src/report launches no kernels"),
         ("src/report/a.cpp", '#include "device/pack.hpp"', "a.cpp:1: src/report launches no kernels"),
         ("src/extra/a.cpp", "", "src/extra: the folder has no target"),

@@ -1,6 +1,5 @@
 #include "balance/finish.hpp"
 #include "balance/prices/priced_search.hpp"
-#include "device/batch_tuner.hpp"
 #include "device/workspace_plan.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/random_problem.hpp"
@@ -39,12 +38,6 @@ TEST(WorkspacePlan, NeedsTheLargestStageWhenSharingAndTheSumWhenNot) {
   }
 }
 
-TEST(BatchTuner, SettlesOnTheFastestSize) {
-  device::BatchTuner tuner(2, 50);
-  while (tuner.measuring()) tuner.record(1.0 + std::abs(tuner.size() - 15));
-  EXPECT_EQ(tuner.size(), 16);
-}
-
 using Workspace = OnDevice;
 
 TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
@@ -68,11 +61,15 @@ TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
 }
 
 TEST_F(Workspace, DoesNotGrowWithTheNumberOfCandidates) {
-  auto const bytes = [](int lines) {
-    return tone::Engine::device_bytes(1000, std::vector<Line>(lines), {{tone::Kernels::exhaustive}, 16});
+  auto const bytes = [](int lines, int max_bits, double batch_mb) {
+    std::vector<Line> const binder(lines, {"", 1, 1, 1, 0, max_bits});
+    return tone::Engine::device_bytes(1000, binder, {{tone::Kernels::exhaustive}, batch_mb});
   };
-  EXPECT_GT(bytes(6), 15U << 20U);
-  EXPECT_LT(bytes(12), 24U << 20U);
+  EXPECT_EQ(bytes(6, 15, 16), bytes(6, 7, 16));
+  EXPECT_EQ(bytes(12, 15, 16), bytes(12, 7, 16));
+  // Above 8 lines the work items' matrices are in the workspace, and take no more than they are allowed.
+  EXPECT_GT(bytes(12, 15, 8), bytes(12, 15, 1e-6) + (7U << 20U));
+  EXPECT_LE(bytes(12, 15, 8), bytes(12, 15, 1e-6) + (8U << 20U));
 }
 
 }  // namespace

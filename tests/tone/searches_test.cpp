@@ -95,6 +95,41 @@ TEST_F(Searches, TheLowestIdWinsATieWhateverTheBatch) {
   }
 }
 
+TEST_F(Searches, TheExhaustiveSearchIsExactWherePivotingIsNot) {
+  for (unsigned seed = 0; seed < rounds(3000); ++seed) {
+    SCOPED_TRACE(seed);
+    Trial trial = loud_trial(seed);
+    tone::Sweep sweep = trial.fresh();
+    trial.engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
+    ASSERT_NO_FATAL_FAILURE(trial.expect_exact(sweep, 0, tone_maximum(trial.problem, 0, trial.prices)));
+  }
+}
+
+TEST_F(Searches, TheExhaustiveSearchFindsTheSameBitsInAnyMemory) {
+  // The least memory has room for one work item, and so takes the tones one by one.
+  for (unsigned seed = 0; seed < rounds(50); ++seed) {
+    SCOPED_TRACE(seed);
+    int const lines = 1 + static_cast<int>(seed / kind_count % 10);
+    auto const search = [&](double batch_mb) {
+      Trial trial(seed, lines, 5, bits_for(lines), {{tone::Kernels::exhaustive}, batch_mb});
+      tone::Sweep sweep = trial.fresh();
+      trial.engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
+      return std::pair(sweep.best.bits, sweep.upper);
+    };
+    for (double const batch_mb : {1e-6, 5e-5, 0.03}) ASSERT_EQ(search(batch_mb), search(0));
+  }
+}
+
+TEST_F(Searches, AStoppedExhaustiveSearchKeepsWhatItFoundAndProvesNothing) {
+  Trial trial(0, 4, 3, 15, {{tone::Kernels::exhaustive}, 1e-6});
+  tone::Sweep sweep = trial.fresh();
+  EXPECT_FALSE(
+      trial.engine.search_exhaustive(sweep, Precision::double_precision, [](double done) { return done < 0.3; }));
+  EXPECT_NEAR(sweep.value[0], tone_maximum(trial.problem, 0, trial.prices), search_accuracy);
+  EXPECT_EQ(sweep.value[2], 0);
+  EXPECT_EQ(sweep.upper, trial.fresh().upper);
+}
+
 TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
   for (unsigned seed = 0; seed < 50; seed += kind_count) {
     Trial trial(seed, 3, 4, 15);

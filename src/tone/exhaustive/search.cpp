@@ -1,42 +1,178 @@
-#include "tone/exhaustive/sweep.hpp"
+// The host's side of the exhaustive search: it cuts a sweep into launches, and gathers each tone's best candidate.
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "certificate/tolerances.hpp"
+#include "tone/exhaustive/strands.hpp"
 
 namespace tonewise::tone {
 namespace {
 
+static_assert(batched::detail::doubtful_size == certificate::doubtful_size &&
+                  batched::detail::clearly_negative == certificate::clearly_negative &&
+                  batched::detail::most_pivoted_size == certificate::most_pivoted_size,
+              "the public header must use the tolerances that certificates rest on");
+
+/// A launch should take about this long: enough to hide its overhead, and little enough to be stopped promptly.
+constexpr double exhaustive_launch_s = 0.03;
+
+/// One launch folds this many strands of a tone into each that it keeps.
+constexpr int strands_per_fold = 64;
+
+Index divide_up(Index count, Index by) { return (count + by - 1) / by; }
+
+/// Scores every loading of every tone at the engine's prices. Each rank takes a run of whole packs, on every tone.
 template <class Real>
-Index find_winners(Engine& engine, Watch const& watch, std::vector<Winner>& winners) {
-  Index scored = 0;
-  device::dispatch_size<2, 3, 4, 5, 6, 7, 8>(engine.model().lines, [&](auto lines) {
-    ExhaustiveSweep<Real, decltype(lines)::value, device::BatchLayout> sweep(engine);
-    scored = sweep.run(watch);
-    winners = sweep.winners();
-  });
-  return scored;
+class ExhaustiveSweep {
+ public:
+  explicit ExhaustiveSweep(Engine& engine)
+      : state_(engine.state()),
+        queue_(*state_.queue),
+        buffers_(state_.buffers.exhaustive),
+        lines_(engine.model().problem.lines),
+        prefixes_(static_cast<Index>(candidate_count(lines_)) / (lines_.back().max_bits + 1)),
+        bests_(state_.model.tones) {
+    if (buffers_.slots == 0) throw std::logic_error("this engine has no memory for the exhaustive search");
+    Index const packs = divide_up(prefixes_, device::pack_lanes<Real>);
+    begin_ = state_.ranks.share_begins(packs, state_.ranks.rank);
+    end_ = state_.ranks.share_begins(packs, state_.ranks.rank + 1);
+    pack_s_ = exhaustive_sweep_seconds(1, lines_) / static_cast<double>(packs);
+    scale_tones();
+    begin_tones(begin_ < end_ ? 0 : state_.model.tones);
+  }
+
+  /// Returns false if `watch` stopped it.
+  bool run(Watch const& watch) {
+    for (;;) {
+      if (strands_.tones > 0) launch();
+      if (!state_.ranks.any(strands_.tones > 0)) return true;
+      queue_.finish();
+      if (watch(share_done())) continue;
+      if (strands_.resumed) collect();
+      return false;
+    }
+  }
+
+  /// Of this rank's candidates.
+  double share_done() const {
+    if (strands_.tones == 0) return 1;
+    double const of_these = static_cast<double>(strands_.first_pack - begin_) / static_cast<double>(end_ - begin_);
+    return (strands_.first_tone + of_these * strands_.tones) / state_.model.tones;
+  }
+
+  /// Each tone's best over all the ranks.
+  std::vector<batched::Best> bests() const {
+    std::size_t const tones = bests_.size();
+    std::vector<batched::Best> all(tones * state_.ranks.size, {0, 0});
+    std::copy(bests_.begin(), bests_.end(), &all[tones * state_.ranks.rank]);
+    state_.ranks.combine(all);
+    for (std::size_t i = tones; i < all.size(); ++i) batched::detail::FirstBest::keep_better(all[i % tones], all[i]);
+    all.resize(tones);
+    return all;
+  }
+
+ private:
+  void scale_tones() {
+    DeviceModel const& model = state_.model;
+    device::Workspace const& space = state_.workspace;
+    std::vector<int> radix;
+    radix.reserve(lines_.size());
+    for (Line const& line : lines_) radix.push_back(line.max_bits + 1);
+    queue_.upload(space[buffers_.radix], radix);
+    int const tone_size = model.lines * (model.lines + ExhaustiveBuffers::line_terms);
+    scaled_ = {space.shaped<device::DeviceView<Real**>>(buffers_.tone_rows, model.tones, tone_size),
+               space.shaped<device::Array<Pivoting>>(buffers_.pivoting, model.tones)};
+    queue_.run("tonewise::exhaustive::scale_tones", model.tones, ScaleTones<Real>{model, scaled_});
+  }
+
+  /// Takes as many tones as there are slots for, and gives them the slots that are left over as more strands.
+  void begin_tones(int first) {
+    int const tones = std::min(buffers_.slots, state_.model.tones - first);
+    strands_ = {first, tones, 0, begin_, end_, 0, false, state_.workspace[buffers_.bests]};
+    if (tones > 0) strands_.count = static_cast<int>(std::min<Index>(buffers_.slots / tones, end_ - begin_));
+  }
+
+  void launch() {
+    int const items = strands_.tones * strands_.count;
+    Index const in_time = 1 + static_cast<Index>(exhaustive_launch_s / (pack_s_ * items));
+    strands_.packs_each = std::min(in_time, divide_up(end_ - strands_.first_pack, strands_.count));
+    int const lines = state_.model.lines;
+    static_assert(ExhaustiveBuffers::most_register_lines == 8);
+    device::dispatch_size<1, 2, 3, 4, 5, 6, 7, 8>(lines, [&](auto size) {
+      using Slots = typename ScratchMatrix<Real>::Slots;
+      constexpr int fixed = decltype(size)::value;
+      Slots const scratch = state_.workspace.shaped<Slots>(buffers_.scratch, fixed == device::any_size ? items : 0,
+                                                           lines, lines - 1 + ExhaustiveBuffers::extra_columns);
+      queue_.run("tonewise::exhaustive::search", items,
+                 SearchStrands<Real, fixed>{strands_, scaled_, state_.workspace[buffers_.radix], prefixes_, scratch});
+    });
+    strands_.first_pack += strands_.packs_each * strands_.count;
+    strands_.resumed = true;
+    if (strands_.first_pack < end_) return;
+    collect();
+    begin_tones(strands_.first_tone + strands_.tones);
+  }
+
+  void collect() {
+    for (int count = strands_.count; count > 1;) {
+      int const kept = static_cast<int>(divide_up(count, strands_per_fold));
+      queue_.run("tonewise::exhaustive::fold", kept * strands_.tones,
+                 FoldStrands{strands_.bests, count * strands_.tones, kept * strands_.tones});
+      count = kept;
+    }
+    queue_.download(&bests_[strands_.first_tone], strands_.bests, strands_.tones);
+  }
+
+  Engine::State const& state_;
+  device::Queue& queue_;
+  ExhaustiveBuffers const& buffers_;
+  std::vector<Line> const& lines_;
+  Index prefixes_;
+  std::vector<batched::Best> bests_;
+  Index begin_ = 0;  ///< This rank's packs are [begin_, end_).
+  Index end_ = 0;
+  double pack_s_ = 0;
+  ScaledTones<Real> scaled_{};
+  Strands strands_{};
+};
+
+struct Enumeration {
+  bool finished;
+  double share_done;
+  std::vector<batched::Best> bests;
+};
+
+template <class Real>
+Enumeration enumerate(Engine& engine, Watch const& watch) {
+  ExhaustiveSweep<Real> sweep(engine);
+  bool const finished = sweep.run(watch);
+  return {finished, sweep.share_done(), sweep.bests()};
 }
 
 }  // namespace
 
 bool Engine::search_exhaustive(Sweep& sweep, Precision precision, Watch const& watch) {
+  auto const region = state_->queue->region("tonewise::exhaustive");
   std::vector<Line> const& lines = model_.problem.lines;
   if (candidate_count(lines) > most_candidates) throw std::logic_error("too many loadings to number");
   bool const exact = precision == Precision::double_precision;
   state_->set_prices(sweep.prices);
-  std::vector<Winner> winners;
-  Index const scored = exact ? find_winners<double>(*this, watch, winners) : find_winners<float>(*this, watch, winners);
-  bool const finished = static_cast<double>(scored) == candidate_count(lines);
-  sweep.candidates += scored * model_.tones;
+  Enumeration const result = exact ? enumerate<double>(*this, watch) : enumerate<float>(*this, watch);
+  sweep.candidates += static_cast<std::int64_t>(result.share_done * candidate_count(lines)) * model_.tones;
 
   Loadings found = model_.silence();
   for (int k = 0; k < model_.tones; ++k) {
-    Index rest = winners[k].id == Winner::nobody ? 0 : winners[k].id;
+    batched::Best const& best = result.bests[k];
+    Index rest = best.id == batched::Best::nobody ? 0 : best.id;
     for (int n = 0; n < model_.lines; ++n) {
       found.bits_of(k)[n] = static_cast<Bits>(rest % (lines[n].max_bits + 1));
       rest /= lines[n].max_bits + 1;
     }
-    if (finished && exact) sweep.upper[k] = std::max(winners[k].value, sweep.value[k]);
+    if (result.finished && exact) sweep.upper[k] = std::max(best.value, sweep.value[k]);
   }
   adopt(*this, found, sweep);
-  return finished;
+  return result.finished;
 }
 
 }  // namespace tonewise::tone

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(best_loadings LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+find_package(tonewise REQUIRED COMPONENTS kokkos)
+add_executable(best_loadings best_loadings.cpp)
+target_link_libraries(best_loadings PRIVATE tonewise::kokkos)
