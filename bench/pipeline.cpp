@@ -10,11 +10,17 @@ namespace {
 /// Three stages of 5 ms each. With full overlap, n items take n + 2 of those.
 void pipeline(benchmark::State& state) {
   constexpr int items = 100;
-  Pipeline::Stage const stage = [](std::int64_t /*item*/, std::size_t /*slot*/) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    return true;
+  struct Item {
+    bool small = false;
   };
-  while (state.KeepRunning()) Pipeline::run(items, 4, stage, stage, stage);
+  auto const work = [](auto /*item*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return Item{};
+  };
+  auto const compute = [&](Pipeline<Item>& line) {
+    while (std::optional<Item> const item = line.take()) line.pass_on(work(*item));
+  };
+  while (state.KeepRunning()) Pipeline<Item>::run(items, {4}, {work, compute, work});
   state.counters["ideal_s"] = (items + 2) * 0.005;
 }
 

@@ -159,16 +159,29 @@ def ranks(build: Path) -> None:
     )
     ring = benchmarks(build, "^pipeline", 1)["pipeline"]
     print(f"With three equally slow stages, the pipeline takes {ring['s'] / ring['ideal_s']:.2f} times its ideal.\n")
-    rows = []
-    for count in (1000, 10000):
-        with tempfile.TemporaryDirectory() as folder:
-            study = [str(CASES.parents[1] / "inputs/studies/drop-lengths.yaml"), "-o", folder, "--quiet"]
-            study += ["--set", f"random.draws={count}", "--set", "sweep={}", "--set", "lines[*].count=1"]
-            start = time.perf_counter()
-            process = subprocess.Popen([build / "tonewise", "batch", *study], stdout=subprocess.DEVNULL)
-            memory = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
-            rows.append([f"{count:,}", duration(time.perf_counter() - start), f"{memory:.1f}"])
-    table(["Two-line binders", "Time", "MB"], rows)
+    two_lines = ["sweep={}", "lines[*].count=1"]
+    studies = {
+        "200 of six lines": [],
+        "1,000 of two lines": [*two_lines, "random.draws=1000"],
+        "10,000 of two lines": [*two_lines, "random.draws=10000"],
+    }
+    rows = [[name, count, *batch(build, settings, count)] for name, settings in studies.items() for count in THREADS]
+    table(["Binders", "Threads", "Time", "CPU time", "MB"], rows)
+
+
+def batch(build: Path, settings: list[str], threads: int) -> list[str]:
+    """The wall time, CPU time and memory of the example study with these settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        study = [str(CASES.parents[1] / "inputs/studies/drop-lengths.yaml"), "-o", folder, "--quiet"]
+        study += [word for setting in settings for word in ("--set", setting)]
+        environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+        start = time.perf_counter()
+        process = subprocess.Popen([build / "tonewise", "batch", *study], stdout=subprocess.DEVNULL, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - start
+    if status != 0:
+        raise RuntimeError(f"the batch failed with the settings {settings}")
+    return [duration(wall_s), duration(usage.ru_utime + usage.ru_stime), f"{usage.ru_maxrss / 1024:.1f}"]
 
 
 def breakpoints(build: Path) -> None:

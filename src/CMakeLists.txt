@@ -7,7 +7,7 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 tonewise_folder(support LIBRARIES Threads::Threads)
 tonewise_folder(problem USES support)
 tonewise_folder(certificate USES problem)
-tonewise_folder(device USES problem KERNELS queue.cpp runtime.cpp threads.cpp EXCEPT cpu_check.cpp)
+tonewise_folder(device USES problem KERNELS queue.cpp runtime.cpp threads.cpp together/*.cpp EXCEPT cpu_check.cpp)
 tonewise_folder(tone USES certificate device KERNELS buffers.cpp engine.cpp */*.cpp)
 tonewise_folder(balance USES tone)
 tonewise_folder(plant USES problem)

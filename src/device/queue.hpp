@@ -52,9 +52,9 @@ class Queue {
   /// Names what follows in a profiler, until the result dies.
   virtual std::shared_ptr<void> region(char const* name);
 
- protected:
   enum class Direction { to_device, to_host };
 
+  /// The untyped forms of a copy and a launch, in which one queue can pass them on to another.
   virtual void copy(void* to, void const* from, std::size_t bytes, Direction direction);
   virtual void launch(Launch const& call) { call.start(instance_, call); }
 

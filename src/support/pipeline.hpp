@@ -1,75 +1,156 @@
 #pragma once
 
-#include <array>
 #include <condition_variable>
-#include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
+#include <utility>
 
 namespace tonewise {
 
-/// Takes items through three stages that run at once, each in order, over a ring of `depth` slots that the caller
-/// owns. The middle stage runs on the calling thread, since Kokkos serves no other.
+/// The memory of a pipeline. A large item takes a slot, and so does any item while it is being loaded.
+struct Ring {
+  int slots = 1;
+  int small_items_per_slot = 1;
+};
+
+/// Takes items through three stages that run at once. One thread loads them in order, and another stores each as soon
+/// as it is passed on. The middle stage runs on the calling thread, since Kokkos serves no other, but it may have other
+/// threads take and pass on items too. An Item has a member `bool small`.
+template <class Item>
 class Pipeline {
  public:
-  /// Works on an item in a slot. False stops the run before this item; earlier ones still finish.
-  using Stage = std::function<bool(std::int64_t item, std::size_t slot)>;
+  struct Stages {
+    std::function<Item(std::int64_t number)> load;
+    std::function<void(Pipeline&)> compute;  ///< It is called once, and the run stops when it returns.
+    std::function<void(Item)> store;
+  };
 
-  /// An exception from a stage stops the run likewise, and is thrown once the threads have been joined.
-  static void run(std::int64_t count, std::size_t depth, Stage const& load, Stage const& compute, Stage const& store) {
-    Pipeline pipeline(count, depth);
+  /// An exception from a stage is thrown once the later stages have finished the items that got past it.
+  static void run(std::int64_t count, Ring const& ring, Stages const& stages) {
+    Pipeline pipeline(ring);
     std::thread loader;
     std::thread storer;
-    try {
-      loader = std::thread([&] { pipeline.work(0, load); });
-      storer = std::thread([&] { pipeline.work(2, store); });
-    } catch (...) {
-      pipeline.stop_at(0, std::current_exception());
-    }
-    pipeline.work(1, compute);
+    pipeline.attempt([&] {
+      loader = std::thread([&] {
+        pipeline.attempt([&] { pipeline.load_all(count, stages); });
+        pipeline.announce(pipeline.loading_ended_);
+      });
+      storer = std::thread([&] {
+        pipeline.attempt([&] { pipeline.store_all(stages); });
+        pipeline.stop();
+      });
+      stages.compute(pipeline);
+    });
+    pipeline.stop();
+    pipeline.announce(pipeline.computing_ended_);
     for (std::thread* const thread : {&loader, &storer}) {
       if (thread->joinable()) thread->join();
     }
     if (pipeline.failure_) std::rethrow_exception(pipeline.failure_);
   }
 
- private:
-  Pipeline(std::int64_t count, std::size_t depth) : end_(count), depth_(static_cast<std::int64_t>(depth)) {}
-
-  void stop_at(std::int64_t item, std::exception_ptr const& failure) {
-    std::lock_guard const lock(mutex_);
-    end_ = item < end_ ? item : end_;
-    if (!failure_) failure_ = failure;
-    changed_.notify_all();
-  }
-
-  bool wait_for_turn(std::size_t stage, std::int64_t item) {
+  /// These three wait for the next item, or for the end.
+  std::optional<Item> take() {
     std::unique_lock lock(mutex_);
-    finished_[stage] = item;
-    changed_.notify_all();
-    changed_.wait(lock,
-                  [&] { return item >= end_ || item < (stage == 0 ? finished_[2] + depth_ : finished_[stage - 1]); });
-    return item < end_;
+    return has_next(lock) ? std::optional(pop(loaded_)) : std::nullopt;
   }
 
-  void work(std::size_t stage, Stage const& body) {
-    for (std::int64_t item = 0; wait_for_turn(stage, item); ++item) {
-      try {
-        if (!body(item, static_cast<std::size_t>(item % depth_))) return stop_at(item, nullptr);
-      } catch (...) {
-        return stop_at(item, std::current_exception());
+  std::optional<Item> take_if_small() {
+    std::unique_lock lock(mutex_);
+    return has_next(lock) && loaded_.front().small ? std::optional(pop(loaded_)) : std::nullopt;
+  }
+
+  bool next_is_small() {
+    std::unique_lock lock(mutex_);
+    return has_next(lock) && loaded_.front().small;
+  }
+
+  void pass_on(Item item) {
+    std::lock_guard const lock(mutex_);
+    computed_.push_back(std::move(item));
+    for_storer_.notify_one();
+  }
+
+  /// No more items are loaded or given out. Those that are passed on are still stored.
+  void stop() { announce(stopped_); }
+
+ private:
+  explicit Pipeline(Ring const& ring) : slot_(ring.small_items_per_slot), room_(ring.slots * slot_) {}
+
+  static Item pop(std::deque<Item>& items) {
+    Item item = std::move(items.front());
+    items.pop_front();
+    return item;
+  }
+
+  int size_of(Item const& item) const { return item.small ? 1 : slot_; }
+
+  bool has_next(std::unique_lock<std::mutex>& lock) {
+    for_takers_.wait(lock, [&] { return stopped_ || loading_ended_ || !loaded_.empty(); });
+    return !stopped_ && !loaded_.empty();
+  }
+
+  void announce(bool& flag) {
+    std::lock_guard const lock(mutex_);
+    flag = true;
+    for (auto* const sleepers : {&for_loader_, &for_takers_, &for_storer_}) sleepers->notify_all();
+  }
+
+  void attempt(std::function<void()> const& work) {
+    try {
+      work();
+    } catch (...) {
+      std::lock_guard const lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void load_all(std::int64_t count, Stages const& stages) {
+    for (std::int64_t number = 0; number < count; ++number) {
+      std::unique_lock lock(mutex_);
+      for_loader_.wait(lock, [&] { return stopped_ || room_ >= slot_; });
+      if (stopped_) return;
+      lock.unlock();
+      Item item = stages.load(number);
+      lock.lock();
+      room_ -= size_of(item);
+      loaded_.push_back(std::move(item));
+      // A large item ends the wait of every thread that wants a small one.
+      if (loaded_.back().small) {
+        for_takers_.notify_one();
+      } else {
+        for_takers_.notify_all();
       }
     }
   }
 
+  void store_all(Stages const& stages) {
+    for (std::unique_lock lock(mutex_);;) {
+      for_storer_.wait(lock, [&] { return computing_ended_ || !computed_.empty(); });
+      if (computed_.empty()) return;
+      Item item = pop(computed_);
+      int const size = size_of(item);
+      lock.unlock();
+      stages.store(std::move(item));
+      lock.lock();
+      room_ += size;
+      for_loader_.notify_one();
+    }
+  }
+
   std::mutex mutex_;
-  std::condition_variable changed_;
-  std::array<std::int64_t, 3> finished_{};  ///< Items, by each stage.
-  std::int64_t end_;
-  std::int64_t depth_;
+  std::condition_variable for_loader_, for_takers_, for_storer_;
+  std::deque<Item> loaded_, computed_;
+  int slot_;  ///< This and the room are counted in small items.
+  int room_;
+  bool stopped_ = false;
+  bool loading_ended_ = false;
+  bool computing_ended_ = false;
   std::exception_ptr failure_;
 };
 

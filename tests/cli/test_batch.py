@@ -1,3 +1,4 @@
+import os
 import random
 import resource
 import signal
@@ -67,6 +68,19 @@ def test_neither_ring_depth_nor_rank_count_changes_a_row(tonewise, study):
     for depth, prefix in [(1, []), (2, mpirun(2)), (9, mpirun(3))]:
         tonewise.run("batch", study, "-o", depth, "--ring-depth", depth, prefix=prefix)
         assert outcome(tonewise.folder / str(depth)) == outcome(tonewise.folder / "first")
+
+
+def test_sharing_the_device_changes_no_row_and_loses_no_warning(tonewise, study):
+    # Runs of small binders, with unreadable ones among them, alternate with binders of too many lines to be small.
+    sweep = "sweep={'lines[0].count': [1, 0, 3, 9, 2], solver.algorithm: [auto, iwf, mipb]}"
+    arguments = ["batch", study, *settings(sweep, "random.draws=2", "power_dbm=45"), "--quiet"]
+    alone = tonewise.run(*arguments, "-o", "alone", "--ring-depth", 1)
+    assert "warning" in alone.stderr and "6 binders failed" in alone.stderr
+    for threads, depth in [(2, 2), (5, 4)]:
+        environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+        shared = tonewise.run(*arguments, "-o", threads, "--ring-depth", depth, env=environment)
+        assert outcome(tonewise.folder / str(threads)) == outcome(tonewise.folder / "alone")
+        assert shared.stderr == alone.stderr
 
 
 def test_seeded_crosstalk_and_a_draw_axis_vary_by_draw(tonewise, study):

@@ -8,8 +8,10 @@ if(NOT Boost_FOUND)
 endif()
 
 get_target_property(tone_kernels tonewise_tone_kernels SOURCES)
+file(GLOB together CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/device/together/*.cpp
+     ${PROJECT_SOURCE_DIR}/tests/device/together_kernel_test.cpp)
 function(tonewise_in_gpu_shape name)
-  tonewise_kernel_objects(${name}_kernels ${tone_kernels} ${PROJECT_SOURCE_DIR}/src/device/queue.cpp
+  tonewise_kernel_objects(${name}_kernels ${tone_kernels} ${together} ${PROJECT_SOURCE_DIR}/src/device/queue.cpp
                           ${PROJECT_SOURCE_DIR}/tests/device/team_kernel_test.cpp simulated_team.cpp)
   target_compile_definitions(${name}_kernels PRIVATE TONEWISE_GPU_SHAPE)
   target_compile_options(${name}_kernels PRIVATE -O1)

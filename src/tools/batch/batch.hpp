@@ -17,7 +17,7 @@ namespace tonewise::tools {
 struct BatchRequest {
   fs::path folder;      ///< The journal is kept in it. If it is empty, the journal lasts only as long as the result.
   bool resume = false;  ///< Whether to do only the binders that the journal lacks.
-  int ring_depth = 4;   ///< The most binders in memory at once.
+  int ring_depth = 4;   ///< The most large binders, or sets of small ones, in memory at once.
 };
 
 /// The percentiles by which a case is summed up.

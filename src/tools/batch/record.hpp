@@ -21,6 +21,7 @@ struct BinderRun {
   std::optional<Solution> solution{};
   std::string error{};
   std::string sources{};  ///< As in formats::BinderRecord.
+  bool small = false;     ///< Whether it may share the device with other binders.
 };
 
 /// Returns what the journal keeps of the binder, which includes its finished rows of results.csv.

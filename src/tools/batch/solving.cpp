@@ -2,101 +2,127 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <atomic>
+#include <mutex>
 #include <set>
 #include <utility>
 
 #include "balance/solver.hpp"
-#include "formats/checksum.hpp"
+#include "device/runtime.hpp"
+#include "device/together/together.hpp"
 #include "support/duration.hpp"
 #include "support/pipeline.hpp"
-#include "tools/batch/record.hpp"
+#include "tools/batch/loader.hpp"
 
 namespace tonewise::tools {
 namespace {
 
 constexpr std::size_t most_warnings = 20;
 
-/// Reads binders, and takes the checksum of each file that they name only once.
-class BinderLoader {
+using BinderPipeline = Pipeline<BinderRun>;
+
+/// Gathers warnings and progress from any thread, for the caller's thread to pass on to its hooks.
+class BatchNews {
  public:
-  explicit BinderLoader(input::Study const& study) : study_(study) {}
+  BatchNews(device::Context const& context, std::size_t binders) : context_(context), binders_(binders) {}
 
-  BinderRun load(std::int64_t index) {
-    BinderRun run{index};
-    try {
-      run.scenario = study_.binder(index, run.values);
-      for (fs::path const& file : run.scenario->reading.files) run.sources += source_line(file);
-    } catch (InputError const& error) {
-      run.scenario.reset();
-      run.error = error.what();
+  void add_warnings(std::vector<std::string> const& warnings) {
+    std::lock_guard const lock(mutex_);
+    for (std::string const& warning : warnings) {
+      if (known_.size() < most_warnings && known_.insert(warning).second) untold_.push_back(warning);
     }
-    return run;
   }
 
- private:
-  std::string const& source_line(fs::path const& file) {
-    auto const [entry, is_new] = source_lines_.emplace(file, "");
-    if (is_new) {
-      fs::path const relative = fs::proximate(file, fs::absolute(study_.path()).parent_path());
-      entry->second = fmt::format("{} {}\n", formats::sha256_of(file), relative.string());
-    }
-    return entry->second;
-  }
+  void count_binder() { ++done_; }
 
-  input::Study const& study_;
-  std::map<fs::path, std::string> source_lines_;
-};
-
-/// Returns the context for one binder's solve, which reports the whole batch's progress in place of its own.
-device::Context reporting_share(device::Context context, double done, double elapsed_s) {
-  if (!context.on_progress) return context;
-  context.on_progress = [report = context.on_progress, done, elapsed_s](Progress const& binder) {
-    double const now_s = elapsed_s + binder.elapsed_s;
+  void tell() {
+    for (std::string const& warning : take_untold()) context_.warn(warning);
+    if (!context_.on_progress) return;
+    double const now_s = clock_.elapsed_s();
+    double const done = done_ == 0 ? 0 : static_cast<double>(done_) / static_cast<double>(binders_);
     std::string const stage = done == 0 ? "the first binder"
                                         : fmt::format("{:.0f} % of the binders, about {} left", 100 * done,
                                                       describe_duration(now_s * (1 - done) / done));
-    report({stage.c_str(), now_s, done, std::nullopt, std::nullopt});
-  };
-  return context;
+    context_.report({stage.c_str(), now_s, done, std::nullopt, std::nullopt});
+  }
+
+ private:
+  std::vector<std::string> take_untold() {
+    std::lock_guard const lock(mutex_);
+    return std::exchange(untold_, {});
+  }
+
+  device::Context const& context_;
+  std::size_t binders_;
+  Stopwatch clock_;
+  std::atomic<std::size_t> done_{0};
+  std::mutex mutex_;
+  std::set<std::string> known_;
+  std::vector<std::string> untold_;
+};
+
+/// Returns false if it was cancelled, and so has nothing to record.
+bool solve_binder(BinderRun& run, device::Context const& context) {
+  if (context.stop_requested()) return false;
+  if (!run.scenario) return true;
+  try {
+    run.solution = balance::solve(run.scenario->problem, run.scenario->options, context);
+  } catch (std::logic_error const& error) {  // The input is bad, or the answer failed its check.
+    run.error = error.what();
+  }
+  return !run.solution || run.solution->stop != Stop::cancelled;
+}
+
+void solve_and_pass_on(BinderRun run, BinderPipeline& pipeline, device::Context const& context) {
+  try {
+    if (solve_binder(run, context)) return pipeline.pass_on(std::move(run));
+  } catch (...) {
+    pipeline.stop();
+    throw;
+  }
+  pipeline.stop();
+}
+
+/// Each solver takes one small binder after another, so none waits for a slow one until a large binder is next.
+void solve_small_binders(BinderPipeline& pipeline, int solvers, device::Context const& context) {
+  device::run_together(context, solvers, [&](int /*solver*/, device::Context const& own) {
+    while (std::optional<BinderRun> run = pipeline.take_if_small()) solve_and_pass_on(std::move(*run), pipeline, own);
+  });
 }
 
 }  // namespace
 
 void solve_binders(input::Study const& study, std::vector<std::int64_t> const& indices, int ring_depth,
                    formats::JournalWriter& journal, device::Context const& context) {
-  Stopwatch const clock;
-  BinderLoader loader(study);
-  std::set<std::string> warned;
-  std::vector<BinderRun> ring(ring_depth);
+  device::start();  // The loader plans for the device, and must not be the thread that starts it.
+  int const solvers = ring_depth > 1 ? device::solves_at_once(most_small_bytes) : 1;
+  BinderLoader loader(study, solvers);
+  BatchNews news(context, indices.size());
+  device::Context solving = context;
+  solving.on_progress = [&](Progress const& /*of_one_binder*/) { news.tell(); };
 
-  auto const load = [&](std::int64_t item, std::size_t slot) {
-    ring[slot] = loader.load(indices[item]);
-    return true;
+  BinderPipeline::Stages stages;
+  stages.load = [&](std::int64_t number) {
+    BinderRun run = loader.load(indices[number]);
+    if (run.scenario) news.add_warnings(run.scenario->reading.warnings);
+    return run;
   };
-  // Only this stage runs on the caller's thread, so it alone uses the context.
-  auto const compute = [&](std::int64_t item, std::size_t slot) {
-    BinderRun& run = ring[slot];
-    if (context.stop_requested()) return false;
-    if (!run.scenario) return true;
-    for (std::string const& warning : run.scenario->reading.warnings) {
-      if (warned.size() < most_warnings && warned.insert(warning).second) context.warn(warning);
+  stages.compute = [&](BinderPipeline& pipeline) {
+    while (std::optional<BinderRun> run = pipeline.take()) {
+      news.tell();
+      // The first of several small binders has the whole device, and so does one that comes alone.
+      bool const small = run->small;
+      solve_and_pass_on(std::move(*run), pipeline, solving);
+      if (small && pipeline.next_is_small()) solve_small_binders(pipeline, solvers, solving);
     }
-    double const done = static_cast<double>(item) / static_cast<double>(indices.size());
-    try {
-      run.solution = balance::solve(run.scenario->problem, run.scenario->options,
-                                    reporting_share(context, done, clock.elapsed_s()));
-    } catch (std::logic_error const& error) {  // The input is bad, or the answer failed its check.
-      run.error = error.what();
-    }
-    return !run.solution || run.solution->stop != Stop::cancelled;
   };
-  auto const store = [&](std::int64_t /*item*/, std::size_t slot) {
-    journal.append(record_of(study, std::exchange(ring[slot], {})));
-    return true;
+  stages.store = [&](BinderRun const& run) {
+    journal.append(record_of(study, run));
+    news.count_binder();
   };
-  Pipeline::run(static_cast<std::int64_t>(indices.size()), ring.size(), load, compute, store);
+  BinderPipeline::run(static_cast<std::int64_t>(indices.size()), {ring_depth, solvers}, stages);
   journal.sync();
+  news.tell();
 }
 
 }  // namespace tonewise::tools

@@ -1,0 +1,56 @@
+#include "tools/batch/loader.hpp"
+
+#include <fmt/format.h>
+
+#include "balance/plan.hpp"
+#include "formats/checksum.hpp"
+
+namespace tonewise::tools {
+namespace {
+
+/// A GPU's launches are merged up to this many lines. Beyond it, the planned time is also a poor guide.
+constexpr std::size_t most_small_lines = 8;
+
+/// The planned time of a small binder on its share of the device, which on a CPU is one thread.
+constexpr double most_small_s = 0.25;
+
+/// A small binder's time limit is at least this many times that, so that sharing does not make it run out of time.
+constexpr double least_time_margin = 100;
+
+}  // namespace
+
+BinderRun BinderLoader::load(std::int64_t index) {
+  BinderRun run{index};
+  try {
+    run.scenario = study_.binder(index, run.values);
+    for (fs::path const& file : run.scenario->reading.files) run.sources += source_line(file);
+  } catch (InputError const& error) {
+    run.scenario.reset();
+    run.error = error.what();
+  }
+  run.small = shares_ > 1 && (!run.scenario || is_small(*run.scenario));
+  return run;
+}
+
+bool BinderLoader::is_small(input::Scenario const& scenario) const {
+  if (scenario.layout.size() > most_small_lines) return false;
+  try {
+    balance::Plan const plan = balance::make_plan(scenario.problem, scenario.options, {});
+    double const shared_s = plan.rough_seconds * shares_;
+    return plan.workspace_bytes <= most_small_bytes && shared_s <= most_small_s &&
+           least_time_margin * shared_s <= scenario.options.time_limit_s;
+  } catch (InputError const&) {
+    return false;  // The solver meets the same error, and records it.
+  }
+}
+
+std::string const& BinderLoader::source_line(fs::path const& file) {
+  auto const [entry, is_new] = source_lines_.emplace(file, "");
+  if (is_new) {
+    fs::path const relative = fs::proximate(file, fs::absolute(study_.path()).parent_path());
+    entry->second = fmt::format("{} {}\n", formats::sha256_of(file), relative.string());
+  }
+  return entry->second;
+}
+
+}  // namespace tonewise::tools
