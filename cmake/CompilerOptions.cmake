@@ -38,6 +38,9 @@ function(tonewise_host_library name type)
   add_library(${name} ${type} ${ARGN})
   target_link_libraries(${name} PRIVATE tonewise_flags fmt::fmt)
   target_compile_options(${name} PRIVATE -ffp-contract=off)
+  # Most of the time goes on headers, so files are compiled eight at a time. A name in an anonymous namespace may
+  # therefore be used only once in a target.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 endfunction()
 
 function(tonewise_host_objects name)

@@ -25,6 +25,7 @@ endforeach()
 # Most of the tests' time is spent compiling them.
 target_compile_options(tonewise_host_tests PRIVATE -O1)
 target_compile_options(tonewise_search_tests PRIVATE -O1)
+target_compile_options(tonewise_kernel_tests PRIVATE -O1)
 
 add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_search_tests>
  $<TARGET_OBJECTS:tonewise_kernel_tests>)
@@ -36,7 +37,7 @@ endif()
 gtest_discover_tests(tonewise_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT 600)
 
-if(NOT Kokkos_ENABLE_CUDA)
+if(NOT Kokkos_ENABLE_CUDA AND NOT TONEWISE_SANITIZE)
   add_subdirectory(gpu_shape)
 endif()
 

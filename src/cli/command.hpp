@@ -41,5 +41,6 @@ ExitStatus channel_command(Arguments const& arguments, device::Ranks const& rank
 ExitStatus cable_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus poisson_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus echo_command(Arguments const& arguments, device::Ranks const& ranks);
+ExitStatus self_test_command(Arguments const& arguments, device::Ranks const& ranks);
 
 }  // namespace tonewise::cli

@@ -4,8 +4,12 @@
 #include <algorithm>
 #include <csignal>
 #include <new>
+#include <optional>
 
+#include "cli/launcher.hpp"
+#include "cli/output.hpp"
 #include "cli/world.hpp"
+#include "device/kokkos_options.hpp"
 #include "device/runtime.hpp"
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
@@ -25,7 +29,7 @@ class CommandLine {
     app_.set_version_flag("--version", fmt::format("tonewise {} ({} back end, Kokkos {})", TONEWISE_VERSION,
                                                    device::backend_name(), device::kokkos_version()));
     app_.footer(
-        "Options that start with --kokkos- go to Kokkos, such as --kokkos-num-threads=2.\n"
+        "Options that start with --kokkos- go to Kokkos, such as --kokkos-num-threads=2; --kokkos-help lists them.\n"
         "Exit status: 0 an answer, 2 bad input, 3 rate targets not met, 130 interrupted, 1 anything else.");
     app_.require_subcommand(0, 1);
     with_results(add("solve", "Balance a binder's spectra, and prove how near the optimum they are", solve_command));
@@ -60,13 +64,22 @@ class CommandLine {
     with_results(add("cable", "A cable's constants from its cross-section", cable_command, "CROSS_SECTION"));
     with_results(add("poisson", "Solve Poisson's equation in a 2-D or 3-D box", poisson_command, "BOX"));
     with_results(add("echo", "The trace that a reflectometer sees on a loop", echo_command, "LOOP"));
+    with_json(
+        add_without_input("self-test", "Check this build's searches against plain sequential code", self_test_command));
   }
 
-  int run(std::vector<std::string> words, device::Ranks const& ranks) {
+  /// Returns an exit status if the words call for no command, as --version does. Only the leader prints.
+  std::optional<ExitStatus> parse(std::vector<std::string> words, bool leader) {
     auto const ours = std::stable_partition(words.begin(), words.end(),
                                             [](auto const& word) { return word.rfind("--kokkos-", 0) == 0; });
     arguments_.kokkos.assign(words.begin(), ours);
     words.erase(words.begin(), ours);
+    if (std::count(arguments_.kokkos.begin(), arguments_.kokkos.end(), "--kokkos-help") > 0) {
+      if (leader) print(device::KokkosOptions::help());
+      return answered;
+    }
+    // A value that was typed after a space would otherwise be blamed as a stray argument.
+    device::KokkosOptions::check(arguments_.kokkos);
     if (!words.empty() && words[0].rfind('-', 0) != 0 &&
         std::find(names_.begin(), names_.end(), words[0]) == names_.end()) {
       throw InputError(fmt::format("unknown command {}: {}", shown(words[0]), suggestion(words[0], names_)));
@@ -75,25 +88,32 @@ class CommandLine {
     try {
       app_.parse(words);
     } catch (CLI::ParseError const& error) {
-      return !is_leader(ranks) || app_.exit(error) == 0 ? answered : bad_input;
+      return !leader || app_.exit(error) == 0 ? answered : bad_input;
     }
-    if (chosen_ != nullptr) return chosen_(arguments_, ranks);
-    fmt::print(stderr, "{}", app_.help());
-    return bad_input;
+    if (chosen_ != nullptr) return std::nullopt;
+    if (leader) fmt::print(stderr, "{}", app_.help());
+    return leader ? bad_input : answered;
   }
+
+  ExitStatus run(device::Ranks const& ranks) const { return chosen_(arguments_, ranks); }
 
  private:
   using Command = ExitStatus (*)(Arguments const&, device::Ranks const&);
 
-  CLI::App* add(char const* name, char const* description, Command command, char const* input = "SCENARIO") {
+  CLI::App* add_without_input(char const* name, char const* description, Command command) {
     names_.emplace_back(name);
     CLI::App* const sub = app_.add_subcommand(name, description);
     sub->callback([this, command] { chosen_ = command; });
+    sub->add_flag("-q,--quiet", arguments_.quiet, "Show no progress");
+    return sub;
+  }
+
+  CLI::App* add(char const* name, char const* description, Command command, char const* input = "SCENARIO") {
+    CLI::App* const sub = add_without_input(name, description, command);
     sub->add_option(input, arguments_.input, "A YAML file")->type_name("FILE")->required();
     sub->add_option("--set", arguments_.settings, "Override a key, such as lines[0].weight=2; repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    sub->add_flag("-q,--quiet", arguments_.quiet, "Show no progress");
     return sub;
   }
 
@@ -127,10 +147,12 @@ class CommandLine {
 int main(int argc, char** argv) {
   using namespace tonewise::cli;
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A write past the file size limit then fails like any other.
-  tonewise::device::Ranks ranks;
+  tonewise::device::Ranks ranks = launched_ranks();
   try {
-    ranks = join_world();
-    return leave_world(CommandLine().run({argv + 1, argv + argc}, ranks), ranks);
+    CommandLine command_line;
+    if (auto const status = command_line.parse({argv + 1, argv + argc}, is_leader(ranks))) return *status;
+    join_world(ranks);
+    return leave_world(command_line.run(ranks), ranks);
   } catch (std::invalid_argument const& error) {
     return fail_world(error.what(), bad_input, ranks);
   } catch (std::bad_alloc const&) {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <cstdlib>
 #include <memory>
 #include <thread>
 
+#include "cli/launcher.hpp"
 #include "device/runtime.hpp"
 #include "tonewise/problem.hpp"
 
@@ -24,16 +24,6 @@ namespace {
 constexpr std::chrono::milliseconds wait_for_leader{3000};
 constexpr std::chrono::milliseconds wait_per_rank{500};
 constexpr int most_ranks_waited_for = 20;
-
-/// Returns the number of ranks as the launchers of Open MPI, MPICH and Slurm tell it, or 0 without one.
-long launched_ranks() {
-  char const* const wanted = std::getenv("TONEWISE_MPI");
-  if (wanted != nullptr && std::string_view(wanted) == "OFF") return 0;
-  for (char const* const name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (char const* const value = std::getenv(name)) return std::strtol(value, nullptr, 10);
-  }
-  return 0;
-}
 
 #ifdef TONEWISE_MPI
 bool mpi_has_started() {
@@ -84,16 +74,15 @@ device::Ranks start_mpi() {
 
 }  // namespace
 
-device::Ranks join_world() {
-  if (launched_ranks() <= 1) return {};
+void join_world(device::Ranks& ranks) {
+  if (ranks.size == 1) return;
 #ifdef TONEWISE_MPI
-  device::Ranks ranks = start_mpi();
-  if (ranks.size == 1) {
+  if (ranks_can_meet()) ranks = start_mpi();
+  if (!mpi_has_started() || ranks.size == 1) {
     throw InputError(
         "several tasks were started, but MPI sees only one: use mpirun, or srun --mpi=pmix. For tasks that are to run "
         "apart, set TONEWISE_MPI=OFF");
   }
-  return ranks;
 #else
   throw InputError(
       "several ranks were started, but this build has no MPI: install Open MPI and build again. For tasks that are to "

@@ -7,9 +7,9 @@
 
 namespace tonewise::cli {
 
-/// Returns the ranks that an MPI launcher has started. Without a launcher the process is alone: MPI is never started,
-/// and so neither is its daemon.
-device::Ranks join_world();
+/// Connects the ranks that a launcher has started. For a process that is alone MPI is never started, and so neither is
+/// its daemon.
+void join_world(device::Ranks& ranks);
 
 /// Whether this is the rank that prints and writes.
 inline bool is_leader(device::Ranks const& ranks) { return ranks.rank == 0; }

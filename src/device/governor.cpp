@@ -13,9 +13,4 @@ void Governor::record(double now_s, double wall_s, double work_s) {
   credit_s_ = 0;
 }
 
-void Governor::expect_contention(double now_s) {
-  credit_s_ = 0;
-  rest_until_s_ = now_s + first_rest_s;
-}
-
 }  // namespace tonewise::device

@@ -16,9 +16,6 @@ class Governor {
   /// Notes that a launch on all the threads took `wall_s` for what one thread would have done in `work_s`.
   void record(double now_s, double wall_s, double work_s);
 
-  /// Starts with a rest, for a machine that is known to be busy.
-  void expect_contention(double now_s);
-
  private:
   /// Savings count up to this, so that one interruption on an idle machine changes nothing.
   static constexpr double most_credit_s = 2e-3;
@@ -27,7 +24,6 @@ class Governor {
   static constexpr double least_factor = 8;
   static constexpr double most_factor = 64;
   static constexpr double most_rest_s = 0.5;
-  static constexpr double first_rest_s = 0.05;
 
   double credit_s_ = most_credit_s;
   double factor_ = least_factor;

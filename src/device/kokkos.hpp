@@ -55,7 +55,17 @@ using Array = DeviceView<T*>;
 
 using EvenRange = Kokkos::RangePolicy<Device, Kokkos::IndexType<Index>>;
 
+/// Throws if CUDA has refused a launch, as it does when a shared card runs out of memory. Kokkos looks only in debug
+/// builds and no fence tells, so a search that never ran would pass for one that found nothing.
+inline void check_launches() {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaError_t const status = cudaGetLastError();
+  if (status != cudaSuccess) throw std::runtime_error(std::string("a kernel failed: ") + cudaGetErrorString(status));
+#endif
+}
+
 inline void fence() {
+  check_launches();
 #if KOKKOS_VERSION >= 30500
   Kokkos::fence("tonewise::fence");
 #else
@@ -121,15 +131,6 @@ inline bool kokkos_is_finalized() {
 #endif
 }
 
-/// Either spelling of the thread count, as this Kokkos spells it.
-inline std::string kokkos_argument(std::string const& argument) {
-  for (std::string const spelling : {"--kokkos-threads=", "--kokkos-num-threads="}) {
-    if (argument.rfind(spelling, 0) != 0) continue;
-    return (KOKKOS_VERSION >= 30700 ? "--kokkos-num-threads=" : "--kokkos-threads=") + argument.substr(spelling.size());
-  }
-  return argument;
-}
-
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::LayoutRight, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
@@ -151,6 +152,7 @@ void upload(Array<T> const& to, std::vector<T> const& from) {
 
 template <class T>
 void download(T* to, Array<T> const& from, std::size_t count) {
+  check_launches();
   if (count > 0) Kokkos::deep_copy(HostSpan<T>(to, count), head(from, count));
 }
 

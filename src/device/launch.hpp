@@ -3,7 +3,7 @@
 // A kernel is a struct with `static constexpr Shape shape` and `operator()(Team<shape.lanes> const&, Index item)`.
 // This turns one into a Kokkos launch.
 
-#include "device/team.hpp"
+#include "device/lanes/team.hpp"
 
 namespace tonewise::device {
 
@@ -59,6 +59,7 @@ void start_kernel(Device const& instance, char const* label, Index items, Kernel
     launch_lanes<shape.lanes>(instance, label, items, Team<shape.lanes>::own_scratch + shape.scratch_doubles,
                               OnTeam<Kernel>{kernel});
   }
+  check_launches();
 }
 
 template <class Kernel>

@@ -1,29 +1,32 @@
 #include "device/runtime.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <stdexcept>
 
 #include "device/kokkos.hpp"
+#include "device/kokkos_options.hpp"
 #include "device/ranks.hpp"
+#include "support/words.hpp"
 
 namespace tonewise::device {
 namespace {
 
-/// The ranks on a host take its GPUs in turn, unless the user has chosen. Throws if a CUDA build has none.
-void choose_device([[maybe_unused]] std::vector<std::string>& words, [[maybe_unused]] Ranks const& ranks) {
+/// Throws if a CUDA build has no GPU, or if the user requires one of another build.
+int count_gpus() {
+  int gpus = 0;
 #ifdef KOKKOS_ENABLE_CUDA
-  int devices = 0;
-  cudaError_t const status = cudaGetDeviceCount(&devices);
-  if (status != cudaSuccess || devices == 0) {
+  cudaError_t const status = cudaGetDeviceCount(&gpus);
+  if (status != cudaSuccess || gpus == 0) {
     throw std::runtime_error(std::string("this is a CUDA build, and there is no usable GPU: ") +
                              cudaGetErrorString(status));
   }
-  bool const chosen = std::any_of(words.begin(), words.end(),
-                                  [](auto const& word) { return word.find("device") != std::string::npos; });
-  if (ranks.size > 1 && !chosen) words.push_back("--kokkos-device-id=" + std::to_string(ranks.rank_on_host % devices));
+#else
+  if (on_host && gpu_is_required()) {
+    throw std::runtime_error("TONEWISE_REQUIRE_GPU is set, but this build runs on " + backend_name());
+  }
 #endif
+  return gpus;
 }
 
 }  // namespace
@@ -35,10 +38,10 @@ void stop() {
 void start(std::vector<std::string> const& arguments, Ranks const& ranks) {
   if (Kokkos::is_initialized()) return;
   if (kokkos_is_finalized()) throw std::runtime_error("Kokkos has been finalized and cannot start again");
-  // Kokkos warns on stdout unless threads are bound, and binding is the user's choice.
-  std::vector<std::string> words{"tonewise", "--kokkos-disable-warnings"};
-  for (auto const& argument : arguments) words.push_back(kokkos_argument(argument));
-  choose_device(words, ranks);
+  KokkosOptions options(arguments);
+  options.choose_gpu(count_gpus(), ranks);
+  std::vector<std::string> words = options.command_line(KOKKOS_VERSION);
+  options.clear_overridden_variables();
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
   for (auto& word : words) pointers.push_back(word.data());
@@ -50,6 +53,11 @@ void start(std::vector<std::string> const& arguments, Ranks const& ranks) {
     if (arguments.empty()) throw;
     throw std::invalid_argument(std::string("Kokkos refuses a --kokkos- option: ") + error.what());
   }
+  // Kokkos takes the options that it knows off the command line.
+  if (count > 1) {
+    Kokkos::finalize();
+    throw std::invalid_argument("Kokkos " + kokkos_version() + " has no option " + shown(pointers[1]));
+  }
   // Kokkos makes some of its statics on first use. They must exist by now, or they would die before stop() runs.
   Kokkos::deep_copy(Kokkos::View<int*, Memory>("tonewise::start", 1), 1);
   if (std::atexit(stop) != 0) throw std::runtime_error("cannot arrange for Kokkos to stop");
@@ -57,11 +65,7 @@ void start(std::vector<std::string> const& arguments, Ranks const& ranks) {
 
 std::string backend_name() { return Device::name(); }
 
-std::string kokkos_version() {
-  constexpr int patch = KOKKOS_VERSION % 100;
-  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
-         (patch < 10 ? ".0" : ".") + std::to_string(patch);
-}
+std::string kokkos_version() { return spell_kokkos_version(KOKKOS_VERSION); }
 
 bool backend_is_gpu() { return !on_host; }
 

@@ -2,7 +2,7 @@
 
 // Loops of one degree, as they lie on the device.
 
-#include "device/pack.hpp"
+#include "device/lanes/pack.hpp"
 #include "echo/mesh.hpp"
 
 namespace tonewise::echo {

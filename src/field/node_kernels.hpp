@@ -2,8 +2,8 @@
 
 // What the solvers do to a run of nodes. Those that return a number are summed over the grid.
 
+#include "device/lanes/pack.hpp"
 #include "device/owned.hpp"
-#include "device/pack.hpp"
 #include "field/stencils.hpp"
 
 namespace tonewise::field {

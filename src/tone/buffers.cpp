@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "device/line_group.hpp"
-#include "device/pack.hpp"
+#include "device/lanes/line_group.hpp"
+#include "device/lanes/pack.hpp"
 #include "device/runtime.hpp"
 #include "tonewise/batched/first_best.hpp"
 

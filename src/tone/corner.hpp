@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/line_group.hpp"
+#include "device/lanes/line_group.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {

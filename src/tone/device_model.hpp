@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "device/line_group.hpp"
+#include "device/lanes/line_group.hpp"
 #include "device/workspace.hpp"
 #include "tone/buffers.hpp"
 

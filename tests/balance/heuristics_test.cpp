@@ -1,8 +1,8 @@
 #include "fixtures/device.hpp"
 #include "fixtures/mckinley.hpp"
-#include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
 #include "problem/names.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -19,7 +19,7 @@ TEST_F(Heuristics, WithoutCrosstalkTheyEqualGreedyLoading) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
     int const lines = 1 + static_cast<int>(seed % 4);
-    Problem problem = dice.problem(Kind::ordinary, lines, dice.between(1, 300), 15);
+    Problem problem = dice.problem(Channels::ordinary, lines, dice.between(1, 300), 15);
     for (std::size_t i = 0; i < problem.gains.size(); ++i) problem.gains[i] *= i / lines % lines == i % lines ? 1 : 0;
     for (Algorithm const algorithm : {Algorithm::osb, Algorithm::isb, Algorithm::iwf, Algorithm::mipb}) {
       Solution const solution = solve_by(algorithm, problem);
@@ -34,7 +34,7 @@ TEST_F(Heuristics, WithoutCrosstalkTheyEqualGreedyLoading) {
 TEST_F(Heuristics, EveryAlgorithmKeepsEveryLimitOnAwkwardChannels) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Dice dice(seed);
-    Problem problem = dice.problem(Kind(seed % kind_count), dice.between(1, 9), dice.between(1, 30), 15);
+    Problem problem = dice.problem(Channels(seed % channel_kinds), dice.between(1, 9), dice.between(1, 30), 15);
     problem.objective = Objective(seed % 3);
     for (Line& line : problem.lines)
       line.min_bits_per_symbol = dice.chance(0.3) ? dice.between(1, 2 * problem.tones) : 0;

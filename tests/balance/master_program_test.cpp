@@ -7,7 +7,7 @@
 #include <cfloat>
 #include <memory>
 
-#include "fixtures/random_problem.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {

@@ -5,9 +5,9 @@
 #include "balance/finish.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/mckinley.hpp"
-#include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
 #include "input/scenario/scenario.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -24,8 +24,8 @@ Options osb(Search search = Search::automatic) {
 Problem small_problem(unsigned seed, int tones) {
   Dice dice(seed);
   int const lines = dice.between(1, 3);
-  Problem problem = dice.problem(Kind(seed % kind_count), lines, tones, lines == 3 ? 3 : 6);
-  problem.objective = Objective(seed / kind_count % 3);
+  Problem problem = dice.problem(Channels(seed % channel_kinds), lines, tones, lines == 3 ? 3 : 6);
+  problem.objective = Objective(seed / channel_kinds % 3);
   double const scarcity = dice.decades(-3, 0);
   bool const varied = dice.chance(0.7);
   for (Line& line : problem.lines) {
@@ -88,7 +88,7 @@ TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
 
 TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
   for (unsigned seed = 0; seed < 40; ++seed) {
-    Problem problem = Dice(seed).problem(Kind(seed % kind_count), 5, 6, 3);
+    Problem problem = Dice(seed).problem(Channels(seed % channel_kinds), 5, 6, 3);
     problem.lines[3].min_bits_per_symbol = seed % 2;
     tone::Model const model(problem);
     Options const options;
@@ -103,7 +103,7 @@ TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
 
 TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
   for (unsigned seed = 0; seed < 100; ++seed) {
-    Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Kind::near_singular : Kind::ordinary, 6, 3, 4);
+    Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Channels::near_singular : Channels::ordinary, 6, 3, 4);
     tone::Model const model(problem);
     tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
     balance::PricedGoal const goal(model);

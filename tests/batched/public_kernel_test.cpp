@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/pack.hpp"
+#include "device/lanes/pack.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
@@ -167,9 +167,9 @@ TYPED_TEST(ThreeKernels, IdsAreDigitsAndWrapAround) {
 TYPED_TEST(ThreeKernels, FindWhatTheReferenceAndTheSharedFactorsFind) {
   using F = TypeParam;
   // Single precision is asked to cope only with the ordinary kind of problem.
-  for (unsigned seed = 0; seed < rounds(300); seed += F::exact ? 1 : kind_count) {
+  for (unsigned seed = 0; seed < rounds(300); seed += F::exact ? 1 : channel_kinds) {
     SCOPED_TRACE(seed);
-    int const lines = F::fixed_lines > 0 ? F::fixed_lines : 1 + static_cast<int>(seed / kind_count % 9);
+    int const lines = F::fixed_lines > 0 ? F::fixed_lines : 1 + static_cast<int>(seed / channel_kinds % 9);
     Trial trial(seed, lines, 3, std::vector{15, 15, 12, 7, 4, 3, 2, 1, 1}.at(lines - 1), {{tone::Kernels::exhaustive}});
     tone::Sweep shared = trial.fresh();
     trial.engine.search_exhaustive(shared, Precision::double_precision, keep_going);
@@ -198,6 +198,25 @@ TEST_F(PublicKernels, AreExactWherePivotingIsNot) {
     ASSERT_NEAR(search_in_three_kernels<Plain>(trial, 64)[0].value, tone_maximum(trial.problem, 0, trial.prices),
                 search_accuracy);
   }
+}
+
+TEST_F(PublicKernels, SolveABatchWhoseTypeFixesEveryExtent) {
+  // Each matrix is a cycle with zeros on its diagonal, so x is P turned by one place and divided by the entry.
+  constexpr int systems = 2;
+  constexpr int rows = 3;
+  Kokkos::View<double[systems][rows][rows], device::Memory> const a("a");
+  Kokkos::View<double[systems][rows], device::Memory> const p("p");
+  auto const host_a = Kokkos::create_mirror_view(a);
+  auto const host_p = Kokkos::create_mirror_view(p);
+  for (int i = 0; i < systems * rows; ++i) {
+    host_a(i / rows, i % rows, (i + 1) % rows) = 2;
+    host_p(i / rows, i % rows) = i;
+  }
+  Kokkos::deep_copy(a, host_a);
+  Kokkos::deep_copy(p, host_p);
+  batched::solve_systems(device::Device(), a, p);
+  Kokkos::deep_copy(host_p, p);
+  for (int i = 0; i < systems * rows; ++i) EXPECT_EQ(host_p(i / rows, (i + 1) % rows), i / 2.0);
 }
 
 TEST_F(PublicKernels, RefuseArgumentsThatDoNotFitAndSayWhy) {

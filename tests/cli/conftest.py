@@ -15,6 +15,7 @@ BUILD = Path(COMMAND).parent
 RELEASED = ROOT / "tests" / "released"
 CASES = ROOT / "bench" / "cases"
 BOUNDS = {name: float(bound) for name, bound, *_ in csv.reader((CASES / "bounds.csv").read_text().splitlines()[2:])}
+GPU_IS_REQUIRED = os.environ.get("TONEWISE_REQUIRE_GPU", "") not in ("", "0")
 TWO_LINES = "profile: adsl-down\nlines:\n  - {name: far, to_m: 5000}\n  - {name: near, from_m: 4000, to_m: 7000}\n"
 
 
@@ -32,7 +33,7 @@ class Tonewise:
     def run(self, *arguments, status=0, prefix=(), **options):
         command = [*prefix, COMMAND, *map(str, arguments)]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options)
-        if "no usable GPU" in done.stderr:
+        if "no usable GPU" in done.stderr and not GPU_IS_REQUIRED:
             pytest.skip("a CUDA build, and no GPU")
         assert done.returncode == status, done.stderr + done.stdout
         return done
@@ -62,9 +63,10 @@ def install(tmp_path_factory):
     return prefix
 
 
-def build_against(install, project, folder):
+def build_against(install, project, folder, *options):
     """Builds a user's CMake project in the folder."""
-    subprocess.run(["cmake", "-GNinja", "-S", project, "-B", folder, f"-DCMAKE_PREFIX_PATH={install}"], check=True)
+    options = ("-GNinja", f"-DCMAKE_PREFIX_PATH={install}", *options)
+    subprocess.run(["cmake", "-S", project, "-B", folder, *options], check=True)
     subprocess.run(["cmake", "--build", folder], check=True)
 
 

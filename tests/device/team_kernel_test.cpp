@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "device/team_loops.hpp"
+#include "device/lanes/team_loops.hpp"
 #include "device/workspace.hpp"
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 

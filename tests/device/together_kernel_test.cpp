@@ -9,7 +9,7 @@
 #include "balance/solver.hpp"
 #include "device/queue.hpp"
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 
@@ -47,7 +47,7 @@ class Together : public OnDevice {
   /// Returns the launches that the solves took together, over those that they took one by one.
   static double expect_same_as_alone(std::vector<Options> const& choices) {
     auto const solve_one = [&](int index, device::Context const& context) {
-      Problem const problem = Dice(index).problem(Kind::ordinary, 2 + index % 2, 2 + index % 3, 3);
+      Problem const problem = Dice(index).problem(Channels::ordinary, 2 + index % 2, 2 + index % 3, 3);
       Solution const found = balance::solve(problem, choices[index % choices.size()], context);
       return std::tuple(found.bits, found.power_w, found.bound, found.candidates);
     };

@@ -2,7 +2,7 @@
 #include "balance/prices/priced_search.hpp"
 #include "device/workspace_plan.hpp"
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -41,7 +41,7 @@ TEST(WorkspacePlan, NeedsTheLargestStageWhenSharingAndTheSumWhenNot) {
 using Workspace = OnDevice;
 
 TEST_F(Workspace, NeitherSharingNorBatchSizeChangesTheAnswer) {
-  Problem const problem = Dice(5).problem(Kind::twins, 4, 40, 7);
+  Problem const problem = Dice(5).problem(Channels::twins, 4, 40, 7);
   tone::Model const model(problem);
   balance::PricedGoal const goal(model);
   Options const options;

@@ -5,11 +5,11 @@
 #include <iterator>
 #include <sstream>
 
-#include "fixtures/random_problem.hpp"
 #include "formats/arrays/array.hpp"
 #include "formats/text/table.hpp"
 #include "fuzz/parsers.hpp"
 #include "input/scenario/channel.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -56,7 +56,7 @@ TEST(Readers, AChannelReadsTheSameHoweverItWasSaved) {
     Dice dice(seed);
     int const lines = dice.between(2, 4);
     int const tones = seed % 100 == 0 ? 1500 : dice.between(2, 12);
-    std::vector<double> const gains = dice.problem(Kind::ordinary, lines, tones, 1).gains;
+    std::vector<double> const gains = dice.problem(Channels::ordinary, lines, tones, 1).gains;
     Saver saver(dice);
     if (dice.chance(0.3)) {
       int const base = dice.between(0, 1);

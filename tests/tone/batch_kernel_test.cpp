@@ -2,7 +2,7 @@
 
 #include "balance/plan.hpp"
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
+#include "problem/random_problem.hpp"
 #include "tone/device_model.hpp"
 #include "tonewise/tonewise.hpp"
 
@@ -47,7 +47,7 @@ struct Seen {
 
 TEST_F(Batches, ASolveAllocatesOnceWhatWasPredictedAndLabelsEveryKernel) {
   Dice dice(3);
-  Problem const problem = dice.problem(Kind::ordinary, 4, 30, 7);
+  Problem const problem = dice.problem(Channels::ordinary, 4, 30, 7);
   for (Search const search : {Search::bounded, Search::exhaustive}) {
     Options options;
     options.search = search;

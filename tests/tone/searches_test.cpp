@@ -1,23 +1,20 @@
 #include <algorithm>
 
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
 
 using Searches = OnDevice;
 
-/// As many bits as keep enumeration quick.
-int bits_for(int lines) { return std::vector{15, 15, 15, 12, 6, 4, 3, 2, 2, 1, 1}.at(lines); }
-
 TEST_F(Searches, BothFindTheReferenceMaximum) {
   for (unsigned seed = 0; seed < rounds(1000); ++seed) {
     SCOPED_TRACE(seed);
-    int const lines = 1 + static_cast<int>(seed / kind_count % 10);
-    Trial trial(seed, lines, 1 + static_cast<int>(seed % 3), bits_for(lines));
+    int const lines = 1 + static_cast<int>(seed / channel_kinds % 10);
+    Trial trial(seed, lines, 1 + static_cast<int>(seed % 3), enumerable_bits(lines));
     tone::Sweep exhaustive = trial.fresh();
     tone::Sweep bounded = trial.fresh();
     ASSERT_TRUE(trial.engine.search_exhaustive(exhaustive, Precision::double_precision, keep_going));
@@ -33,7 +30,7 @@ TEST_F(Searches, BothFindTheReferenceMaximum) {
 TEST_F(Searches, BoundedAgreesWithExhaustiveOnDeepTrees) {
   for (unsigned seed = 0; seed < rounds(300); ++seed) {
     SCOPED_TRACE(seed);
-    int const lines = 3 + static_cast<int>(seed / kind_count % 5);
+    int const lines = 3 + static_cast<int>(seed / channel_kinds % 5);
     Trial trial(seed, lines, lines < 5 ? 40 : 4, std::vector{20, 15, 11, 7, 5}.at(lines - 3));
     tone::Sweep exhaustive = trial.fresh();
     tone::Sweep bounded = trial.fresh();
@@ -109,9 +106,9 @@ TEST_F(Searches, TheExhaustiveSearchFindsTheSameBitsInAnyMemory) {
   // The least memory has room for one work item, and so takes the tones one by one.
   for (unsigned seed = 0; seed < rounds(50); ++seed) {
     SCOPED_TRACE(seed);
-    int const lines = 1 + static_cast<int>(seed / kind_count % 10);
+    int const lines = 1 + static_cast<int>(seed / channel_kinds % 10);
     auto const search = [&](double batch_mb) {
-      Trial trial(seed, lines, 5, bits_for(lines), {{tone::Kernels::exhaustive}, batch_mb});
+      Trial trial(seed, lines, 5, enumerable_bits(lines), {{tone::Kernels::exhaustive}, batch_mb});
       tone::Sweep sweep = trial.fresh();
       trial.engine.search_exhaustive(sweep, Precision::double_precision, keep_going);
       return std::pair(sweep.best.bits, sweep.upper);
@@ -130,8 +127,28 @@ TEST_F(Searches, AStoppedExhaustiveSearchKeepsWhatItFoundAndProvesNothing) {
   EXPECT_EQ(sweep.upper, trial.fresh().upper);
 }
 
+TEST_F(Searches, ARankThatHasEnumeratedItsShareStopsWithTheOthers) {
+  // The other rank, which never finishes, answers yes to whether any is at work.
+  device::Context context;
+  context.ranks.size = 2;
+  context.ranks.bitwise_or = [](void* bytes, std::size_t count) {
+    if (count == 1) *static_cast<unsigned char*>(bytes) = 1;
+  };
+  Trial const trial(0, 3, 2, 4, {});
+  tone::Engine engine(trial.model, {{tone::Kernels::exhaustive}}, context);
+  tone::Sweep sweep = trial.fresh();
+  double most_done = 0;
+  int calls = 0;
+  EXPECT_FALSE(engine.search_exhaustive(sweep, Precision::double_precision, [&](double done) {
+    most_done = std::max(most_done, done);
+    return ++calls < 10;
+  }));
+  EXPECT_GT(most_done, 0.99);
+  EXPECT_LT(most_done, 1);
+}
+
 TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
-  for (unsigned seed = 0; seed < 50; seed += kind_count) {
+  for (unsigned seed = 0; seed < 50; seed += channel_kinds) {
     Trial trial(seed, 3, 4, 15);
     tone::Sweep sweep = trial.fresh();
     trial.engine.search_exhaustive(sweep, Precision::single_precision, keep_going);
@@ -143,7 +160,7 @@ TEST_F(Searches, SinglePrecisionProposesButProvesNothing) {
 }
 
 TEST_F(Searches, LocalSearchEndsWhereNoSingleBitGains) {
-  for (unsigned seed = 0; seed < 100; seed += kind_count) {
+  for (unsigned seed = 0; seed < 100; seed += channel_kinds) {
     Trial trial(seed, 6, 1, 15, {{tone::Kernels::bounded}});
     trial.expect_local_maximum(std::vector{tone::Effort::descend, tone::Effort::grow, tone::Effort::kick}[seed % 3]);
   }

@@ -3,33 +3,20 @@
 #include <algorithm>
 
 #include "fixtures/device.hpp"
-#include "fixtures/random_problem.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
+#include "problem/random_problem.hpp"
 
 namespace tonewise::test {
 namespace {
 
 class WideSearches : public OnDevice, public ::testing::WithParamInterface<int> {};
 
-/// Most pairs of lines drown each other, so the feasible loadings are few enough to list. The other pairs do not.
-Problem with_few_compatible_pairs(Dice& dice, int lines) {
-  Problem problem = dice.problem(Kind::ordinary, lines, 1, 15);
-  for (int n = 0; n < lines; ++n) {
-    for (int m = 0; m < n; ++m) {
-      if (dice.chance(2.5 / lines)) continue;
-      problem.gains[n * lines + m] = dice.decades(0, 1) * problem.gains[n * lines + n];
-      problem.gains[m * lines + n] = dice.decades(0, 1) * problem.gains[m * lines + m];
-    }
-  }
-  return problem;
-}
-
 TEST_P(WideSearches, BoundedFindsTheReferenceMaximumAmongLinesThatDrownEachOther) {
   for (unsigned seed = 0; seed < rounds(3); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
-    Problem problem = with_few_compatible_pairs(dice, GetParam());
+    Problem problem = dice.with_few_compatible_pairs(GetParam());
     Prices prices = dice.prices(problem);
     Trial trial(std::move(problem), std::move(prices), {{tone::Kernels::bounded}});
     tone::Sweep sweep = trial.fresh();
@@ -44,7 +31,7 @@ TEST_P(WideSearches, BoundedFindsTheSumOfTheMaximaOfSetsThatDoNotCouple) {
   int const lines = GetParam();
   int const sets = lines / set_size;
   Dice dice(lines);
-  Problem whole = dice.problem(Kind::ordinary, lines, 1, 15);
+  Problem whole = dice.problem(Channels::ordinary, lines, 1, 15);
   Prices const prices = dice.prices(whole);
   for (int i = 0; i < lines * lines; ++i) whole.gains[i] *= i / lines % sets == i % lines % sets ? 1 : 0;
   double maximum = 0;
@@ -80,7 +67,7 @@ TEST_P(WideSearches, BoundedFindsTheSumOfTheMaximaOfSetsThatDoNotCouple) {
 
 TEST_P(WideSearches, LocalSearchEndsOnTheReferencePowersWhereNoSingleBitGains) {
   for (tone::Effort const effort : {tone::Effort::descend, tone::Effort::grow}) {
-    Trial trial(kind_count * GetParam(), GetParam(), 1, 15, {});
+    Trial trial(channel_kinds * GetParam(), GetParam(), 1, 15, {});
     trial.expect_local_maximum(effort);
   }
 }

@@ -14,10 +14,15 @@ namespace tonewise::batched::detail {
 /// Systems whose size is a constant up to this are factored in registers, and others where they lie.
 inline constexpr int most_register_rows = 8;
 
+/// The last extent of a View if its type fixes it, and else 0. The fixed extents are the last ones.
+template <class View, class Data = typename View::data_type>
+inline constexpr std::size_t last_fixed_extent =
+    std::extent_v<Data, std::rank_v<Data> == 0 ? 0 : std::rank_v<Data> - 1>;
+
 /// The size of the systems, if their View's type fixes it and their loops are to be unrolled; else `run_time_size`.
 template <class Matrices>
-inline constexpr int unrolled_size = std::extent_v<typename Matrices::data_type> <= most_register_rows
-                                         ? static_cast<int>(std::extent_v<typename Matrices::data_type>)
+inline constexpr int unrolled_size = last_fixed_extent<Matrices> <= most_register_rows
+                                         ? static_cast<int>(last_fixed_extent<Matrices>)
                                          : run_time_size;
 
 /// [A | P] of one system of a batch, where it lies in the Views.

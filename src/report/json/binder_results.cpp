@@ -88,6 +88,17 @@ std::string result_json(input::Scenario const& scenario, tools::CheckResult cons
                      {"scenario", json_of(scenario.document)}});
 }
 
+std::string result_json(tools::SelfTestResult const& result, device::Ranks const& ranks) {
+  Json checks = Json::array();
+  for (tools::SelfCheck const& check : result.checks) {
+    checks.push_back({{"name", check.name},
+                      {"comparisons", check.comparisons},
+                      {"failures", check.failures},
+                      {"first_failure", check.failures == 0 ? Json() : Json(check.first_failure)}});
+  }
+  return serialised({{"passed", result.passed()}, {"checks", checks}, {"build", build_entry(ranks)}});
+}
+
 std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
   Json lines = Json::array();
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {

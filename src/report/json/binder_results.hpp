@@ -9,6 +9,7 @@
 #include "tools/compare.hpp"
 #include "tools/export.hpp"
 #include "tools/region.hpp"
+#include "tools/self_test.hpp"
 
 namespace tonewise::report {
 
@@ -20,5 +21,6 @@ std::string result_json(input::Scenario const& scenario, tools::CompareResult co
 std::string result_json(input::Scenario const& scenario, tools::RegionResult const& result, device::Ranks const& ranks);
 std::string result_json(input::Scenario const& scenario, tools::ExportResult const& result, device::Ranks const& ranks);
 std::string result_json(input::Study const& study, tools::BatchSummary const& summary, device::Ranks const& ranks);
+std::string result_json(tools::SelfTestResult const& result, device::Ranks const& ranks);
 
 }  // namespace tonewise::report

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/team_loops.hpp"
+#include "device/lanes/team_loops.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {

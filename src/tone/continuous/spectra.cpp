@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "certificate/tolerances.hpp"
-#include "device/line_group.hpp"
+#include "device/lanes/line_group.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {

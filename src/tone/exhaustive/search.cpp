@@ -1,6 +1,7 @@
 // The host's side of the exhaustive search: it cuts a sweep into launches, and gathers each tone's best candidate.
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "certificate/tolerances.hpp"
@@ -48,7 +49,8 @@ class ExhaustiveSweep {
       if (strands_.tones > 0) launch();
       if (!state_.ranks.any(strands_.tones > 0)) return true;
       queue_.finish();
-      if (watch(share_done())) continue;
+      // Some rank is still at work, so none may tell its watch that all is done: they must stop together.
+      if (watch(std::min(share_done(), std::nextafter(1.0, 0.0)))) continue;
       if (strands_.resumed) collect();
       return false;
     }

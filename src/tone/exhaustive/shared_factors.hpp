@@ -8,7 +8,7 @@
 // The bits of the leading lines, which are all but the last, are called a prefix. Each lane holds another one. The last
 // line keeps its row when it is off, since that row is shared too; its power is still exactly 0.
 
-#include "device/pack.hpp"
+#include "device/lanes/pack.hpp"
 #include "tone/exhaustive/scaled_tones.hpp"
 #include "tonewise/batched/first_best.hpp"
 

@@ -3,8 +3,8 @@
 // Loops over `count` indices that a team shares. Lane l takes l, l + Lanes and so on, so two loops give an index to the
 // same lane. None of them ends with a barrier.
 
+#include "device/lanes/team.hpp"
 #include "device/maths.hpp"
-#include "device/team.hpp"
 
 namespace tonewise::device {
 

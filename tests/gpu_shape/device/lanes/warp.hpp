@@ -1,6 +1,6 @@
 #pragma once
 
-// This takes the place of src/device/warp.hpp, so that the kernels run in a GPU's shape on a CPU.
+// This takes the place of src/device/lanes/warp.hpp, so that the kernels run in a GPU's shape on a CPU.
 
 #include "device/kokkos.hpp"
 #include "simulated_team.hpp"
@@ -22,7 +22,8 @@ class Lane {
   unsigned ballot(bool flag) const {
     auto const* const flags = team_->exchange(rank_, flag ? 1 : 0);
     unsigned bits = 0;
-    for (int lane = 0; lane < Lanes && lane < warp_lanes; ++lane) bits |= flags[lane].load(relaxed) != 0 ? 1U << lane : 0;
+    for (int lane = 0; lane < Lanes && lane < warp_lanes; ++lane)
+      bits |= flags[lane].load(relaxed) != 0 ? 1U << lane : 0;
     return bits;
   }
 
@@ -54,12 +55,12 @@ class Lane {
 template <int Lanes, class Body>
 void launch_lanes(Device const& instance, char const* label, Index items, int scratch_doubles, Body const& body) {
   // A card starts its teams in no particular order, so these go backwards.
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<Device, Kokkos::Schedule<Kokkos::Dynamic>>(instance, 0, items),
-                       [&](Index from_end) {
-                         std::vector<double> scratch(scratch_doubles, std::nan(""));
-                         test::SimulatedTeam team(Lanes);
-                         team.run([&](int rank) { body(Lane<Lanes>(team, rank), scratch.data(), items - 1 - from_end); });
-                       });
+  Kokkos::parallel_for(
+      label, Kokkos::RangePolicy<Device, Kokkos::Schedule<Kokkos::Dynamic>>(instance, 0, items), [&](Index from_end) {
+        std::vector<double> scratch(scratch_doubles, std::nan(""));
+        test::SimulatedTeam team(Lanes);
+        team.run([&](int rank) { body(Lane<Lanes>(team, rank), scratch.data(), items - 1 - from_end); });
+      });
 }
 
 }  // namespace tonewise::device

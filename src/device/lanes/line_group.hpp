@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/dispatch.hpp"
-#include "device/team_loops.hpp"
+#include "device/lanes/team_loops.hpp"
 
 namespace tonewise::device {
 

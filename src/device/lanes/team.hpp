@@ -3,7 +3,7 @@
 #include "device/kokkos.hpp"
 
 #ifdef TONEWISE_GPU_SHAPE
-#include "device/warp.hpp"
+#include "device/lanes/warp.hpp"
 #else
 namespace tonewise::device {
 // On a CPU a team is one thread, and its lanes are those of the vector registers.

@@ -1,0 +1,169 @@
+#include "tools/self_test.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "balance/solver.hpp"
+#include "certificate/reference.hpp"
+#include "problem/random_problem.hpp"
+
+namespace tonewise::tools {
+namespace {
+
+namespace reference = certificate::reference;
+
+/// The exhaustive search has a kernel for each size up to 8 lines, and one for more.
+constexpr int most_enumerated_lines = 10;
+constexpr unsigned narrow_trials = 4 * channel_kinds * most_enumerated_lines;
+constexpr int narrow_tones = 3;
+
+/// One size for each wider row of the bounded search, and two for which a GPU's lanes hold several lines.
+constexpr std::array wide_sizes{12, 20, 32, 36, 72};
+
+/// A bounded search is also stopped after each of these many boxes.
+constexpr std::array early_stops{1, 4, 16};
+
+constexpr unsigned whole_solves = 4 * channel_kinds;
+
+bool keep_going(double /*done*/) { return true; }
+
+/// Counts a comparison, which fails unless `found` is from `least` to `most`. NaN fails.
+void expect_between(SelfCheck& check, double found, double least, double most, std::string const& what) {
+  ++check.comparisons;
+  if (found >= least && found <= most) return;
+  if (check.failures++ > 0) return;
+  check.first_failure = fmt::format("{} is {:.9g}, and should be from {:.9g} to {:.9g}", what, found, least, most);
+}
+
+/// One problem on the device, with prices and the reference's maxima at them.
+class Trial {
+ public:
+  Trial(Problem const& problem, Prices prices, unsigned seed, std::vector<tone::Kernels> kernels,
+        device::Context const& context)
+      : problem_(problem),
+        prices_(std::move(prices)),
+        seed_(seed),
+        model_(problem),
+        engine_(model_, {std::move(kernels)}, context) {
+    for (int k = 0; k < problem.tones; ++k) maxima_.push_back(reference::tone_maximum(problem, k, prices_));
+  }
+
+  void check_exhaustive(SelfCheck& check) {
+    tone::Sweep sweep = from_silence();
+    engine_.search_exhaustive(sweep, Precision::double_precision, keep_going);
+    expect_exact(check, sweep);
+  }
+
+  void check_bounded(SelfCheck& check) {
+    tone::Sweep sweep = from_silence();
+    engine_.search_bounded(sweep, {}, keep_going);
+    expect_exact(check, sweep);
+  }
+
+  void check_stopped(SelfCheck& check) {
+    for (int const boxes : early_stops) {
+      tone::Sweep sweep = from_silence();
+      engine_.search_bounded(sweep, {{}, boxes}, keep_going);
+      for (int k = 0; k < problem_.tones; ++k) {
+        expect_between(check, sweep.upper[k], maxima_[k] - accuracy, HUGE_VAL, about("the bound", k));
+      }
+    }
+  }
+
+  void check_local(SelfCheck& check) {
+    Loadings found = model_.silence();
+    engine_.improve(prices_, tone::Effort::kick, found);
+    for (int k = 0; k < problem_.tones; ++k) {
+      double const value = true_value(found, k);
+      expect_between(check, lagrangian(prices_, found.bits_of(k), found.power_of(k)), value - accuracy,
+                     value + accuracy, about("the value at the powers found", k));
+    }
+  }
+
+ private:
+  static constexpr double accuracy = reference::search_accuracy;
+
+  tone::Sweep from_silence() const { return {model_, prices_, model_.silence()}; }
+
+  std::string about(char const* what, int tone) const {
+    return fmt::format("{} on tone {} of {} lines with seed {}", what, tone, model_.lines, seed_);
+  }
+
+  /// The reference's Lagrangian of a tone's loading, which is -infinity if that is infeasible.
+  double true_value(Loadings const& loadings, int tone) const {
+    std::vector<int> const bits(loadings.bits_of(tone), loadings.bits_of(tone) + model_.lines);
+    auto const power_w = reference::least_powers(problem_, tone, bits);
+    return power_w ? reference::value_of({bits, *power_w}, prices_) : -HUGE_VAL;
+  }
+
+  void expect_exact(SelfCheck& check, tone::Sweep const& sweep) const {
+    for (int k = 0; k < problem_.tones; ++k) {
+      double const least = maxima_[k] - accuracy;
+      double const most = maxima_[k] + accuracy;
+      expect_between(check, sweep.upper[k], least, most, about("the maximum", k));
+      expect_between(check, true_value(sweep.best, k), least, most, about("the best loading's value", k));
+    }
+  }
+
+  Problem const& problem_;
+  Prices prices_;
+  unsigned seed_;
+  tone::Model model_;
+  tone::Engine engine_;
+  std::vector<double> maxima_;
+};
+
+/// The bound of a whole solve must not be under the dual function at its own prices, nor under its answer.
+void check_certificate(SelfCheck& check, unsigned seed, device::Context const& context) {
+  constexpr int lines = 4;
+  constexpr int tones = 8;
+  Problem const problem = Dice(seed).problem(Channels(seed % channel_kinds), lines, tones, enumerable_bits(lines));
+  for (Search const search : {Search::bounded, Search::exhaustive}) {
+    Options options;
+    options.algorithm = Algorithm::osb;
+    options.search = search;
+    Solution const solution = balance::solve(problem, options, {context.ranks, context.queue});
+    double const least = std::max(reference::dual_bound(problem, solution), solution.objective);
+    expect_between(check, solution.bound.value_or(NAN), least, HUGE_VAL, fmt::format("the bound with seed {}", seed));
+  }
+}
+
+}  // namespace
+
+SelfTestResult self_test(device::Context const& context) {
+  SelfCheck exhaustive{"exhaustive search"};
+  SelfCheck bounded{"bounded search"};
+  SelfCheck stopped{"stopped search"};
+  SelfCheck local{"local search"};
+  SelfCheck certificates{"certificates"};
+  bool interrupted = false;
+  auto const goes_on = [&] {
+    interrupted = interrupted || context.stop_requested();
+    return !interrupted;
+  };
+  auto const check_all_but_exhaustive = [&](Trial& trial) {
+    trial.check_bounded(bounded);
+    trial.check_stopped(stopped);
+    trial.check_local(local);
+  };
+  for (unsigned seed = 0; seed < narrow_trials && goes_on(); ++seed) {
+    Dice dice(seed);
+    int const lines = 1 + static_cast<int>(seed / channel_kinds % most_enumerated_lines);
+    Problem const problem = dice.problem(Channels(seed % channel_kinds), lines, narrow_tones, enumerable_bits(lines));
+    Trial trial(problem, dice.prices(problem), seed, {tone::Kernels::bounded, tone::Kernels::exhaustive}, context);
+    trial.check_exhaustive(exhaustive);
+    check_all_but_exhaustive(trial);
+  }
+  for (unsigned seed = 0; seed < wide_sizes.size() && goes_on(); ++seed) {
+    Dice dice(seed);
+    Problem const problem = dice.with_few_compatible_pairs(wide_sizes.at(seed));
+    Trial trial(problem, dice.prices(problem), seed, {tone::Kernels::bounded}, context);
+    check_all_but_exhaustive(trial);
+  }
+  for (unsigned seed = 0; seed < whole_solves && goes_on(); ++seed) check_certificate(certificates, seed, context);
+  return {{exhaustive, bounded, stopped, local, certificates}, interrupted};
+}
+
+}  // namespace tonewise::tools

@@ -1,0 +1,74 @@
+// Each team kernel once, on inputs that are small enough for a simulated warp, ThreadSanitizer and compute-sanitizer.
+
+#include <algorithm>
+
+#include "fixtures/device.hpp"
+#include "fixtures/reference.hpp"
+#include "fixtures/trial.hpp"
+#include "tone/continuous/spectra.hpp"
+
+namespace tonewise::test {
+namespace {
+
+using EveryKernel = OnDevice;
+
+TEST_F(EveryKernel, TheSearchesFindTheMaximumAtEachWidth) {
+  for (int const lines : {3, 7, 12, 20, 36}) {
+    SCOPED_TRACE(lines);
+    Dice dice(lines);
+    Problem problem = dice.with_few_compatible_pairs(lines);
+    // Few lines earn anything, which keeps the tree small.
+    Prices prices{std::vector<double>(lines), std::vector<double>(lines, 100)};
+    for (int n = lines - 1; n >= 0; n -= 1 + lines / 5) prices.per_bit[n] = dice.decades(0, 0.3);
+    Trial trial(std::move(problem), std::move(prices), {{tone::Kernels::bounded}});
+    tone::Sweep sweep = trial.fresh();
+    ASSERT_TRUE(trial.engine.search_bounded(sweep, {}, keep_going));
+    trial.expect_exact(sweep, 0, tone_maximum(trial.problem, 0, trial.prices));
+    trial.expect_local_maximum(tone::Effort::descend);
+  }
+}
+
+TEST_F(EveryKernel, BothSearchesAgreeOnTonesThatShareTheWorkers) {
+  Trial trial(0, 4, 3, 6);
+  tone::Sweep exhaustive = trial.fresh();
+  tone::Sweep bounded = trial.fresh();
+  ASSERT_TRUE(trial.engine.search_exhaustive(exhaustive, Precision::double_precision, keep_going));
+  ASSERT_TRUE(trial.engine.search_bounded(bounded, {}, keep_going));
+  for (int k = 0; k < trial.model.tones; ++k) {
+    trial.expect_exact(exhaustive, k, tone_maximum(trial.problem, k, trial.prices));
+    trial.expect_exact(bounded, k, exhaustive.upper[k]);
+  }
+}
+
+TEST_F(EveryKernel, MipbLoadsGreedilyWithoutCrosstalk) {
+  constexpr int lines = 2;
+  Problem problem = Dice(1).problem(Channels::ordinary, lines, 6, 2);
+  for (std::size_t i = 0; i < problem.gains.size(); ++i) problem.gains[i] *= i / lines % lines == i % lines ? 1 : 0;
+  Trial trial(problem, {}, {{tone::Kernels::bit_adding}});
+  Totals const totals = totals_of(tone::add_balanced_bits(trial.engine, keep_going));
+  for (int n = 0; n < lines; ++n) EXPECT_EQ(totals.bits[n], greedy_bits(problem, n));
+  EXPECT_GT(totals.bits[0], 0);
+}
+
+TEST_F(EveryKernel, ADsbStepGoesHalfWayToTheClosedFormResponse) {
+  // Two lines are alike on every tone, with noise 1, power 1 and crosstalk 1/4. So the response spreads the budget
+  // evenly, at the level 1 / (ln 2 (price + interference price)) - interference.
+  constexpr int tones = 300;
+  constexpr double response_w = 3;
+  constexpr double interference_w = 1.25;
+  Problem problem{
+      tones, std::vector<Line>(2, {"", tones * response_w, 1}), {}, std::vector<double>(2UL * tones, 1), {}};
+  for (int k = 0; k < tones; ++k) problem.gains.insert(problem.gains.end(), {1, 0.25, 0.25, 1});
+  Trial trial(problem, {}, {{tone::Kernels::spectra}});
+  tone::Spectra spectra(trial.engine, problem.noise_w);
+  tone::Spectra::Step const step = spectra.step(tone::Spectra::Method::dsb, {1, 1});
+  double const interference_price = 0.25 * (1 / interference_w - 1 / (1 + interference_w));
+  for (int n = 0; n < 2; ++n) {
+    EXPECT_NEAR(step.bits[n], tones * std::log2(1 + 1 / interference_w), 1e-6);
+    EXPECT_NEAR(step.per_watt[n], (1 / (response_w + interference_w) - interference_price) / std::log(2), 1e-5);
+  }
+  for (double const power_w : spectra.power_w()) ASSERT_NEAR(power_w, (1 + response_w) / 2, 1e-5);
+}
+
+}  // namespace
+}  // namespace tonewise::test
