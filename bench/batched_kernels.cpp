@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "device/dispatch.hpp"
-#include "device/pack.hpp"
+#include "device/lanes/pack.hpp"
 #include "device/runtime.hpp"
 #include "job.hpp"
 #include "tonewise/batched.hpp"

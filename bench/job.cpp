@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstdlib>
 
 #include "cases.hpp"
 #include "input/scenario/scenario.hpp"
@@ -24,7 +25,9 @@ Problem near_far(int lines) {
 }  // namespace
 
 Problem case_problem(std::string const& name, std::vector<std::string> const& settings) {
-  return input::read_scenario(fmt::format("{}/{}.yaml", TONEWISE_CASES, name), settings).problem;
+  char const* const moved = std::getenv("TONEWISE_CASES");  // The kit carries them to another machine.
+  return input::read_scenario(fmt::format("{}/{}.yaml", moved != nullptr ? moved : TONEWISE_CASES, name), settings)
+      .problem;
 }
 
 SweepJob::SweepJob(int lines)

@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,19 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 
 
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    """Keeps a spinning process on each core."""
+    spin = "import os, sys\nos.sched_setaffinity(0, {int(sys.argv[1])})\nwhile True: pass"
+    spinners = [subprocess.Popen([sys.executable, "-c", spin, str(core)]) for core in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
 def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
     """The fastest repetition of each benchmark that ran."""
     command = [str(build / "tonewise_bench"), f"--benchmark_filter={pattern}", "--benchmark_format=json"]
@@ -41,11 +55,14 @@ def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
     return fastest
 
 
-def run(build: Path, name: str, file: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0) -> Result:
+def run(
+    build: Path, name: str, file: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0, threads: int = 0
+) -> Result:
     """The fastest run's result.json, with the process's peak memory as `mb`."""
     launcher = ["mpirun", "--allow-run-as-root", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)] if ranks else []
     command = [*launcher, str(build / "tonewise"), name, str(file), "--json", "--quiet"]
     command += [word for setting in settings for word in ("--set", setting)]
+    command += [f"--kokkos-num-threads={threads}"] if threads else []
     results = []
     for _ in range(repeats):
         with tempfile.TemporaryFile() as output:

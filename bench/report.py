@@ -5,7 +5,7 @@ Usage: report.py FOLDER [SECTION ...]
 
 import json
 import os
-import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,9 +14,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import fields
-from measure import REPEATS, THREADS, Result, benchmarks, duration, run, table
+from measure import REPEATS, THREADS, Result, benchmarks, busy_cores, duration, run, table
 
 CASES = Path(__file__).resolve().parent / "cases"
+CONTENDED_REPEATS = 15
 
 
 def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0) -> Result:
@@ -76,7 +77,7 @@ def solves(build: Path) -> None:
         ["Case", "Answer", "Bound", "Nodes", *(f"{n} thread{'s' * (n > 1)}" for n in THREADS), "Speed-up", "MB"], rows
     )
     sweeps = benchmarks(build, "^sweep/", THREADS[-1])
-    cases = ["near-far-2", "mask-only-3", "near-far-5"]
+    cases = ["near-far-2", "mask-only-3", "near-far-4", "near-far-5"]
     kinds = ["exhaustive", "bounded"]
     table(
         ["One sweep of", *kinds],
@@ -102,7 +103,7 @@ def growth(build: Path) -> None:
 def algorithms(build: Path) -> None:
     names = ["osb", "isb", "dsb", "scale", "mipb", "iwf", "static"]
     rows = []
-    for case, bound in (line.split(",") for line in (CASES / "bounds.csv").read_text().splitlines()[2:]):
+    for case, bound, *_ in (line.split(",") for line in (CASES / "bounds.csv").read_text().splitlines()[2:]):
         results = [solve(build, CASES / f"{case}.yaml", f"solver.algorithm={name}", repeats=1) for name in names]
         shares = [
             f"{100 * r['objective'] / float(bound):.2f}" if r["status"] != "not-found" else "misses" for r in results
@@ -200,33 +201,27 @@ def breakpoints(build: Path) -> None:
     table(["Example", "Optimum", "Breakpoints", "Static", "Loss"], rows)
 
 
-def registers(build: Path) -> None:
-    """Compiles the kernels of a CUDA build again, for what ptxas says of them."""
-    targets = ["tonewise_kernels", "tonewise_physics_kernels"]
-    subprocess.run(["ninja", "-C", build, "-t", "clean", *targets], check=True, stdout=subprocess.DEVNULL)
-    log = subprocess.run(["ninja", "-C", build, *targets], check=True, stdout=subprocess.PIPE, text=True).stdout
-    pattern = (
-        r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers"
-    )
-    found = re.findall(pattern, log, re.DOTALL)
-    names = subprocess.run(
-        ["c++filt"], input="\n".join(f[0] for f in found), text=True, stdout=subprocess.PIPE, check=True
-    )
-    kernels: dict[str, dict[int, str]] = {}
-    for name, (_, stack, spills, used) in zip(names.stdout.splitlines(), found, strict=True):
-        kernel = re.search(
-            r"tonewise::(?:tone|balance|field|echo)::(?:\S+::)?(\w+)(?:<(double|float)?(?:, )?(\d+)?)?",
-            re.sub(r"\(anonymous namespace\)::|tonewise::field::(Sum)?OverRuns<", "", name),
-        )
-        if kernel and "ViewCopy" not in name and "ViewValueFunctor" not in name:
-            label = kernel[1] + (" (single)" if kernel[2] == "float" else "")
-            label += " (bodies)" if "WeightedStencil" in name else ""
-            kernels.setdefault(label, {})[int(kernel[3] or 0)] = f"{used}/{spills}/{stack}"
-    rows = [
-        [k, ", ".join(f"{size or 'any'}: {v}" for size, v in sorted(sizes.items()))]
-        for k, sizes in sorted(kernels.items())
-    ]
-    table(["Kernel", "Size: registers / bytes spilled / bytes of stack"], rows)
+def contention(build: Path) -> None:
+    """Whole runs of the command while another program spins on each core."""
+    cases = {
+        "near-far-4, exhaustive": ("near-far-4", "solver.search=exhaustive"),
+        "near-far-6, exhaustive": ("near-far-6", "solver.search=exhaustive", "tones.ranges=[[33, 64]]"),
+        "near-far-8": ("near-far-8",),
+        "mixed-12": ("mixed-12",),
+        "mixed-16": ("mixed-16",),
+        "mixed-16, mipb": ("mixed-16", "solver.algorithm=mipb"),
+        "mixed-16, dsb": ("mixed-16", "solver.algorithm=dsb"),
+    }
+    rows = []
+    with busy_cores():
+        for name, (case, *settings) in cases.items():
+            times = [
+                [run(build, "solve", CASES / f"{case}.yaml", *settings, repeats=1, threads=n)["s"] for n in THREADS]
+                for _ in range(CONTENDED_REPEATS)
+            ]
+            one, every = (statistics.median(trial[column] for trial in times) for column in (0, -1))
+            rows.append([name, duration(one), duration(every), f"{every / one:.2f}"])
+    table(["Case", "1 thread", f"{THREADS[-1]} threads", "Ratio"], rows)
 
 
 SECTIONS: dict[str, Callable[[Path], None]] = {
@@ -235,6 +230,7 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "growth": growth,
     "algorithms": algorithms,
     "binders": binders,
+    "contention": contention,
     "ranks": ranks,
     "breakpoints": breakpoints,
     "poisson": fields.poisson,
@@ -244,12 +240,11 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
 
 
 def main() -> None:
-    known = SECTIONS | {"registers": registers}
     for name in sys.argv[2:] or SECTIONS:
-        if name not in known:
-            sys.exit(f"There is no section '{name}': the choices are {', '.join(known)}.")
+        if name not in SECTIONS:
+            sys.exit(f"There is no section '{name}': the choices are {', '.join(SECTIONS)}.")
         print(f"## {name}\n", flush=True)
-        known[name](Path(sys.argv[1]))
+        SECTIONS[name](Path(sys.argv[1]))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ void one_sweep(benchmark::State& state, char const* name, bool exhaustive) {
                                  "mixed-16", "mixed-20", "vdsl-up-12"}) {
     benchmark::RegisterBenchmark((std::string("solve/") + name).c_str(), certified_solve, name)->UseRealTime();
   }
-  for (char const* const name : {"near-far-2", "mask-only-3", "near-far-5"}) {
+  for (char const* const name : {"near-far-2", "mask-only-3", "near-far-4", "near-far-5"}) {
     benchmark::RegisterBenchmark((std::string("sweep/exhaustive/") + name).c_str(), one_sweep, name, true)
         ->UseRealTime();
     benchmark::RegisterBenchmark((std::string("sweep/bounded/") + name).c_str(), one_sweep, name, false)->UseRealTime();

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "device/pack.hpp"
+#include "device/lanes/pack.hpp"
 #include "device/runtime.hpp"
 #include "job.hpp"
 #include "scalar_candidate.hpp"
