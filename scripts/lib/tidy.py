@@ -1,11 +1,11 @@
 """Runs clang-tidy on every C++ file that a build folder compiles.
 
-Most of clang-tidy's time goes on third-party headers, once per file. So each target is checked as one translation unit,
-and a name in an anonymous namespace may not be used twice in a target.
+Most of clang-tidy's time goes on third-party headers, once per file. So each target is checked as one translation unit.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +17,11 @@ ROOT = Path(__file__).resolve().parents[2]
 LEFT_OUT = ("-march=", "-mprefer-vector-width", "-Werror", "-O")
 
 
+def sources(file: Path) -> list[str]:
+    """The file, or those that it stands for if CMake has made it for a unity build."""
+    return re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [str(file)]
+
+
 def groups(build: Path) -> dict[tuple[str, tuple[str, ...]], list[str]]:
     """The source files, by their target and the flags that compile them."""
     found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
@@ -24,7 +29,7 @@ def groups(build: Path) -> dict[tuple[str, tuple[str, ...]], list[str]]:
         words = shlex.split(entry["command"])
         output = words.index("-o")
         flags = tuple(word for word in words[1:output] if not word.startswith(LEFT_OUT))
-        found[words[output + 1].partition(".dir/")[0], flags].append(entry["file"])
+        found[words[output + 1].partition(".dir/")[0], flags].extend(sources(Path(entry["file"])))
     return found
 
 
