@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, build_against, run_python
+from conftest import BUILD, ROOT, build_against, run_python
 from console_figures import stale_lines
 
 PAGES = [str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]]
@@ -79,4 +79,15 @@ def test_the_cpp_example_builds_against_an_install_and_runs(tonewise, install):
     build_against(install, tonewise.folder, build)
     assert subprocess.check_output([build / "two_links"], text=True) == blocks("docs/cpp.md", "text")[0]
     assert "tonewise" in subprocess.check_output([install / "bin/tonewise", "--version"], text=True)
-    assert not any("kokkos" in path.read_text().lower() for path in install.rglob("*.cmake"))
+    assert "Kokkos" not in (build / "CMakeCache.txt").read_text() + (build / "build.ninja").read_text()
+
+
+def test_the_kokkos_example_builds_against_an_install_and_runs(tonewise, install):
+    kokkos = re.findall(r"^Kokkos(?:Kernels)?_DIR:.*", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    example = install / "share/tonewise/examples/best_loadings"
+    build_against(install, example, tonewise.folder, *(f"-D{setting}" for setting in kokkos))
+    source = re.sub(r"\s+", " ", (example / "best_loadings.cpp").read_text())
+    assert re.sub(r"\s+", " ", blocks("docs/kokkos.md", "cpp")[0]) in source
+    tonewise.run("check", install / "share/tonewise/inputs/adsl-near-far.yaml")
+    printed = subprocess.check_output([tonewise.folder / "best_loadings"], text=True)
+    assert printed.endswith(blocks("docs/kokkos.md", "text")[0])  # Kokkos may first warn of unbound threads.
