@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MOST_STACK_BYTES = 256
-MOST_BUDGETED_LINES = 32
 ENTRY = re.compile(
     r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers",
     re.DOTALL,
@@ -25,12 +24,8 @@ class Kernel:
     spilled_bytes: int
     stack_bytes: int
 
-    def is_budgeted(self) -> bool:
-        """A number in a kernel's name is the most lines that it takes, and 0 stands for any."""
-        return all(int(lines) <= MOST_BUDGETED_LINES for lines in re.findall(r"\b\d+\b", self.name))
-
     def is_over_budget(self) -> bool:
-        return self.is_budgeted() and (self.spilled_bytes > 0 or self.stack_bytes > MOST_STACK_BYTES)
+        return self.spilled_bytes > 0 or self.stack_bytes > MOST_STACK_BYTES
 
 
 def read_kernels(log: str) -> list[Kernel]:
@@ -53,9 +48,7 @@ def main() -> None:
         remark = "  OVER BUDGET" if kernel.is_over_budget() else ""
         print(f"{kernel.name:<44}{kernel.registers:>10}{kernel.spilled_bytes:>10}{kernel.stack_bytes:>10}{remark}")
     if any(kernel.is_over_budget() for kernel in kernels):
-        sys.exit(
-            f"Up to {MOST_BUDGETED_LINES} lines, no kernel may spill or have over {MOST_STACK_BYTES} bytes of stack."
-        )
+        sys.exit(f"No kernel may spill or have over {MOST_STACK_BYTES} bytes of stack.")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "device/kokkos.hpp"
 #include "device/workspace_plan.hpp"
 #include "tone/engine.hpp"
 
@@ -96,8 +97,9 @@ struct BoundedBuffers {
 
 /// A launch of the exhaustive search has at most `slots` work items, each with its best candidate so far.
 struct ExhaustiveBuffers {
-  /// Up to this many lines a work item keeps its matrix in registers, and above that in `scratch`.
-  static constexpr int most_register_lines = 8;
+  /// Up to this many lines a work item keeps its matrix in registers, and above that in `scratch`. A GPU thread has
+  /// 255 registers, which are too few for eight lines.
+  static constexpr int most_register_lines = device::gpu_shaped ? 7 : 8;
   /// What a work item holds for each line, beside the factors of the leading lines' columns.
   static constexpr int extra_columns = 6;
   /// What a tone holds for each line, beside its couplings.

@@ -100,8 +100,7 @@ class ExhaustiveSweep {
     Index const in_time = 1 + static_cast<Index>(exhaustive_launch_s / (pack_s_ * items));
     strands_.packs_each = std::min(in_time, divide_up(end_ - strands_.first_pack, strands_.count));
     int const lines = state_.model.lines;
-    static_assert(ExhaustiveBuffers::most_register_lines == 8);
-    device::dispatch_size<1, 2, 3, 4, 5, 6, 7, 8>(lines, [&](auto size) {
+    device::dispatch_size<1, 2, 3, 4, 5, 6, 7, ExhaustiveBuffers::most_register_lines>(lines, [&](auto size) {
       using Slots = typename ScratchMatrix<Real>::Slots;
       constexpr int fixed = decltype(size)::value;
       Slots const scratch = state_.workspace.shaped<Slots>(buffers_.scratch, fixed == device::any_size ? items : 0,
