@@ -29,7 +29,8 @@ struct Model {
   int lines;
   std::vector<double> noise_w;  ///< Infinite on a dead tone.
   std::vector<double> cap_w;    ///< The lesser of mask and budget.
-                                /// The same as `noise_w` where the line can carry a bit, and infinite elsewhere.
+
+  /// The same as `noise_w` where the line can carry a bit, and infinite elsewhere.
   std::vector<double> first_bit_w;
   std::vector<Bits> top_bits;  ///< The most that the line can carry with the others silent.
   /// Twins are lines that can change places and leave the gains, noise and limits as they are. This is each line's

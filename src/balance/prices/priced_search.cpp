@@ -140,7 +140,7 @@ Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal
   first.search();
   if (first.meets_targets()) return {std::move(first.answer->allocation.tones), std::move(first.proof), {}};
 
-  // The largest share of the targets that can be dual_is_least is either a proof against them or a way to meet them.
+  // The largest share of the targets that can be reached is either a proof against them or a way to meet them.
   PricedGoal const share_goal(goal.model, goal.share_of_targets());
   constexpr double whole_targets = 1;
   PricedSearch share(engine, pool, share_goal, plan, run, whole_targets);
