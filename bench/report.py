@@ -166,8 +166,8 @@ def ranks(build: Path) -> None:
         "1,000 of two lines": [*two_lines, "random.draws=1000"],
         "10,000 of two lines": [*two_lines, "random.draws=10000"],
     }
-    rows = [[name, count, *batch(build, settings, count)] for name, settings in studies.items() for count in THREADS]
-    table(["Binders", "Threads", "Time", "CPU time", "MB"], rows)
+    costs = [[name, count, *batch(build, settings, count)] for name, settings in studies.items() for count in THREADS]
+    table(["Binders", "Threads", "Time", "CPU time", "MB"], costs)
 
 
 def batch(build: Path, settings: list[str], threads: int) -> list[str]:

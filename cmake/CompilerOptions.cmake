@@ -26,6 +26,11 @@ endif()
 
 if(TONEWISE_SANITIZE)
   target_compile_options(tonewise_flags INTERFACE -fsanitize=${TONEWISE_SANITIZE} -fno-sanitize-recover=all -g1)
+  # These checks of every pointer and temporary treble the time, and ASan or the processor traps most of what they find.
+  target_compile_options(tonewise_flags INTERFACE -fno-sanitize=vptr,null,alignment,pointer-overflow,object-size
+                                                  -fno-sanitize-address-use-after-scope)
+  # With sanitizers, GCC 12 gives this warning for correct code in its own <regex>.
+  target_compile_options(tonewise_flags INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(tonewise_flags INTERFACE _GLIBCXX_ASSERTIONS KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
   add_link_options(-fsanitize=${TONEWISE_SANITIZE})
 endif()
@@ -33,14 +38,25 @@ endif()
 # Another copy of Kokkos in the same process must not bind to ours.
 set(TONEWISE_HIDE_STATIC_LIBRARIES $<$<PLATFORM_ID:Linux>:-Wl,--exclude-libs=ALL>)
 
+# Most of the time goes on headers, so files are compiled eight at a time. A name in an anonymous namespace may therefore
+# be used only once in a target.
+function(tonewise_compile_together name)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+endfunction()
+
+# For kernels whose speed on a CPU matters, since GCC limits the inlining in each unit.
+function(tonewise_compile_apart name)
+  if(NOT Kokkos_ENABLE_CUDA AND NOT TONEWISE_SANITIZE)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
+endfunction()
+
 # Plain C++ that never meets Kokkos or nvcc. Without contraction it rounds alike on every processor.
 function(tonewise_host_library name type)
   add_library(${name} ${type} ${ARGN})
   target_link_libraries(${name} PRIVATE tonewise_flags fmt::fmt)
   target_compile_options(${name} PRIVATE -ffp-contract=off)
-  # Most of the time goes on headers, so files are compiled eight at a time. A name in an anonymous namespace may
-  # therefore be used only once in a target.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  tonewise_compile_together(${name})
 endfunction()
 
 function(tonewise_host_objects name)
@@ -51,6 +67,7 @@ endfunction()
 function(tonewise_kernel_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE tonewise_flags Kokkos::kokkoskernels)
+  tonewise_compile_together(${name})
   if(Kokkos_ENABLE_CUDA)
     # Kokkos' launcher, which calls nvcc, cannot see past another such as ccache.
     set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "")
@@ -61,6 +78,9 @@ function(tonewise_kernel_objects name)
     target_compile_options(${name} PRIVATE --resource-usage)
   else()
     target_compile_options(${name} PRIVATE -fopenmp-simd -ffp-contract=fast)
+    if(TONEWISE_SANITIZE)
+      target_compile_options(${name} PRIVATE -O1)  # Without inlining, a kernel would take too long to run.
+    endif()
   endif()
 endfunction()
 

@@ -23,9 +23,11 @@ foreach(objects tonewise_host_tests tonewise_search_tests tonewise_kernel_tests 
   target_include_directories(${objects} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 # Most of the tests' time is spent compiling them.
-target_compile_options(tonewise_host_tests PRIVATE -O1)
-target_compile_options(tonewise_search_tests PRIVATE -O1)
-target_compile_options(tonewise_kernel_tests PRIVATE -O1)
+if(NOT TONEWISE_SANITIZE)
+  target_compile_options(tonewise_host_tests PRIVATE -O1)
+  target_compile_options(tonewise_search_tests PRIVATE -O1)
+  target_compile_options(tonewise_kernel_tests PRIVATE -O1)
+endif()
 
 add_executable(tonewise_tests $<TARGET_OBJECTS:tonewise_host_tests> $<TARGET_OBJECTS:tonewise_search_tests>
  $<TARGET_OBJECTS:tonewise_kernel_tests>)

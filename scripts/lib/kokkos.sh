@@ -71,8 +71,12 @@ build_kokkos() {
     rm -rf "$work" "$prefix"
     mkdir -p "$work"
     tar -xf "$cache/kokkos-$kokkos_version.tar.gz" -C "$work"
+    # Most of the time goes on headers, so files are compiled together, but for two whose names would then be ambiguous.
+    echo 'set_property(SOURCE impl/Kokkos_Error.cpp impl/Kokkos_HostSpace.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)' \
+      >>"$work/kokkos/core/src/CMakeLists.txt"
     local common=(-GNinja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_EXTENSIONS=OFF
-      -DCMAKE_POSITION_INDEPENDENT_CODE=ON "-DCMAKE_INSTALL_PREFIX=$prefix")
+      -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+      "-DCMAKE_INSTALL_PREFIX=$prefix")
     local core=(-DKokkos_ENABLE_OPENMP=ON) kernels=()
     if [ "$backend" = cuda ]; then
       adapt_kokkos_to_cuda "$work/kokkos" "$arch"

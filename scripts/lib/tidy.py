@@ -1,6 +1,7 @@
 """Runs clang-tidy on every C++ file that a build folder compiles.
 
-Most of clang-tidy's time goes on third-party headers, once per file. So each target is checked as one translation unit.
+Most of clang-tidy's time goes on third-party headers, once per file. So the files of each top folder are checked as two
+translation units: those that use Kokkos, and the rest.
 """
 
 import json
@@ -11,10 +12,17 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LEFT_OUT = ("-march=", "-mprefer-vector-width", "-Werror", "-O")
+LEFT_OUT = ("-march=", "-mprefer-vector-width", "-Werror", "-O", "-fsanitize")
+
+
+@dataclass
+class Unit:
+    files: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
 
 
 def sources(file: Path) -> list[str]:
@@ -22,19 +30,22 @@ def sources(file: Path) -> list[str]:
     return re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [str(file)]
 
 
-def groups(build: Path) -> dict[tuple[str, tuple[str, ...]], list[str]]:
-    """The source files, by their target and the flags that compile them."""
-    found: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+def units(build: Path) -> dict[str, Unit]:
+    """The source files and all the flags that compile them, by the name of their unit."""
+    found: dict[str, Unit] = defaultdict(Unit)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         output = words.index("-o")
-        flags = tuple(word for word in words[1:output] if not word.startswith(LEFT_OUT))
-        found[words[output + 1].partition(".dir/")[0], flags].extend(sources(Path(entry["file"])))
+        folder = words[output + 1].partition("/CMakeFiles/")[0].replace("/", "-")
+        unit = found[folder + ("-kernels" if "-DKOKKOS_DEPENDENCE" in words else "")]
+        unit.files += [file for file in sources(Path(entry["file"])) if file not in unit.files]
+        unit.flags += [word for word in words[1:output] if word not in unit.flags and not word.startswith(LEFT_OUT)]
     return found
 
 
-def check(unit: Path, flags: tuple[str, ...]) -> bool:
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit), "--", *flags]
+def check(path: Path, unit: Unit) -> bool:
+    path.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in unit.files))
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(path), "--", *unit.flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     print(result.stdout, end="", flush=True)
     return result.returncode == 0
@@ -43,12 +54,10 @@ def check(unit: Path, flags: tuple[str, ...]) -> bool:
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     (build / "tidy").mkdir(exist_ok=True)
-    by_flags = groups(build)
-    units = [build / "tidy" / f"{index}.cpp" for index in range(len(by_flags))]
-    for unit, files in zip(units, by_flags.values(), strict=True):
-        unit.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
+    by_name = units(build)
+    paths = [build / "tidy" / f"{name}.cpp" for name in by_name]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(check, units, (flags for _, flags in by_flags)))) else 1
+        return 0 if all(list(pool.map(check, paths, by_name.values()))) else 1
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ void Queue::copy(void* to, void const* from, std::size_t bytes, Direction direct
   } else {
     auto* const target = static_cast<unsigned char*>(to);
     auto const* const source = static_cast<unsigned char const*>(from);
+    // NOLINTNEXTLINE(bugprone-branch-clone): the two spaces are one type only on a CPU.
     if (direction == Direction::to_device) {
       Kokkos::deep_copy(instance_, Array<unsigned char>(target, bytes), HostSpan<unsigned char const>(source, bytes));
     } else {

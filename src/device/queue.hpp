@@ -12,6 +12,7 @@ namespace tonewise::device {
 /// instance. A copy has finished when it returns, and a launch may still be running.
 class Queue {
  public:
+  // NOLINTNEXTLINE(performance-move-const-arg): CUDA's instance is worth moving.
   explicit Queue(Device instance = Device()) : instance_(std::move(instance)) {}
   virtual ~Queue() = default;
   Queue(Queue const&) = delete;

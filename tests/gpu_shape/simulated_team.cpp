@@ -70,6 +70,7 @@ void SimulatedTeam::run(std::function<void(int)> const& body) {
   using boost::context::fiber;
   thread_local std::minstd_rand random;
   std::vector<fiber> lanes;
+  lanes.reserve(lanes_);
   fiber scheduler;
   int running = lanes_;
   let_others_run_ = [&](int /*rank*/) { scheduler = std::move(scheduler).resume(); };

@@ -31,6 +31,7 @@ class BoxSearch {
   /// The rows of scratch that its matrices and tables take, for this many lines.
   static constexpr int matrix_rows(int lines) { return 3 * lines + most_bits + 1; }
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): std::move is not device code.
   KOKKOS_FUNCTION BoxSearch(Group const& group, ToneData const& tone, TwinChains const& twins, double const* log_snr,
                             device::Scratch& scratch)
       : box(scratch),

@@ -103,8 +103,8 @@ class ExhaustiveSweep {
     device::dispatch_size<1, 2, 3, 4, 5, 6, 7, ExhaustiveBuffers::most_register_lines>(lines, [&](auto size) {
       using Slots = typename ScratchMatrix<Real>::Slots;
       constexpr int fixed = decltype(size)::value;
-      Slots const scratch = state_.workspace.shaped<Slots>(buffers_.scratch, fixed == device::any_size ? items : 0,
-                                                           lines, lines - 1 + ExhaustiveBuffers::extra_columns);
+      auto const scratch = state_.workspace.shaped<Slots>(buffers_.scratch, fixed == device::any_size ? items : 0,
+                                                          lines, lines - 1 + ExhaustiveBuffers::extra_columns);
       queue_.run("tonewise::exhaustive::search", items,
                  SearchStrands<Real, fixed>{strands_, scaled_, state_.workspace[buffers_.radix], prefixes_, scratch});
     });

@@ -2,6 +2,8 @@
 
 // This takes the place of src/device/lanes/warp.hpp, so that the kernels run in a GPU's shape on a CPU.
 
+#include <algorithm>
+
 #include "device/kokkos.hpp"
 #include "simulated_team.hpp"
 
@@ -22,7 +24,7 @@ class Lane {
   unsigned ballot(bool flag) const {
     auto const* const flags = team_->exchange(rank_, flag ? 1 : 0);
     unsigned bits = 0;
-    for (int lane = 0; lane < Lanes && lane < warp_lanes; ++lane)
+    for (int lane = 0; lane < std::min(Lanes, warp_lanes); ++lane)
       bits |= flags[lane].load(relaxed) != 0 ? 1U << lane : 0;
     return bits;
   }
