@@ -15,7 +15,7 @@ from pathlib import Path
 from binder import read_case
 from column_generation import least_dual_bound
 
-# This is enough for 12 lines. A whole proof of mixed-16 or mixed-20 takes well over ten minutes.
+# This is enough for all the cases but mixed-16, mixed-20 and vdsl-up-12, whose whole proofs take far longer.
 MOST_BOXES = 50_000
 DECIMALS = 3
 HEADING = (

@@ -1,6 +1,7 @@
 #include "fixtures/device.hpp"
 #include "fixtures/mckinley.hpp"
 #include "fixtures/reference.hpp"
+#include "fixtures/trial.hpp"
 #include "problem/names.hpp"
 #include "problem/random_problem.hpp"
 
@@ -16,7 +17,7 @@ Solution solve_by(Algorithm algorithm, Problem const& problem) {
 }
 
 TEST_F(Heuristics, WithoutCrosstalkTheyEqualGreedyLoading) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < rounds(60); ++seed) {
     Dice dice(seed);
     int const lines = 1 + static_cast<int>(seed % 4);
     Problem problem = dice.problem(Channels::ordinary, lines, dice.between(1, 300), 15);
@@ -32,7 +33,7 @@ TEST_F(Heuristics, WithoutCrosstalkTheyEqualGreedyLoading) {
 }
 
 TEST_F(Heuristics, EveryAlgorithmKeepsEveryLimitOnAwkwardChannels) {
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  for (unsigned seed = 0; seed < rounds(100); ++seed) {
     Dice dice(seed);
     Problem problem = dice.problem(Channels(seed % channel_kinds), dice.between(1, 9), dice.between(1, 30), 15);
     problem.objective = Objective(seed % 3);

@@ -6,6 +6,7 @@
 #include "fixtures/device.hpp"
 #include "fixtures/mckinley.hpp"
 #include "fixtures/reference.hpp"
+#include "fixtures/trial.hpp"
 #include "input/scenario/scenario.hpp"
 #include "problem/random_problem.hpp"
 
@@ -54,7 +55,7 @@ TEST_F(Osb, TheEnumeratedOptimumLiesBetweenAnswerAndBoundForEachObjective) {
   int optimal = 0;
   int possible = 0;
   int proved_impossible = 0;
-  for (unsigned seed = 0; seed < 600; ++seed) {
+  for (unsigned seed = 0; seed < rounds(600); ++seed) {
     SCOPED_TRACE(seed);
     Problem const problem = small_problem(seed, 1 + static_cast<int>(seed % 7 % 3));
     Solution const solution = solve(problem, osb(seed % 2 == 0 ? Search::bounded : Search::exhaustive));
@@ -72,11 +73,11 @@ TEST_F(Osb, TheEnumeratedOptimumLiesBetweenAnswerAndBoundForEachObjective) {
     optimal += std::abs(solution.objective - *optimum) <= 1e-3 * *optimum ? 1 : 0;
   }
   EXPECT_GT(optimal, 0.95 * possible);
-  EXPECT_GT(proved_impossible, 50);
+  EXPECT_GT(proved_impossible, rounds(50));
 }
 
 TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < rounds(150); ++seed) {
     SCOPED_TRACE(seed);
     Problem const problem = small_problem(seed, 60);
     Solution const solution = solve(problem, osb());
@@ -87,7 +88,7 @@ TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
 }
 
 TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (unsigned seed = 0; seed < rounds(40); ++seed) {
     Problem problem = Dice(seed).problem(Channels(seed % channel_kinds), 5, 6, 3);
     problem.lines[3].min_bits_per_symbol = seed % 2;
     tone::Model const model(problem);
@@ -102,7 +103,7 @@ TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
 }
 
 TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  for (unsigned seed = 0; seed < rounds(100); ++seed) {
     Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Channels::near_singular : Channels::ordinary, 6, 3, 4);
     tone::Model const model(problem);
     tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});

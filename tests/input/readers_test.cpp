@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "fixtures/trial.hpp"
 #include "formats/arrays/array.hpp"
 #include "formats/text/table.hpp"
 #include "fuzz/parsers.hpp"
@@ -52,7 +53,7 @@ class Saver {
 };
 
 TEST(Readers, AChannelReadsTheSameHoweverItWasSaved) {
-  for (unsigned seed = 0; seed < 3000; ++seed) {
+  for (unsigned seed = 0; seed < rounds(3000); ++seed) {
     Dice dice(seed);
     int const lines = dice.between(2, 4);
     int const tones = seed % 100 == 0 ? 1500 : dice.between(2, 12);
@@ -120,7 +121,7 @@ TEST(Readers, DamagedFilesAreReadOrRefusedAndNothingElse) {
   for (auto const& [parse, sample] : samples) {
     ASSERT_TRUE(parse(sample));
     int refused = 0;
-    for (unsigned seed = 0; seed < 400; ++seed) {
+    for (unsigned seed = 0; seed < rounds(400); ++seed) {
       Dice dice(seed);
       std::string bytes =
           sample.substr(0, dice.chance(0.2) ? dice.between(1, static_cast<int>(sample.size())) : sample.size());
@@ -130,7 +131,7 @@ TEST(Readers, DamagedFilesAreReadOrRefusedAndNothingElse) {
       }
       refused += parse(bytes) ? 0 : 1;
     }
-    EXPECT_GT(refused, 100);
+    EXPECT_GT(refused, rounds(100));
   }
 }
 
