@@ -12,7 +12,7 @@ namespace tonewise::balance {
 namespace {
 
 /// Up to this many loadings a tone, scoring them all is quicker than bounding boxes.
-constexpr double most_loadings_to_enumerate = 512;
+constexpr double most_loadings_to_enumerate = 2048;
 
 /// `auto` chooses OSB if one core should sweep the tones in this time, and else ISB if it should converge in this one.
 constexpr double most_osb_sweep_s = 20;
