@@ -48,19 +48,19 @@ def peers(build: Path) -> None:
         "scalar_baseline": "Scalar baseline",
         "openblas_dgesv": "dgesv",
     }
+    # OpenBLAS's calls from several threads hinder each other, which would flatter the rest.
+    runs = benchmarks(build, "^(exhaustive|three_kernels|scalar|openblas|peak)", threads=1)
+    peak = runs["peak_flops"]["flops"] / runs["peak_flops"]["s"]
     rows = []
-    for threads in THREADS:
-        runs = benchmarks(build, "^(exhaustive|three_kernels|scalar|openblas|peak)", threads)
-        peak = runs["peak_flops"]["flops"] / runs["peak_flops"]["s"]
-        for lines in range(3, 7):
-            ours = runs[f"exhaustive/double/{lines}"]
-            each = ours["s"] / ours["candidates"]
-            others = [runs.get(f"{method}/{lines}") for method in methods]
-            cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.3g}x)" if r else "-" for r in others]
-            rate = f"{shared_factor_flops(lines) / each / 1e9:.0f} of {peak / 1e9:.0f}"
-            rows.append([threads, lines, f"{1e9 * each:.3g}", *cells, rate])
+    for lines in range(3, 7):
+        ours = runs[f"exhaustive/double/{lines}"]
+        each = ours["s"] / ours["candidates"]
+        others = [runs.get(f"{method}/{lines}") for method in methods]
+        cells = [f"{1e9 * r['s'] / r['candidates']:.3g} ({r['s'] / ours['s']:.3g}x)" if r else "-" for r in others]
+        rate = f"{shared_factor_flops(lines) / each / 1e9:.0f} of {peak / 1e9:.0f}"
+        rows.append([lines, f"{1e9 * each:.3g}", *cells, rate])
     methods["openblas_dgesv"] += f" ({runs.get('openblas_dgesv/3', {}).get('label', 'absent')})"
-    table(["Threads", "Lines", "Shared factors", *methods.values(), "GFLOP/s of peak"], rows)
+    table(["Lines", "Shared factors", *methods.values(), "GFLOP/s of peak"], rows)
 
 
 def solves(build: Path) -> None:

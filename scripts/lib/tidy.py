@@ -36,9 +36,12 @@ def units(build: Path) -> dict[str, Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         output = words.index("-o")
-        folder = words[output + 1].partition("/CMakeFiles/")[0].replace("/", "-")
-        unit = found[folder + ("-kernels" if "-DKOKKOS_DEPENDENCE" in words else "")]
-        unit.files += [file for file in sources(Path(entry["file"])) if file not in unit.files]
+        folder = words[output + 1].partition("/CMakeFiles/")[0]
+        unit = found[folder.replace("/", "-") + ("-kernels" if "-DKOKKOS_DEPENDENCE" in words else "")]
+        # The tests compile the kernels again, in a GPU's shape. Those are checked once, with their own folder.
+        top = ROOT / Path(folder).parts[0]
+        own = [file for file in sources(Path(entry["file"])) if Path(file).resolve().is_relative_to(top)]
+        unit.files += [file for file in own if file not in unit.files]
         unit.flags += [word for word in words[1:output] if word not in unit.flags and not word.startswith(LEFT_OUT)]
     return found
 
