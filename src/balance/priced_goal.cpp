@@ -138,7 +138,7 @@ std::vector<std::vector<double>> PricedGoal::level_columns() const {
 }
 
 Proof PricedGoal::prove(std::vector<double> const& duals, tone::Sweep const& sweep) const {
-  certificate::DualTerms terms{{}, {}, score_per_reward, sweep.prices, sweep.upper, {}};
+  certificate::DualTerms terms{{}, {}, score_per_reward, sweep.prices, sweep.upper, sweep.trees, {}};
   for (int n = 0; n < model.lines; ++n) {
     terms.power_price.push_back(duals[power_row[n]] * usage_per_watt[n] * score_per_reward);
     terms.rate_price.push_back(rate_row[n] != no_row ? duals[rate_row[n]] * score_per_reward : 0);

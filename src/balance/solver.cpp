@@ -42,16 +42,21 @@ Claim Solver::search(PricedGoal const& goal, Run& run) {
 Solution Solver::solve(PricedGoal const& goal, Run& run) {
   Claim claim = search(goal, run);
   if (plan_.part_size > 0) claim.proof = bound_by_parts(goal, plan_.part_size, plan_.proof.most_boxes, run);
+  std::optional<Proof>& proof = claim.conflict ? claim.conflict : claim.proof;
+  evidence_ = proof ? std::move(proof->evidence) : certificate::Evidence{};
   // ISB whose bound turned out exact is OSB.
   bool const exact = plan_.algorithm == Algorithm::isb && run.sweeps > 0;
   return finish(engine_, goal, std::move(claim), exact ? Algorithm::osb : plan_.algorithm, run);
 }
 
-Solution solve(Problem const& problem, Options const& options, device::Context const& context) {
+Solution solve(Problem const& problem, Options const& options, device::Context const& context,
+               certificate::Evidence* evidence) {
   device::start();
   Run run(options, context);
   Solver solver(problem, options, context);
-  return solver.solve(PricedGoal(solver.model()), run);
+  Solution solution = solver.solve(PricedGoal(solver.model()), run);
+  if (evidence != nullptr) *evidence = solver.evidence();
+  return solution;
 }
 
 }  // namespace balance

@@ -17,6 +17,9 @@ class Solver {
 
   Solution solve(PricedGoal const& goal, Run& run);
 
+  /// What the latest solve's bound, or its proof against the targets, rests on. Empty if it had neither.
+  certificate::Evidence const& evidence() const { return evidence_; }
+
  private:
   Claim search(PricedGoal const& goal, Run& run);
 
@@ -24,9 +27,12 @@ class Solver {
   tone::Model model_;
   tone::Engine engine_;
   Pool pool_;
+  certificate::Evidence evidence_;
 };
 
-/// The public solve(), on the context's ranks and with its hooks in place of those in the options.
-Solution solve(Problem const& problem, Options const& options, device::Context const& context);
+/// The public solve(), on the context's ranks and with its hooks in place of those in the options. It fills in
+/// `evidence` if that is given.
+Solution solve(Problem const& problem, Options const& options, device::Context const& context,
+               certificate::Evidence* evidence = nullptr);
 
 }  // namespace tonewise::balance

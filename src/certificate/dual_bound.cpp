@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "certificate/tolerances.hpp"
@@ -56,15 +57,23 @@ Proof dual_bound(Goal const& goal, DualTerms terms, std::vector<double> const& f
   std::size_t const lines = goal.weight.size();
   double positive = 0;
   double negative = 0;
+  double const dearest = *std::max_element(terms.prices.per_bit.begin(), terms.prices.per_bit.end());
+  Evidence evidence;
+  std::unordered_set<ProofTree const*> listed;
   for (std::size_t k = 0; k < terms.tone_maxima.size(); ++k) {
-    positive += terms.tone_maxima[k] + rounding_margin(terms.prices, &first_bit_w[k * lines]);
+    double const margin = rounding_margin(terms.prices, &first_bit_w[k * lines]);
+    positive += terms.tone_maxima[k] + margin;
+    // A checker gets half of the margin for its search of the tone, and half for its sum.
+    evidence.tone_bounds.push_back(dearest > 0 ? (terms.tone_maxima[k] + margin / 2) / dearest : 0);
+    auto const& tree = terms.trees[k];
+    if (tree && listed.insert(tree.get()).second) evidence.trees.push_back(tree);
   }
   for (std::size_t n = 0; n < lines; ++n) {
     positive += terms.budget_values[n];
     negative += terms.rate_price[n] * static_cast<double>(goal.target[n]);
   }
   positive *= terms.score_per_unit * (1 + sum_margin);
-  Proof proof{positive - negative, std::move(terms.power_price), std::move(terms.rate_price)};
+  Proof proof{positive - negative, std::move(terms.power_price), std::move(terms.rate_price), std::move(evidence)};
   if (goal.objective == Objective::max_min) return bound_level(goal, positive, std::move(proof));
   if (goal.objective == Objective::min_power) proof.score = std::min(proof.score, 0.0);
   return proof;

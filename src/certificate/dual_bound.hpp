@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "certificate/evidence.hpp"
 #include "problem/goal.hpp"
 #include "problem/loadings.hpp"
 
@@ -13,16 +14,18 @@ struct Proof {
   double score;
   std::vector<double> power_price;
   std::vector<double> rate_price;
+  Evidence evidence{};
 };
 
 /// The parts of the Lagrangian dual function at one set of multipliers. A search works in a unit of its own, in which
-/// a bit is worth about 1, and the last four members are in that unit.
+/// a bit is worth about 1, and the prices, maxima and budgets are in that unit.
 struct DualTerms {
   std::vector<double> power_price;
   std::vector<double> rate_price;
   double score_per_unit;
   Prices const& prices;                    ///< Those of the tones' Lagrangians.
   std::vector<double> const& tone_maxima;  ///< No tone's Lagrangian is above its entry, but for rounding.
+  ProofTrees const& trees;                 ///< The one behind each of those, if any.
   std::vector<double> budget_values;       ///< Each line's multiplier times its budget.
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -44,10 +45,15 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   } else if (claim.conflict || (claim.proof && claim.proof->score < merit.score)) {
     withhold("it is better than its own bound");
   } else if (claim.proof) {
-    solution.gap = goal.relative_gap(merit.score, claim.proof->score);
+    solution.gap = goal.proved_gap(merit.score, claim.proof->score);
     if (*solution.gap <= tolerance) solution.status = Status::certified;
   }
-  if (claim.proof) solution.bound = goal.objective_of(claim.proof->score);
+  if (claim.proof) {
+    solution.bound = goal.objective_of(claim.proof->score);
+    solution.rounded_bound = goal.whole_score_under(claim.proof->score);
+    // The objective's own sum can round upwards.
+    if (solution.rounded_bound && solution.gap) solution.rounded_bound = std::max(*solution.rounded_bound, merit.score);
+  }
 
   std::optional<Proof> const& prices = claim.conflict ? claim.conflict : claim.proof;
   for (std::size_t n = 0; n < totals.bits.size(); ++n) {

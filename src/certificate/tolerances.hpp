@@ -79,4 +79,40 @@ inline constexpr double clearly_negative = 1e-9;
 /// of the noise, is solved without pivoting from the start.
 inline constexpr double most_pivoted_size = 1e12;
 
+// What the Perron bound assumes. Its powers and interference are in units of each line's noise. A rounding is 1.1e-16,
+// and a sum has at most 256 terms.
+
+/// A group's crosstalk is lowered by this, which covers the dozen roundings in each gain. Less can only raise a bound.
+inline constexpr double envelope_margin = 1e-14;
+
+/// A gain is dropped if a line at its cap causes less interference through it than this, so that no product underflows.
+inline constexpr double least_interference = 1e-30;
+
+/// K is cut off at this and E is at least that, so that E fits in a float. Any K under the geometric mean is valid, and
+/// two lines with a K of 1 can never both be on.
+inline constexpr double most_mean_coupling = 1e6;
+inline constexpr double least_diagonal = 1e-12;
+
+/// Ranges are widened by this wherever one is derived from others. They are sums, products and ratios of positive
+/// numbers, good to 3e-14 however near the tone is to singularity, since no system is ever solved.
+inline constexpr double range_margin = 1e-9;
+
+/// E is lowered by this before K + diag(E) is factored. Scaled to a unit diagonal, the computed L L^T is within
+/// 256 * 257 roundings, or 7e-12, of that matrix (Higham, Accuracy and Stability of Numerical Algorithms, theorem
+/// 10.3). The rest covers the rounding of K and of h = L x.
+inline constexpr double factor_margin = 1e-10;
+
+/// A pivot must be this share of its E, so that a checker with other rounding finds nearly the same factor.
+inline constexpr double least_pivot = 1e-6;
+
+/// A node's bound is raised by this share of the most that its terms' magnitudes can be. They cancel, and each comes
+/// from a sum over the lines before it enters another.
+inline constexpr double term_margin = 1e-12;
+
+/// A tree's bound is raised by this share of its dearest bit's price, so that such a checker can prove it too.
+inline constexpr double tree_margin = 1e-6;
+
+/// No interference is as large as this, which stands for infinity in the root's ranges.
+inline constexpr double unlimited_interference = 1e300;
+
 }  // namespace tonewise::certificate

@@ -24,6 +24,9 @@ KOKKOS_FORCEINLINE_FUNCTION T greater(T a, T b) {
 
 KOKKOS_FORCEINLINE_FUNCTION double magnitude(double x) { return ::fabs(x); }
 
+KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) { return ::sqrt(x); }
+KOKKOS_FORCEINLINE_FUNCTION float square_root(float x) { return ::sqrtf(x); }
+
 /// The natural logarithm to a few units in the last place, in a form that compilers vectorise without fast-math.
 /// Infinity for anything but a positive normal number, so that a bound built on it cannot come out finite.
 KOKKOS_FORCEINLINE_FUNCTION double logarithm(double x) {

@@ -14,6 +14,15 @@ std::vector<T> of_lines(Problem const& problem, T Line::*member) {
   return values;
 }
 
+/// Any doubles have a common divisor. One under this share of the largest weight is too fine to count as a step.
+constexpr double least_step_share = 1e-9;
+
+/// Euclid's algorithm, which is exact because remainders are.
+double greatest_common_divisor(double a, double b) {
+  while (b > 0) a = std::exchange(b, std::fmod(a, b));
+  return a;
+}
+
 }  // namespace
 
 Goal::Goal(Problem const& binder)
@@ -50,6 +59,10 @@ double Goal::relative_gap(double score, double bound) const {
   return (bound - score) / (objective == Objective::min_power ? -score : bound);
 }
 
+double Goal::proved_gap(double score, double bound) const {
+  return relative_gap(score, std::max(whole_score_under(bound).value_or(bound), score));
+}
+
 double Goal::least_score() const {
   double least = 0;
   for (Line const& line : problem.lines) least -= objective == Objective::min_power ? line.power_budget_w : 0;
@@ -57,16 +70,16 @@ double Goal::least_score() const {
 }
 
 std::optional<double> Goal::whole_score_under(double limit) const {
-  double step = HUGE_VAL;
+  // Rounding never takes a product or quotient from above a whole number to under it, so neither floor is too low.
+  double step = 0;
   double level = 0;
   for (double const own : weight) {
     if (own == 0) continue;
-    step = std::min(step, own);
+    step = greatest_common_divisor(step, own);
     level = std::max(level, std::floor(limit * own) / own);
   }
   if (objective == Objective::max_min) return level;
-  auto const is_multiple = [&](double own) { return std::remainder(own, step) == 0; };
-  if (!std::isfinite(step) || !std::all_of(weight.begin(), weight.end(), is_multiple)) return {};
+  if (!(step > least_step_share * *std::max_element(weight.begin(), weight.end()))) return {};
   return std::floor(limit / step) * step;
 }
 

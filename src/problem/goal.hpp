@@ -34,6 +34,9 @@ struct Goal {
   double objective_of(double score) const { return objective == Objective::min_power ? 0.0 - score : score; }
   double relative_gap(double score, double bound) const;
 
+  /// The same to the bound as whole_score_under() rounds it.
+  double proved_gap(double score, double bound) const;
+
   /// No allocation scores less than this, so a bound under it shows that the targets are impossible.
   double least_score() const;
 

@@ -78,7 +78,8 @@ std::vector<std::string> verdict(input::Scenario const& scenario, Solution const
     if (solution.bound && solution.gap) {
       sentences.push_back(fmt::format("Proved {} bound {}: the gap is {}{}.",
                                       problem.objective == Objective::min_power ? "lower" : "upper",
-                                      describe_objective(problem, *solution.bound), describe_percent(*solution.gap),
+                                      describe_objective(problem, solution.rounded_bound.value_or(*solution.bound)),
+                                      describe_percent(*solution.gap),
                                       solution.status == Status::certified
                                           ? ""
                                           : ", over the tolerance of " + describe_percent(scenario.options.tolerance)));

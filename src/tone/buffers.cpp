@@ -6,6 +6,8 @@
 #include "device/lanes/line_group.hpp"
 #include "device/lanes/pack.hpp"
 #include "device/runtime.hpp"
+#include "tone/perron/layout.hpp"
+#include "tone/perron/search.hpp"
 #include "tonewise/batched/first_best.hpp"
 
 namespace tonewise::tone {
@@ -15,6 +17,7 @@ constexpr device::Stages list_stage = 1U;
 constexpr device::Stages bounded_stage = 2U;
 constexpr device::Stages exhaustive_stage = 4U;
 constexpr device::Stages bit_adding_stage = 8U;
+constexpr device::Stages perron_stage = 16U;
 
 /// MIPB's rows for each tone, beside the corner's matrix.
 constexpr int tone_state_rows = 13;
@@ -40,6 +43,18 @@ constexpr int exhaustive_items_per_thread = 32;
 constexpr int gpu_exhaustive_items = 1 << 19;
 constexpr double exhaustive_mb_per_thread = 4;
 constexpr double gpu_exhaustive_mb = 512;
+
+/// A Perron search holds up to this many nodes, in up to this much memory. A CPU's threads each take turns at several
+/// searches, so that they finish a launch together. A GPU has as many as fit.
+constexpr std::size_t most_tree_nodes = device::gpu_shaped ? 1024 : 16384;
+constexpr std::size_t most_tree_bytes = 24 * mib;
+constexpr int trees_per_thread = 6;
+constexpr std::size_t most_perron_bytes = device::gpu_shaped ? 4096 * mib : 2048 * mib;
+
+std::size_t tree_node_bytes(std::size_t width) {
+  return width *
+         (perron::range_rows * sizeof(double) + (perron::multiplier_rows + perron::inherited_rows) * sizeof(float));
+}
 
 /// The number of line groups of this size. It must never depend on the threads, because in the bounded search it
 /// decides which of two equally good loadings is met first.
@@ -118,6 +133,33 @@ ExhaustiveBuffers::ExhaustiveBuffers(device::WorkspacePlan& plan, int tones, std
   scratch = plan.declare<double>(slots * slot_doubles, exhaustive_stage);
 }
 
+int most_perron_nodes(int lines) {
+  return static_cast<int>(
+      std::min(most_tree_nodes, most_tree_bytes / tree_node_bytes(perron::padded(lines, perron::block_columns))));
+}
+
+PerronBuffers::PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {
+  if (!settings.has(Kernels::perron)) return;
+  perron::Sizes const sizes{perron::padded(lines, perron::block_columns)};
+  std::size_t const width = sizes.width;
+  std::size_t const capacity = most_perron_nodes(lines);
+  std::size_t const bytes_each =
+      capacity * tree_node_bytes(width) + sizes.doubles() * sizeof(double) + sizes.floats() * sizeof(float);
+  slots = std::min(tones, static_cast<int>(most_perron_bytes / bytes_each));
+  if (!device::gpu_shaped) slots = std::min(slots, trees_per_thread * device::thread_count());
+  std::size_t const count = slots;
+  searches = plan.declare<perron::Search>(count, perron_stage);
+  nodes = plan.declare<perron::Node>(count * capacity, perron_stage);
+  live = plan.declare<int>(count * width, perron_stage);
+  doubles = plan.declare<double>(count * sizes.doubles(), perron_stage);
+  open = plan.declare<double>(count * capacity, perron_stage);
+  ranges = plan.declare<double>(count * capacity * perron::range_rows * width, perron_stage);
+  floats = plan.declare<float>(count * sizes.floats(), perron_stage);
+  multipliers = plan.declare<float>(count * capacity * perron::multiplier_rows * width, perron_stage);
+  inherited = plan.declare<float>(count * capacity * perron::inherited_rows * width, perron_stage);
+  relaxed = plan.declare<float>(count * 2 * width, perron_stage);
+}
+
 SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {
   if (!settings.has(Kernels::spectra)) return;
   std::size_t const width = device::row_width(lines);
@@ -145,6 +187,7 @@ Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const
       list(plan, tones, static_cast<int>(lines.size())),
       bounded(plan, tones, lines, settings),
       exhaustive(plan, tones, lines, settings),
+      perron(plan, tones, static_cast<int>(lines.size()), settings),
       spectra(plan, tones, static_cast<int>(lines.size()), settings),
       bit_adding(plan, tones, static_cast<int>(lines.size()), settings) {}
 

@@ -13,6 +13,10 @@ struct Best;
 }  // namespace tonewise::batched
 
 namespace tonewise::tone {
+namespace perron {
+struct Node;
+struct Search;
+}  // namespace perron
 
 /// The rows of scratch that a line group may take beside its matrices, if its width is not a constant.
 inline constexpr int spare_rows = 40;
@@ -115,6 +119,18 @@ struct ExhaustiveBuffers {
   device::Buffer<double> tone_rows, scratch;  ///< Sized for double precision.
 };
 
+/// Each of `slots` teams has an equal part of every array, in which it searches one group of tones at a time.
+struct PerronBuffers {
+  PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
+
+  int slots = 0;
+  device::Buffer<perron::Search> searches;
+  device::Buffer<perron::Node> nodes;
+  device::Buffer<int> live;
+  device::Buffer<double> doubles, open, ranges;
+  device::Buffer<float> floats, multipliers, inherited, relaxed;
+};
+
 /// Continuous spectra, which stay on the device while other kernels run. Rows are padded.
 struct SpectraBuffers {
   SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
@@ -144,6 +160,7 @@ struct Buffers {
   ListBuffers list;
   BoundedBuffers bounded;
   ExhaustiveBuffers exhaustive;
+  PerronBuffers perron;
   SpectraBuffers spectra;
   BitAddingBuffers bit_adding;
 };

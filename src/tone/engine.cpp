@@ -96,7 +96,7 @@ std::size_t Engine::device_bytes(int tones, std::vector<Line> const& lines, Engi
 }
 
 Sweep::Sweep(Model const& model, Prices at, Loadings start)
-    : prices(std::move(at)), best(std::move(start)), value(model.tones), upper(model.tones) {
+    : prices(std::move(at)), best(std::move(start)), value(model.tones), upper(model.tones), trees(model.tones) {
   for (int k = 0; k < model.tones; ++k) {
     value[k] = lagrangian(prices, best.bits_of(k), best.power_of(k));
     for (int n = 0; n < model.lines; ++n) upper[k] += prices.per_bit[n] * model.top_bits[model.at(k, n)];

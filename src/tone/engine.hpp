@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "certificate/evidence.hpp"
 #include "device/context.hpp"
 #include "tone/model.hpp"
 #include "tonewise/options.hpp"
@@ -13,7 +14,7 @@
 namespace tonewise::tone {
 
 /// The kernels that an Engine can run beside the local searches, which it always can.
-enum class Kernels { bounded, exhaustive, spectra, bit_adding };
+enum class Kernels { bounded, exhaustive, perron, spectra, bit_adding };
 
 struct EngineSettings {
   bool has(Kernels wanted) const { return std::find(kernels.begin(), kernels.end(), wanted) != kernels.end(); }
@@ -33,6 +34,7 @@ struct Sweep {
   std::vector<double> value;        ///< Of `best`.
   std::vector<double> upper;        ///< Never below the maximum, but for rounding.
   std::vector<std::int64_t> boxes;  ///< Examined by the latest bounded search.
+  certificate::ProofTrees trees;    ///< The one that proves the most of each tone, if any has lowered its bound.
   std::int64_t candidates = 0;
 };
 
@@ -43,8 +45,12 @@ enum class Effort {
   descend,  ///< Move one line at a time until no move gains.
   grow,     ///< The same, one bit at a time, so that from silence all lines rise together.
   raise,    ///< The same, but only ever adding bits.
+  swap,     ///< Then take a bit from each line in turn, and keep that if the others can add more in its place.
+  follow,   ///< The same, after a climb towards fractional bits. Those are given in steps of 1 / `guide_steps`.
   kick,     ///< Then force each line in turn up, down and off, and keep it if the others more than make up for it.
 };
+
+inline constexpr int guide_steps = 8;
 
 struct BoundedLimits {
   std::vector<double> allowance;  ///< Prove each tone only to within this of its best loading; empty for exactly.

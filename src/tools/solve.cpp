@@ -17,7 +17,7 @@ SolveResult solve(input::Scenario const& scenario, device::Context const& contex
     }
     context.report(now);
   };
-  result.solution = balance::solve(scenario.problem, scenario.options, recording);
+  result.solution = balance::solve(scenario.problem, scenario.options, recording, &result.evidence);
   result.static_bits = static_bits(scenario.problem);
   return result;
 }

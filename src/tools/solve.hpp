@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "certificate/evidence.hpp"
 #include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
 #include "tonewise/solution.hpp"
@@ -21,6 +22,7 @@ struct SolveResult {
   Solution solution;
   std::vector<Milestone> history;
   std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.
+  certificate::Evidence evidence;
 };
 
 /// Balances the scenario's spectra. If it is cancelled, the result is the best answer so far. Every rank must call it.

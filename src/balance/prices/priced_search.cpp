@@ -94,7 +94,7 @@ class PricedSearch {
     if (!meets_targets()) return false;
     if (decisive_ && answer->merit.score >= *decisive_) return true;
     if (decisive_ && bound >= *decisive_) return false;
-    return goal_.relative_gap(answer->merit.score, bound) <= tolerance_;
+    return goal_.proved_gap(answer->merit.score, bound) <= tolerance_;
   }
 
   bool finished() const { return proof && close_to(proof->score); }

@@ -69,6 +69,7 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                        {"stopped", name_of(stop_names, solution.stop)},
                        {"objective", solution.objective},
                        {bound_key(scenario.problem), number_or_null(solution.bound)},
+                       {"rounded_bound", number_or_null(solution.rounded_bound)},
                        {"gap", number_or_null(solution.gap)},
                        {"target_share_bound", number_or_null(solution.target_share_bound)},
                        {"lines", solved_lines(scenario, solution, result.static_bits)},

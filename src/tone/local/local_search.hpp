@@ -24,12 +24,18 @@ class LocalSearch {
   /// Starts from as much of `bits` as is feasible, and leaves the result there and in `at`. Returns false if the result
   /// proves infeasible when it is solved afresh.
   KOKKOS_FUNCTION bool run(ToneData const& tone, Effort effort, Row& bits) {
-    if (!at.load(tone, bits)) load_what_fits(tone, bits);
+    if (effort == Effort::follow) {
+      climb_towards(tone, bits);
+    } else if (!at.load(tone, bits)) {
+      load_what_fits(tone, bits);
+    }
     least_gain_ = group().max(0, [&](int n) { return least_gain_share * at.per_bit[n]; });
     lowered_ = false;
     may_lower_ = effort != Effort::raise;
+    if (effort == Effort::follow) refill(no_line);
     descend(no_line, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
     if (effort == Effort::kick) kick_until_stable();
+    if (effort == Effort::swap || effort == Effort::follow) swap_until_stable();
     group().each([&](int n) { bits[n] = at.bits[n]; });
     return lowered_ ? at.load(tone, bits) : at.within_caps();
   }
@@ -68,6 +74,9 @@ class LocalSearch {
   /// Limits that only a cycle would reach: the moves of a descent for each bit, and the kicks for each line.
   static constexpr int most_moves_per_bit = 4;
   static constexpr int most_kicks_per_line = 8;
+
+  /// A guide's fractional bit is taken if it is over this.
+  static constexpr double least_shortfall = 0.3;
 
   /// All that decides the gain of moving one line while the others keep their bits.
   struct LineMove {
@@ -109,6 +118,45 @@ class LocalSearch {
       int fitting = device::lesser(whole(bits, n), whole(at.top_bits, n));
       while (fitting > 0 && move.gain(fitting, snr_for(fitting)) == -device::infinity) --fitting;
       if (fitting > 0) at.move(n, fitting);
+    }
+  }
+
+  /// Keeps giving a bit to the line that is furthest under its guide, among those on which one gains.
+  KOKKOS_FUNCTION void climb_towards(ToneData const& tone, Row const& guide) {
+    at.reset(tone);
+    for (;;) {
+      assess_single_bits();
+      device::Largest const behind = group().first_max(
+          least_shortfall, [&](int n) { return gain_up[n] > 0 ? guide[n] / guide_steps - at.bits[n] : 0; });
+      if (behind.index == no_line || !at.move(behind.index, whole(at.bits, behind.index) + 1)) return;
+    }
+  }
+
+  /// Adds bits while any gains. Where power is free all gain alike, so those that disturb least go first.
+  KOKKOS_FUNCTION void refill(int frozen) {
+    for (;;) {
+      assess_single_bits();
+      device::Largest const offer = group().first_max(least_gain_, [&](int n) {
+        return n == frozen ? 0 : gain_up[n] / (1 + (2 * at.snr[n] + 1) * at.self_coupling[n]);
+      });
+      if (offer.index == no_line || !at.move(offer.index, whole(at.bits, offer.index) + 1)) return;
+    }
+  }
+
+  KOKKOS_FUNCTION void swap_until_stable() {
+    kept_.assign(at);
+    int const lines = group().lines();
+    for (int turn = 0, quiet = 0; quiet < lines && turn < most_kicks_per_line * lines; ++turn, ++quiet) {
+      int const n = turn % lines;
+      int const bits = whole(at.bits, n);
+      if (bits == 0) continue;
+      if (move(n, bits - 1)) refill(n);
+      if (at.value > kept_.value + least_kick_factor * least_gain_) {
+        kept_.assign(at);
+        quiet = -1;
+      } else {
+        at.assign(kept_);
+      }
     }
   }
 

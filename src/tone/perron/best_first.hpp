@@ -1,0 +1,177 @@
+#pragma once
+
+// The best-first search of one group of tones, by one team. The largest bound of its open nodes is always a proof.
+
+#include "tone/perron/branching.hpp"
+#include "tone/perron/diagonal.hpp"
+#include "tone/perron/envelope.hpp"
+#include "tone/perron/newton.hpp"
+
+namespace tonewise::tone::perron {
+
+/// One search's nodes. None is ever dropped, since all of them are the stored proof.
+struct Tree {
+  Node* nodes;
+  double* open;  ///< Each node's bound, or -infinity once it is split or closed.
+  double* ranges;
+  float* multipliers;
+  float* inherited;
+  float* relaxed;  ///< A row of mean bits and one of mean powers, from the latest node that was fully minimised.
+};
+
+class BestFirst {
+ public:
+  KOKKOS_FUNCTION BestFirst(Tableau const& tableau, Tree const& tree, Search& search)
+      : at(tableau), tree_(tree), search_(search) {}
+
+  /// Evaluates about this many more nodes. If there is none yet, the tableau must hold the envelope.
+  KOKKOS_FUNCTION void advance(int nodes) {
+    if (search_.nodes == 0) search_.gram = Diagonal(at).start();
+    if (search_.nodes == 0 && search_.gram) use_gram_mode(at);
+    for (int const end = search_.nodes + nodes;;) {
+      device::Largest const top =
+          device::first_max(at.team, search_.nodes, search_.floor, [&](int node) { return tree_.open[node]; });
+      if (search_.nodes > 0) note_bound(top);
+      if (search_.finished || search_.nodes >= end) return;
+      Node const split = search_.nodes > 0 ? tree_.nodes[top.index] : Node{};
+      int const children = split.branch == Branch::bits || split.branch == Branch::interference ? 2 : 1;
+      if (search_.nodes > 0) {
+        once(at.team, [&] {
+          tree_.nodes[top.index].first_child = search_.nodes;
+          tree_.open[top.index] = -device::infinity;
+        });
+      }
+      TONEWISE_ROLLED
+      for (int child = 0; child < children; ++child, ++search_.nodes) {
+        if (search_.nodes > 0) take_part(top.index, split, child);
+        evaluate();
+      }
+    }
+  }
+
+ private:
+  using Branch = certificate::Branch;
+
+  // The temperatures of the soft bound, in units of the dearest bit. The first is for the root alone, and the last for
+  // a node that is within `near_floor` of the floor for each line.
+  static constexpr float hottest = 1;
+  static constexpr float warm = 0.2F;
+  static constexpr float cool = 0.05F;
+  static constexpr float coldest = 0.0125F;
+  static constexpr double near_floor = 0.1;
+  static constexpr int steps_each = 8;
+  static constexpr int hottest_steps = 32;
+
+  /// The root's E is improved this many times, and a later node's once.
+  static constexpr int root_improvements = 10;
+
+  /// A node is put aside once its excess over the floor is this share of its parent's. It may never be needed again.
+  static constexpr double rough_share = 0.6;
+
+  KOKKOS_FUNCTION void note_bound(device::Largest const& top) {
+    search_.bound = top.value;
+    if (search_.nodes == 1 || 4 * search_.nodes <= search_.most_nodes) {
+      search_.earlier_bound = top.value;
+      search_.earlier_nodes = search_.nodes;
+    }
+    search_.finished = top.index == device::Largest::none || search_.nodes + 2 > search_.most_nodes ||
+                       tree_.nodes[top.index].branch == Branch::none;
+  }
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_rows(Real* to, Real const* from, int rows) const {
+    each(at.team, rows * at.width, [&](int i) { to[i] = from[i]; });
+  }
+
+  KOKKOS_FUNCTION void take_part(int parent, Node const& split, int child) const {
+    copy_rows(at[Row::least_bits], tree_.ranges + parent * range_rows * at.width, range_rows);
+    copy_rows(at[SteerRow::diagonal], tree_.multipliers + parent * multiplier_rows * at.width, multiplier_rows);
+    if (!search_.gram)
+      copy_rows(at[SteerRow::omega], tree_.inherited + parent * inherited_rows * at.width, inherited_rows);
+    once(at.team, [&] {
+      if (split.branch == Branch::bits)
+        at[child == 0 ? Row::most_bits : Row::least_bits][split.line] = split.level + child;
+      if (split.branch == Branch::interference) at[child == 0 ? Row::most_y : Row::least_y][split.line] = split.level;
+    });
+  }
+
+  /// Bounds the node in the tableau, and adds it to the tree. Its parent's bound is the search's.
+  KOKKOS_FUNCTION void evaluate() const {
+    int const id = search_.nodes;
+    Node node{Branch::empty};
+    double bound = -device::infinity;
+    if (narrow_ranges(at, search_.gram)) {
+      double const enough = id == 0 ? search_.floor : search_.floor + rough_share * (search_.bound - search_.floor);
+      double const own = minimise(enough);
+      bound = device::lesser(own, search_.bound);
+      node.branch = own > search_.floor ? Branch::again : Branch::none;
+      if (own > search_.floor && own < device::infinity) trim_bits(at, own, search_.floor);
+      if (id == 0 || !(own <= enough)) node = choose_split();
+      copy_rows(tree_.ranges + id * range_rows * at.width, at[Row::least_bits], range_rows);
+      copy_rows(tree_.multipliers + id * multiplier_rows * at.width, at[SteerRow::diagonal], multiplier_rows);
+      if (!search_.gram)
+        copy_rows(tree_.inherited + id * inherited_rows * at.width, at[SteerRow::omega], inherited_rows);
+    }
+    once(at.team, [&] {
+      tree_.nodes[id] = node;
+      tree_.open[id] = bound;
+    });
+  }
+
+  KOKKOS_FUNCTION Node choose_split() const {
+    Branching const branching(at);
+    Node const node = branching.choose(search_.gram);
+    at.each_line([&](int n) {
+      tree_.relaxed[n] = branching.mean_bits()[n];
+      tree_.relaxed[at.lines + n] = at[SteerRow::mean_p][n] * static_cast<float>(at[Row::most_power][n]);
+    });
+    return node;
+  }
+
+  /// Lowers the temperature in stages, with E improved after the warm ones, and returns the bound. It stops early at a
+  /// bound that is low enough.
+  KOKKOS_FUNCTION double minimise(double enough) const {
+    bool const root = search_.nodes == 0;
+    float* const point = at[SteerRow::point];
+    SoftBound const soft(at);
+    Diagonal const diagonal(at);
+    soft.set_units();
+    each(at.team, at.rows, [&](int n) {
+      point[n] = at[SteerRow::x][n];
+      point[at.rows + n] = at[SteerRow::r][n] * at[SteerRow::y_unit][n];
+    });
+    auto const unit = static_cast<float>(device::max(at.team, at.lines, 0, [&](int n) { return at[Row::per_bit][n]; }));
+    int const warm_stages = root && !search_.gram ? root_improvements : 1;
+    double stop_under = enough;
+    bool fresh = true;
+    for (int stage = root ? -1 : 0, evaluations = 0;; ++evaluations) {
+      if (fresh && (root || !search_.gram)) diagonal.factor();
+      if (fresh && (root || evaluations > 0)) diagonal.restore_x();
+      if (fresh) soft.make_grid();
+      float const temperature =
+          unit * (stage < 0 ? hottest : (stage < warm_stages ? warm : (stage == warm_stages ? cool : coldest)));
+      double const hard = Newton(at).descend(temperature, stage < 0 ? hottest_steps : steps_each, stop_under);
+      bool const early = hard < stop_under;
+      fresh = !early && !search_.gram && stage >= 0 && stage < warm_stages;
+      if (fresh) diagonal.improve(temperature);
+      if (early || stage >= warm_stages) {
+        at.each_line([&](int n) {
+          at[SteerRow::x][n] = point[n];
+          at[SteerRow::r][n] = point[at.rows + n] / at[SteerRow::y_unit][n];
+        });
+        double const bound = evaluate_bound(at);
+        bool const near = stage == warm_stages && bound - search_.floor < near_floor * unit * at.lines;
+        if (bound <= enough || !(early || near)) return bound;
+        // The grid understates the bound, so the next stop allows for that. A third is not tried.
+        if (early) stop_under = stop_under == enough ? enough - 2 * (bound - hard) : -device::infinity;
+      }
+      stage += early ? 0 : 1;
+    }
+  }
+
+  Tableau const& at;
+  Tree tree_;
+  Search& search_;
+};
+
+}  // namespace tonewise::tone::perron

@@ -1,0 +1,304 @@
+// The host's side of the Perron search. It gives each idle team a group of tones, and collects the finished trees.
+// A group's result does not depend on which team or rank had it.
+
+#include "tone/perron/search.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/duration.hpp"
+#include "tone/perron/best_first.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+using certificate::Branch;
+
+/// A team evaluates about this much work in a launch, in seconds of one core.
+constexpr double launch_seconds = 0.02;
+
+/// The pace is first judged after this share of the time that is allowed.
+constexpr double pacing_delay_share = 0.03;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* part_of_slot(device::Array<T> const& all, Index slot, int slots) {
+  return all.data() + slot * static_cast<Index>(all.size() / slots);
+}
+
+struct SearchGroups {
+  static constexpr device::Shape shape{device::warp_lanes};
+
+  DeviceModel model;
+  int slots;
+  int nodes_each;
+  double dearest;
+  device::Array<perron::Search> searches;
+  device::Array<perron::Node> nodes;
+  device::Array<int> live;
+  device::Array<double> doubles, open, ranges;
+  device::Array<float> floats, multipliers, inherited, relaxed;
+
+  KOKKOS_FUNCTION void operator()(perron::Team const& team, Index slot) const {
+    perron::Search search = searches(slot);
+    if (search.finished) return;
+    perron::Envelope const envelope(model, search, part_of_slot(live, slot, slots));
+    if (search.nodes == 0) search.lines = envelope.find_live_lines(team);
+    perron::Tableau const tableau(team, part_of_slot(doubles, slot, slots), part_of_slot(floats, slot, slots),
+                                  search.lines);
+    if (search.nodes == 0) {
+      tableau.clear();
+      envelope.load(tableau, dearest);
+    }
+    perron::Tree const tree{part_of_slot(nodes, slot, slots),     part_of_slot(open, slot, slots),
+                            part_of_slot(ranges, slot, slots),    part_of_slot(multipliers, slot, slots),
+                            part_of_slot(inherited, slot, slots), part_of_slot(relaxed, slot, slots)};
+    perron::BestFirst(tableau, tree, search).advance(nodes_each);
+    perron::once(team, [&] { searches(slot) = search; });
+  }
+};
+
+/// A finished search, on the host.
+struct Grown {
+  perron::Search search;
+  std::vector<int> live;
+  std::vector<perron::Node> nodes;
+  std::vector<float> multipliers;
+
+  /// The tree as docs/verify.md has it, with its nodes depth first.
+  std::string bytes() const {
+    std::string bytes;
+    certificate::append_number<std::uint8_t>(
+        bytes, (search.noise_units ? certificate::noise_units_flag : 0U) | (search.gram ? certificate::gram_flag : 0U));
+    certificate::append_number(bytes, static_cast<std::uint16_t>(search.lines));
+    for (int const line : live) certificate::append_number(bytes, static_cast<std::uint8_t>(line));
+    std::size_t const width = perron::padded(search.lines, perron::block_columns);
+    for (std::vector<int> waiting{0}; !waiting.empty();) {
+      int const id = waiting.back();
+      waiting.pop_back();
+      perron::Node const& node = nodes[id];
+      Branch const branch = node.first_child > 0 || node.branch == Branch::empty ? node.branch : Branch::none;
+      certificate::append_number(bytes, branch);
+      if (branch == Branch::empty) continue;
+      for (int row = search.gram && id > 0 ? 1 : 0; row < perron::multiplier_rows; ++row) {
+        certificate::append_numbers(bytes, multipliers.data() + (id * perron::multiplier_rows + row) * width,
+                                    live.size());
+      }
+      if (branch == Branch::bits || branch == Branch::interference) {
+        certificate::append_number(bytes, static_cast<std::uint8_t>(node.line));
+        certificate::append_number(bytes, node.level);
+        waiting.push_back(node.first_child + 1);
+      }
+      if (branch != Branch::none) waiting.push_back(node.first_child);
+    }
+    bytes.shrink_to_fit();
+    return bytes;
+  }
+};
+
+class PerronSweep {
+ public:
+  PerronSweep(Engine& engine, Sweep& sweep, std::vector<ToneGroup> const& groups)
+      : state_(engine.state()),
+        queue_(*state_.queue),
+        sweep_(sweep),
+        groups_(groups),
+        lines_(state_.model.lines),
+        next_(state_.ranks.rank),
+        summaries_(groups.size()),
+        relaxed_(groups.size() * 2 * lines_),
+        trees_(groups.size()) {
+    PerronBuffers const& buffers = state_.buffers.perron;
+    device::Workspace const& space = state_.workspace;
+    if (buffers.slots == 0) throw std::logic_error("this engine has no memory for the Perron search");
+    state_.set_prices(sweep.prices);
+    double const dearest = *std::max_element(sweep.prices.per_bit.begin(), sweep.prices.per_bit.end());
+    kernel_ = {state_.model,
+               buffers.slots,
+               1 + static_cast<int>(launch_seconds / perron_node_seconds(lines_)),
+               dearest > 0 ? dearest : 1,
+               space[buffers.searches],
+               space[buffers.nodes],
+               space[buffers.live],
+               space[buffers.doubles],
+               space[buffers.open],
+               space[buffers.ranges],
+               space[buffers.floats],
+               space[buffers.multipliers],
+               space[buffers.inherited],
+               space[buffers.relaxed]};
+    searches_.resize(std::min<std::size_t>(buffers.slots, groups.size()));
+    group_of_.assign(searches_.size(), idle);
+  }
+
+  PerronResult run(double seconds, Watch const& watch) {
+    PerronResult result;
+    Stopwatch const clock;
+    while (result.complete && state_.ranks.any(fill_slots())) {
+      queue_.upload(kernel_.searches, searches_);
+      queue_.run("tonewise::perron::search", static_cast<Index>(searches_.size()), kernel_);
+      queue_.download(searches_, kernel_.searches);
+      for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
+        if (group_of_[slot] != idle && searches_[slot].finished) collect(slot);
+      }
+      double const done = work_done();
+      double const elapsed_s = clock.elapsed_s();
+      if (elapsed_s > pacing_delay_share * seconds && done > 0) keep_pace(done * (seconds - elapsed_s) / elapsed_s);
+      result.hurried = result.hurried || node_share_ < 1;
+      double const left = work_left(node_share_);
+      result.complete = watch(left > 0 ? done / (done + left) : 0) || !state_.ranks.any(left > 0);
+    }
+    for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
+      if (group_of_[slot] != idle) collect(slot);
+    }
+    result.hurried = state_.ranks.any(result.hurried);
+    result.groups = gather();
+    return result;
+  }
+
+ private:
+  static constexpr int idle = -1;
+
+  struct Summary {
+    double bound;
+    double closing;
+    std::int64_t nodes;
+    std::int64_t bytes;
+  };
+
+  int nodes_for(int group, double share) const {
+    return std::clamp(static_cast<int>(groups_[group].nodes * share), 1, most_perron_nodes(lines_));
+  }
+
+  /// Returns whether any team has work.
+  bool fill_slots() {
+    for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
+      if (group_of_[slot] == idle && next_ < static_cast<int>(groups_.size())) {
+        ToneGroup const& group = groups_[group_of_[slot] = next_];
+        searches_[slot] = {group.first_tone, group.tones, 0, group.noise_units, group.floor / kernel_.dearest};
+        next_ += state_.ranks.size;
+      }
+      searches_[slot].finished = group_of_[slot] == idle;
+      if (group_of_[slot] != idle) searches_[slot].most_nodes = nodes_for(group_of_[slot], node_share_);
+    }
+    return std::any_of(group_of_.begin(), group_of_.end(), [](int group) { return group != idle; });
+  }
+
+  double work_of(int group, int nodes) const {
+    return nodes > 0 ? perron_node_seconds(groups_[group].lines) * (nodes - 1 + perron_root_nodes) : 0;
+  }
+
+  double work_done() const {
+    double work = collected_work_;
+    for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
+      if (group_of_[slot] != idle) work += work_of(group_of_[slot], searches_[slot].nodes);
+    }
+    return work;
+  }
+
+  double work_left(double share) const {
+    double work = 0;
+    for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
+      int const group = group_of_[slot];
+      if (group == idle) continue;
+      int const done = searches_[slot].nodes;
+      work += work_of(group, std::max(nodes_for(group, share), done + 1)) - work_of(group, done);
+    }
+    for (int group = next_; group < static_cast<int>(groups_.size()); group += state_.ranks.size) {
+      work += work_of(group, nodes_for(group, share));
+    }
+    return work;
+  }
+
+  /// Finds the share of their nodes with which the groups take no more than this.
+  void keep_pace(double work) {
+    constexpr double step = 0.93;
+    constexpr double least_share = 1e-3;
+    node_share_ = std::min(node_share_ / step / step, 1.0);
+    while (node_share_ > least_share && work_left(node_share_) > work) node_share_ *= step;
+  }
+
+  template <class T>
+  std::vector<T> download(device::Array<T> const& all, std::size_t slot, std::size_t count) const {
+    std::vector<T> values(count);
+    queue_.download(values, device::Array<T>(all.data() + slot * (all.size() / kernel_.slots), count));
+    return values;
+  }
+
+  void collect(std::size_t slot) {
+    int const group = std::exchange(group_of_[slot], idle);
+    perron::Search const& search = searches_[slot];
+    std::size_t const lines = search.lines;
+    std::size_t const node_floats =
+        perron::multiplier_rows * static_cast<std::size_t>(perron::padded(search.lines, perron::block_columns));
+    Grown const grown{search, download(kernel_.live, slot, lines), download(kernel_.nodes, slot, search.nodes),
+                      download(kernel_.multipliers, slot, search.nodes * node_floats)};
+    trees_[group] = grown.bytes();
+    std::vector<float> const relaxed = download(kernel_.relaxed, slot, 2 * lines);
+    double dearest_live = 0;
+    for (std::size_t n = 0; n < lines; ++n) {
+      std::size_t const first = 2 * static_cast<std::size_t>(group) * lines_ + grown.live[n];
+      relaxed_[first] = relaxed[n];
+      relaxed_[first + lines_] = relaxed[lines + n];
+      dearest_live = std::max(dearest_live, sweep_.prices.per_bit[grown.live[n]] / kernel_.dearest);
+    }
+    double const growth = std::log(static_cast<double>(search.nodes) / search.earlier_nodes);
+    double const closing = growth > 0 ? (search.earlier_bound - search.bound) / growth : 0;
+    summaries_[group] = {search.bound + certificate::tree_margin * dearest_live, std::isfinite(closing) ? closing : 0,
+                         search.nodes, static_cast<std::int64_t>(trees_[group].size())};
+    collected_work_ += work_of(group, search.nodes);
+  }
+
+  /// Shares the ranks' results, and brings them into the sweep.
+  std::vector<GroupResult> gather() {
+    state_.ranks.combine(summaries_);
+    state_.ranks.combine(relaxed_);
+    std::vector<GroupResult> results(groups_.size());
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      Summary const& summary = summaries_[i];
+      if (summary.nodes == 0) continue;
+      trees_[i].resize(summary.bytes);
+      if (state_.ranks.size > 1) state_.ranks.bitwise_or(trees_[i].data(), trees_[i].size());
+      float const* const relaxed = &relaxed_[2 * i * lines_];
+      results[i] = {summary.bound * kernel_.dearest,
+                    summary.closing * kernel_.dearest,
+                    static_cast<int>(summary.nodes),
+                    {relaxed, relaxed + lines_},
+                    {relaxed + lines_, relaxed + lines_ + lines_}};
+      sweep_.candidates += summary.nodes;
+      auto const tree = std::make_shared<certificate::ProofTree const>(
+          certificate::ProofTree{groups_[i].first_tone, groups_[i].tones, summary.bound, std::move(trees_[i])});
+      for (int k = tree->first_tone; k < tree->first_tone + tree->tones; ++k) {
+        if (!(results[i].bound < sweep_.upper[k])) continue;
+        sweep_.upper[k] = results[i].bound;
+        sweep_.trees[k] = tree;
+      }
+    }
+    return results;
+  }
+
+  Engine::State const& state_;
+  device::Queue& queue_;
+  Sweep& sweep_;
+  std::vector<ToneGroup> const& groups_;
+  int lines_;
+  int next_;
+  SearchGroups kernel_{};
+  std::vector<perron::Search> searches_;
+  std::vector<int> group_of_;
+  double node_share_ = 1;
+  double collected_work_ = 0;
+  // These three are by group, and zero for those of other ranks until they are gathered.
+  std::vector<Summary> summaries_;
+  std::vector<float> relaxed_;
+  std::vector<std::string> trees_;
+};
+
+}  // namespace
+
+PerronResult search_perron(Engine& engine, Sweep& sweep, std::vector<ToneGroup> const& groups, double seconds,
+                           Watch const& watch) {
+  auto const region = engine.state().queue->region("tonewise::perron");
+  return PerronSweep(engine, sweep, groups).run(seconds, watch);
+}
+
+}  // namespace tonewise::tone
