@@ -21,24 +21,21 @@ constexpr double most_isb_s = 60;
 /// One core's time for the bound of a heuristic that `auto` chose.
 constexpr double bound_seconds = 45;
 
-/// Up to this many lines, a staged search of the whole binder proves more than searches of its parts.
-constexpr int most_lines_unsplit = 32;
-constexpr int least_part_lines = 4;
+/// An exact search that runs out of time falls back on Perron searches of up to this many nodes.
+constexpr int fallback_tree_nodes = 256;
 
 /// A guess at how many CPU cores a GPU is worth in the local and bounded searches.
 constexpr double cores_per_gpu = 16;
 
 double cores() { return device::backend_is_gpu() ? cores_per_gpu : device::thread_count(); }
 
-// The next four functions are fits to the benchmarks, in seconds of one core.
+// The next three functions are fits to the benchmarks, in seconds of one core.
 
 double pricing_seconds(double tones, double lines) {
   return tones * (2e-5 + 1e-6 * lines * lines + 1e-7 * std::pow(lines, 3));
 }
 
 double bounded_sweep_seconds(double tones, double lines) { return tones * 2e-6 * std::pow(1.55, lines); }
-
-double box_seconds(double lines) { return 2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3); }
 
 double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
   double const gains = tones * lines * lines;
@@ -58,16 +55,7 @@ Algorithm choose_algorithm(Problem const& problem, Options const& options) {
   bool const quick = lines <= most_lines_at_once && bounded_sweep_seconds(problem.tones, lines) < most_osb_sweep_s;
   if (quick || options.search != Search::automatic) return Algorithm::osb;
   bool const dsb_serves = problem.objective == Objective::weighted_sum;
-  return pricing_seconds(problem.tones, lines) < most_isb_s || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
-}
-
-/// The largest parts that can about be searched in `bound_seconds`, or 0 if the binder is to be bounded whole.
-int choose_part_size(Problem const& problem) {
-  auto const lines = static_cast<double>(problem.lines.size());
-  if (lines <= most_lines_unsplit || problem.objective != Objective::weighted_sum) return 0;
-  int size = most_lines_at_once;
-  while (size > least_part_lines && lines / size * bounded_sweep_seconds(problem.tones, size) > bound_seconds) --size;
-  return size;
+  return pricing_seconds(problem.tones, lines) < 100*most_isb_s || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
 }
 
 /// Plans OSB's exact sweeps, and returns a rough time for one.
@@ -75,6 +63,8 @@ double plan_exact_proof(Problem const& problem, Options const& options, int rank
   double const loadings = tone::candidate_count(problem.lines);
   bool const asked = options.search == Search::exhaustive;
   plan.engine.kernels.push_back(tone::Kernels::bounded);
+  if (problem.lines.size() > most_lines_in_a_moment) plan.engine.kernels.push_back(tone::Kernels::perron);
+  if (problem.lines.size() <= most_lines_at_once) plan.engine.most_tree_nodes = fallback_tree_nodes;
   if (!asked && (options.search == Search::bounded || loadings > most_loadings_to_enumerate)) {
     plan.proof.kind = ProofPlan::Kind::bounded;
     return bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size())) / cores();
@@ -91,13 +81,11 @@ double plan_exact_proof(Problem const& problem, Options const& options, int rank
   return sweep_s;
 }
 
-/// Plans a fixed amount of work on a bound, and returns a rough time for it.
-double plan_limited_proof(Problem const& problem, Plan& plan) {
-  plan.part_size = choose_part_size(problem);
+/// Plans a bound that is pursued while it keeps falling, and returns a rough time for it.
+double plan_limited_proof(Plan& plan) {
   plan.proof.kind = ProofPlan::Kind::bounded;
-  plan.proof.most_boxes =
-      bound_seconds / box_seconds(plan.part_size > 0 ? plan.part_size : static_cast<double>(problem.lines.size()));
-  if (plan.part_size == 0) plan.engine.kernels.push_back(tone::Kernels::bounded);
+  plan.proof.may_give_up = true;
+  plan.engine.kernels = {tone::Kernels::bounded, tone::Kernels::perron};
   return bound_seconds / cores();
 }
 
@@ -113,7 +101,7 @@ Plan make_plan(Problem const& problem, Options const& options, device::Context c
   if (plan.algorithm == Algorithm::osb) {
     proof_s = plan_exact_proof(problem, options, context.ranks.size, plan);
   } else if (automatic) {
-    proof_s = plan_limited_proof(problem, plan);
+    proof_s = plan_limited_proof(plan);
   }
   if (plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale) {
     plan.engine.kernels.push_back(tone::Kernels::spectra);

@@ -11,7 +11,6 @@ namespace tonewise::balance {
 struct Plan {
   Algorithm algorithm;
   ProofPlan proof;
-  int part_size;  ///< If above 0, the bound is for parts of this many lines, and not for the whole binder.
   tone::EngineSettings engine;
   std::size_t workspace_bytes;  ///< Exactly what it allocates on the device.
   double rough_seconds;         ///< Good to a factor of a few for common binders.

@@ -44,6 +44,11 @@ class Run {
     return false;
   }
 
+  /// Notes that the time limit has decided how much work is done.
+  void run_out_of_time() {
+    if (stop != Stop::cancelled) stop = Stop::time_limit;
+  }
+
   /// Notes that an algorithm ran out of iterations, unless something else stopped it.
   void give_up() {
     if (stop == Stop::converged) stop = Stop::iteration_limit;

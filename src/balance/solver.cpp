@@ -1,6 +1,5 @@
 #include "balance/solver.hpp"
 
-#include "balance/bounds/by_parts.hpp"
 #include "balance/finish.hpp"
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/prices/priced_search.hpp"
@@ -27,8 +26,7 @@ Solver::Solver(Problem const& problem, Options const& options, device::Context c
       pool_(model_) {}
 
 Claim Solver::search(PricedGoal const& goal, Run& run) {
-  // A bound by parts is made afterwards, on engines of its own.
-  ProofPlan const proof = plan_.part_size > 0 ? ProofPlan{} : plan_.proof;
+  ProofPlan const& proof = plan_.proof;
   switch (plan_.algorithm) {
     case Algorithm::iwf: return iterative_water_filling(engine_, goal, run);
     case Algorithm::mipb: return incremental_power_balancing(engine_, goal, run);
@@ -41,7 +39,6 @@ Claim Solver::search(PricedGoal const& goal, Run& run) {
 
 Solution Solver::solve(PricedGoal const& goal, Run& run) {
   Claim claim = search(goal, run);
-  if (plan_.part_size > 0) claim.proof = bound_by_parts(goal, plan_.part_size, plan_.proof.most_boxes, run);
   std::optional<Proof>& proof = claim.conflict ? claim.conflict : claim.proof;
   evidence_ = proof ? std::move(proof->evidence) : certificate::Evidence{};
   // ISB whose bound turned out exact is OSB.

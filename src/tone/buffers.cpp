@@ -142,7 +142,8 @@ PerronBuffers::PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, 
   if (!settings.has(Kernels::perron)) return;
   perron::Sizes const sizes{perron::padded(lines, perron::block_columns)};
   std::size_t const width = sizes.width;
-  std::size_t const capacity = most_perron_nodes(lines);
+  capacity = most_perron_nodes(lines);
+  if (settings.most_tree_nodes > 0) capacity = std::min(capacity, settings.most_tree_nodes);
   std::size_t const bytes_each =
       capacity * tree_node_bytes(width) + sizes.doubles() * sizeof(double) + sizes.floats() * sizeof(float);
   slots = std::min(tones, static_cast<int>(most_perron_bytes / bytes_each));

@@ -124,6 +124,7 @@ struct PerronBuffers {
   PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
   int slots = 0;
+  int capacity = 0;  ///< The nodes of each.
   device::Buffer<perron::Search> searches;
   device::Buffer<perron::Node> nodes;
   device::Buffer<int> live;

@@ -103,6 +103,20 @@ Sweep::Sweep(Model const& model, Prices at, Loadings start)
   }
 }
 
+double value_step(Prices const& prices) {
+  double step = HUGE_VAL;
+  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
+    if (prices.per_watt[n] > 0) return 0;
+    if (prices.per_bit[n] > 0) step = std::min(step, prices.per_bit[n]);
+  }
+  for (double const price : prices.per_bit) {
+    if (price > certificate::most_price_steps * step ||
+        std::abs(price / step - std::round(price / step)) > certificate::whole_price_tolerance)
+      return 0;
+  }
+  return std::isfinite(step) ? step : 0;
+}
+
 void adopt(Engine& engine, Loadings& found, Sweep& sweep) {
   engine.least_powers(found);
   for (int item = 0; item < found.size(); ++item) {

@@ -22,6 +22,7 @@ struct EngineSettings {
   std::vector<Kernels> kernels{};  ///< Those for which it reserves memory.
   double batch_mb = 0;             ///< For the exhaustive search's work items; 0 leaves it to the back end.
   bool share_storage = true;       ///< Whether kernels that never run together share their memory.
+  int most_tree_nodes = 0;         ///< For each Perron search; 0 for as many as it can use.
 };
 
 /// What is known about every tone's maximum of the Lagrangian at one set of prices. Searches only tighten it.
@@ -37,6 +38,10 @@ struct Sweep {
   certificate::ProofTrees trees;    ///< The one that proves the most of each tone, if any has lowered its bound.
   std::int64_t candidates = 0;
 };
+
+/// When power is free and the bit prices are multiples of the least, so is every loading's value. This is that
+/// step, or 0 if there is none.
+double value_step(Prices const& prices);
 
 /// Called between launches with the share of the work that is done. Returns false to stop the search.
 using Watch = std::function<bool(double)>;

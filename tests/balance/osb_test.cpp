@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "balance/bounds/by_parts.hpp"
 #include "balance/bounds/proving.hpp"
 #include "balance/finish.hpp"
 #include "fixtures/device.hpp"
@@ -84,37 +83,6 @@ TEST_F(Osb, ProofsHoldOnManyUnrelatedTones) {
     ASSERT_NO_FATAL_FAILURE(expect_valid(problem, solution));
     ASSERT_NO_FATAL_FAILURE(expect_sound_proof(problem, solution));
     ASSERT_EQ(solution.stop, Stop::converged);
-  }
-}
-
-TEST_F(Osb, TheBoundByPartsIsAboveTheWholeBindersDualFunction) {
-  for (unsigned seed = 0; seed < rounds(40); ++seed) {
-    Problem problem = Dice(seed).problem(Channels(seed % channel_kinds), 5, 6, 3);
-    problem.lines[3].min_bits_per_symbol = seed % 2;
-    tone::Model const model(problem);
-    Options const options;
-    balance::Run run(options, device::Context{});
-    Solution solution = solve(problem, osb());
-    if (solution.status == Status::infeasible) continue;
-    balance::Proof const proof = bound_by_parts(balance::PricedGoal(model), 2, 1e6, run).value();
-    for (int n = 0; n < 5; ++n) solution.lines[n] = {0, 0, proof.power_price[n], proof.rate_price[n]};
-    EXPECT_GE(proof.score, dual_bound(problem, solution)) << seed;
-  }
-}
-
-TEST_F(Osb, AStagedProofEndsExactEvenFromSilenceOnNearlySingularTones) {
-  for (unsigned seed = 0; seed < rounds(100); ++seed) {
-    Problem const problem = Dice(seed).problem(seed % 2 == 0 ? Channels::near_singular : Channels::ordinary, 6, 3, 4);
-    tone::Model const model(problem);
-    tone::Engine engine(model, {{tone::Kernels::bounded}}, device::Context{});
-    balance::PricedGoal const goal(model);
-    Options const options;
-    balance::Run run(options, device::Context{});
-    tone::Sweep sweep(model, goal.prices(goal.first_duals), model.silence());
-    std::optional<balance::Proof> proof;
-    balance::ProofPlan const staged{balance::ProofPlan::Kind::bounded, Precision::double_precision, 1e300};
-    ASSERT_TRUE(tighten_proof(engine, goal, goal.first_duals, staged, run, sweep, proof)) << seed;
-    for (int k = 0; k < 3; ++k) ASSERT_NEAR(sweep.upper[k], tone_maximum(problem, k, sweep.prices), 1e-6) << seed;
   }
 }
 

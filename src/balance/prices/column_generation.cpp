@@ -4,6 +4,10 @@
 #include <array>
 #include <cmath>
 #include <utility>
+#include <cstdio>
+
+#include "tone/perron/search.hpp"
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
 
 namespace tonewise::balance {
 namespace {
@@ -78,7 +82,7 @@ void ColumnGeneration::warm_up() {
     std::vector<double> const usage = goal_.usage_of(mixed_);
     for (auto const& group : goal_.groups) {
       int const row = goal_.power_row[group.front()];
-      duals_[row] *= std::clamp(usage[row] / goal_.limit[row], least_warm_up_factor, most_warm_up_factor);
+      duals_[row] *= std::clamp(tones_each_ * usage[row] / goal_.limit[row], least_warm_up_factor, most_warm_up_factor);
     }
   }
   warm_ = true;
@@ -98,7 +102,7 @@ std::vector<int> ColumnGeneration::add_pools(MasterProgram& program) const {
   std::vector<int> entries;
   std::vector<double> reward;
   std::vector<double> usage;
-  for (int k = 0; k < goal_.model.tones; ++k) {
+  for (int const k : mixed_.tone) {
     int const size = pool_.size(k);
     reward.resize(size);
     usage.assign(size * rows, 0);
@@ -128,10 +132,18 @@ std::vector<int> ColumnGeneration::add_pools(MasterProgram& program) const {
 /// Moves the duals to the best mix of the pools. Returns about how much the trust region kept the value from falling.
 double ColumnGeneration::solve_master() {
   pool_.thin(prices());
-  MasterProgram program(goal_.limit);
+  // The program is for the sample's share of the binder.
+  auto const shared = [&](std::vector<double> whole) {
+    for (double& entry : whole) entry /= tones_each_;
+    return whole;
+  };
+  MasterProgram program(shared(goal_.limit));
   set_trust_region(program);
   std::vector<int> const entries = add_pools(program);
-  for (auto const& column : goal_.level_columns()) program.add_column(column[0], &column[1]);
+  for (auto const& level : goal_.level_columns()) {
+    std::vector<double> const column = shared(level);
+    program.add_column(column[0], &column[1]);
+  }
   if (program.columns() > static_cast<int>(entries.size())) program.end_block();
   Mix const mix = solve(program, duals_, [&] { return proceed(); });
 
@@ -149,16 +161,16 @@ double ColumnGeneration::solve_master() {
     duals_[i] = mix.duals[i] < master_tolerance * goal_.dual_scale[i] && !above ? 0 : mix.duals[i];
   }
   Prices const at = prices();
-  for (int k = 0; k < mixed_.size(); ++k) {
-    int const entry = entries[mix.heaviest[k]];
-    std::copy_n(pool_.bits(k, entry), mixed_.lines, mixed_.bits_of(k));
-    std::copy_n(pool_.power_w(k, entry), mixed_.lines, mixed_.power_of(k));
-    mixed_.feasible[k] = 1;
-    best_value_[k] = lagrangian(at, mixed_.bits_of(k), mixed_.power_of(k));
+  for (int item = 0; item < mixed_.size(); ++item) {
+    int const entry = entries[mix.heaviest[item]];
+    std::copy_n(pool_.bits(mixed_.tone[item], entry), mixed_.lines, mixed_.bits_of(item));
+    std::copy_n(pool_.power_w(mixed_.tone[item], entry), mixed_.lines, mixed_.power_of(item));
+    mixed_.feasible[item] = 1;
+    best_value_[item] = lagrangian(at, mixed_.bits_of(item), mixed_.power_of(item));
   }
   best_ = mixed_;
-  value_ = mix.value;
-  return withheld;
+  value_ = tones_each_ * mix.value;
+  return tones_each_ * withheld;
 }
 
 /// Pools what a search found, where that beats the best loading known, and raises the value by as much.
@@ -166,12 +178,12 @@ void ColumnGeneration::keep(Loadings const& found) {
   Prices const at = prices();
   Loadings better = found;
   for (int item = 0; item < found.size(); ++item) {
-    int const k = found.tone[item];
+    int const k = item_of(found.tone[item]);
     double const gain = lagrangian(at, found.bits_of(item), found.power_of(item)) - best_value_[k];
     // The best itself is in the pool already.
     if (gain < -pooled_loss || gain == 0) better.feasible[item] = 0;
     if (better.feasible[item] == 0 || gain < 0) continue;
-    value_ += gain;
+    value_ += tones_each_ * gain;
     best_value_[k] += gain;
     std::copy_n(found.bits_of(item), found.lines, best_.bits_of(k));
     std::copy_n(found.power_of(item), found.lines, best_.power_of(k));
@@ -200,7 +212,8 @@ void ColumnGeneration::start_afresh() {
   Loadings silent(lines);
   Loadings alone(lines);
   Prices const at = prices();
-  for (int k = 3 * fresh_starts_++ % stride; k < best_.size(); k += stride) {
+  for (int item = 3 * fresh_starts_++ % stride; item < best_.size(); item += stride) {
+    int const k = best_.tone[item];
     silent.add(k, bits.data());
     for (auto const& group : goal_.groups) {
       int const n = group.front();
@@ -218,8 +231,8 @@ void ColumnGeneration::start_afresh() {
 
 /// Nearby tones have nearly the same gains, so a pattern that one has found often suits the others. After the first
 /// pass only the tones that have just gained pass theirs on.
-void ColumnGeneration::borrow_from_neighbours(double negligible) {
-  std::vector<double> before(best_value_.size(), -HUGE_VAL);
+void ColumnGeneration::borrow_from_neighbours(double negligible, std::vector<double> before) {
+  before.resize(best_value_.size(), -HUGE_VAL);
   for (double value_before = -HUGE_VAL; value_ > value_before + negligible && proceed();) {
     Loadings starts(best_.lines);
     for (int k = 0; k < best_.size(); ++k) {
@@ -231,7 +244,7 @@ void ColumnGeneration::borrow_from_neighbours(double negligible) {
         auto const same = [&](Bits const* loading) { return std::equal(bits, bits + best_.lines, loading); };
         bool known = same(best_.bits_of(k));
         for (int item = first; item < starts.size() && !known; ++item) known = same(starts.bits_of(item));
-        if (!known) starts.add(k, bits);
+        if (!known) starts.add(best_.tone[k], bits);
       }
     }
     before = best_value_;
@@ -240,30 +253,104 @@ void ColumnGeneration::borrow_from_neighbours(double negligible) {
   }
 }
 
-bool ColumnGeneration::converge(double precision) {
-  if (!warm_) warm_up();
+double ColumnGeneration::negligible(double precision) const {
+  return std::max(precision * std::abs(value_), nudge_per_tone * goal_.model.tones);
+}
+
+double ColumnGeneration::follow(Loadings const& guides, double precision) {
+  double const before = value_;
+  std::vector<double> const values = best_value_;
+  improve(tone::Effort::follow, guides);
+  borrow_from_neighbours(negligible(precision), values);
+  return (value_ - before) * goal_.score_per_reward;
+}
+
+/// Rounds the root of the Perron search on each tone in use.
+void ColumnGeneration::follow_roots() {
+  tone::Sweep sweep(goal_.model, prices(), goal_.model.silence());
+  std::vector<tone::ToneGroup> groups;
+  for (int item = 0; item < best_.size(); ++item) groups.push_back({best_.tone[item], 1, false, 1, 0, best_.lines});
+  auto const result = tone::search_perron(engine_, sweep, groups, HUGE_VAL, [&](double) { return proceed(); });
+  improve(tone::Effort::follow, tone::guides_of(groups, result.groups, best_.lines));
+}
+
+bool ColumnGeneration::iterate(double precision, Searches searches) {
   for (int round = 0; round < base_rounds + rounds_per_row * goal_.rows(); ++round) {
+    double t0=run_.elapsed_s(), v0=0; std::string dbg; auto const D=[&](char const* n){ char b[99]; snprintf(b,99," %s %+.0f %.2fs",n,value_-v0,run_.elapsed_s()-t0); dbg+=b; t0=run_.elapsed_s(); v0=value_;}; //DBG
     double const withheld = solve_master();
+    D("master"); //DBG
     double const mixed_value = value_;
-    double const negligible = std::max(precision * std::abs(value_), nudge_per_tone * goal_.model.tones);
+    double const least_gain = negligible(precision);
     // The mix has converged if it is nearly the best, or shows that the targets are out of reach.
     auto const has_converged = [&] {
-      bool const hopeless = value() + negligible * goal_.score_per_reward < goal_.least_score();
-      return hopeless || (withheld <= negligible && value_ - mixed_value <= negligible);
+      bool const hopeless = value() + least_gain * goal_.score_per_reward < goal_.least_score();
+      return hopeless || (withheld <= least_gain && value_ - mixed_value <= least_gain);
     };
     // The dearer searches run once early, so that the prices settle on good patterns, and then only to confirm.
     auto const search_harder = [&] { return (fresh_starts_ == 0 || has_converged()) && proceed(); };
     if (!proceed()) return false;
     improve(tone::Effort::descend, best_);
-    if (fresh_starts_ > 0 && search_harder()) borrow_from_neighbours(negligible);
-    if (search_harder()) {
-      start_afresh();
-      if (proceed()) improve(tone::Effort::kick, best_);
-      if (value_ - mixed_value > negligible / 4) borrow_from_neighbours(negligible);
+    D("descend"); //DBG
+    if (fresh_starts_ > 0 && search_harder() && (searches != Searches::near || ENV("BORROW",1))) {borrow_from_neighbours(least_gain);
+    D("borrow");} //DBG
+    if (searches == Searches::near && ENV("SWAP",0) && search_harder()) { improve(tone::Effort::swap, best_); D("swap"); }
+    if (searches != Searches::near && search_harder()) {
+      if (searches == Searches::guided) {follow_roots();
+      D("roots");} //DBG
+      if (searches == Searches::all || ENV("AFRESH",1)) start_afresh(); else ++fresh_starts_;
+      D("afresh"); //DBG
+      if (proceed() && (searches == Searches::all || ENV("KICK",1))) improve(tone::Effort::kick, best_);
+      D("kick"); //DBG
+      if (value_ - mixed_value > least_gain / 4) borrow_from_neighbours(least_gain);
+      D("borrow"); //DBG
     }
+    if (getenv("TWD") && ENV("TWD",0)>1) fprintf(stderr,"[%.1f] s%d wh %.0f%s\n",run_.elapsed_s(),stride_,withheld,dbg.c_str()); //DBG
     if (has_converged()) return proceed();
   }
   return false;
+}
+
+bool ColumnGeneration::converge(double precision) {
+  if (!warm_) warm_up();
+  return iterate(precision, Searches::all);
+}
+
+/// Goes over to one tone in `stride`. Each starts from the best loadings of the nearest tones that were in use.
+void ColumnGeneration::take_sample(int stride) {
+  int const tones = goal_.model.tones;
+  Loadings const earlier = best_;
+  Loadings sample(best_.lines);
+  Loadings starts(best_.lines);
+  std::vector<Bits> const silent(best_.lines);
+  for (int k = stride / 2; k < tones; k += stride) {
+    sample.add(k, silent.data());
+    auto const above = static_cast<int>(std::lower_bound(earlier.tone.begin(), earlier.tone.end(), k) - earlier.tone.begin());
+    for (int const item : {above - 1, above}) {
+      if (warm_ && item >= 0 && item < earlier.size()) starts.add(k, earlier.bits_of(item));
+    }
+  }
+  sample.power_w.resize(sample.bits.size());
+  sample.feasible.assign(sample.size(), 1);
+  stride_ = stride;
+  tones_each_ = static_cast<double>(tones) / sample.size();
+  best_value_.assign(sample.size(), 0);
+  best_ = mixed_ = sample;
+  if (warm_) improve(tone::Effort::descend, starts);
+}
+
+bool ColumnGeneration::converge_from_samples(double precision) {
+  if (warm_) return iterate(precision, Searches::near);
+  int stride = std::max(1, goal_.model.tones / static_cast<int>(ENV("SAMPLES",128)));
+  take_sample(stride);
+  warm_up();
+  bool converged = iterate(ENV("P0",3)*precision, Searches::guided);
+  while (stride > 1) {
+    stride = stride <= ENV("LAST",6) ? 1 : stride / 4;
+    take_sample(stride);
+    if (getenv("TWD")) fprintf(stderr,"[%.1f] sampled %d\n",run_.elapsed_s(),stride); //DBG
+    converged = iterate(precision, Searches::near);
+  }
+  return converged;
 }
 
 }  // namespace tonewise::balance

@@ -19,6 +19,14 @@ class ColumnGeneration {
   /// possible score. Returns false if it ran out of time or rounds first.
   bool converge(double precision);
 
+  /// The same for a binder too large for the dearer searches on every tone. They run on a sample of the tones, and the
+  /// duals and loadings are then passed on to ever denser samples.
+  bool converge_from_samples(double precision);
+
+  /// Climbs towards the fractional bits of a relaxation, and passes what gains on to the neighbouring tones. The duals
+  /// stay. Returns the gain in value().
+  double follow(Loadings const& guides, double precision);
+
   std::vector<double> const& duals() const { return duals_; }
   Prices prices() const { return goal_.prices(duals_); }
 
@@ -29,6 +37,13 @@ class ColumnGeneration {
   Loadings const& mixed() const { return mixed_; }
 
  private:
+  enum class Searches { all, guided, near };
+
+  bool iterate(double precision, Searches searches);
+  void take_sample(int stride);
+  int item_of(int tone) const { return tone / stride_; }
+  double negligible(double precision) const;
+  void follow_roots();
   void warm_up();
   void set_trust_region(MasterProgram& program) const;
   std::vector<int> add_pools(MasterProgram& program) const;
@@ -36,13 +51,15 @@ class ColumnGeneration {
   void keep(Loadings const& found);
   void improve(tone::Effort effort, Loadings const& starts);
   void start_afresh();
-  void borrow_from_neighbours(double negligible);
+  void borrow_from_neighbours(double negligible, std::vector<double> before = {});
   bool proceed();
 
   tone::Engine& engine_;
   Pool& pool_;
   PricedGoal const& goal_;
   Run& run_;
+  int stride_ = 1;        ///< Between the tones in use.
+  double tones_each_ = 1;  ///< How many tones each of those stands for.
   int fresh_starts_ = 0;
   bool warm_ = false;
   std::vector<double> duals_;

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include <cstdio>
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
+#include "balance/bounds/rounds.hpp"
 #include "balance/prices/column_generation.hpp"
 #include "balance/rounding/rounding.hpp"
 
@@ -49,6 +52,7 @@ class PricedSearch {
         columns_(engine, pool, goal, run) {}
 
   void search() {
+    if (in_rounds(plan_, goal_.model.lines)) return search_in_rounds();
     double precision = std::clamp(tolerance_, least_tolerance, most_tolerance) * first_precision_share;
     for (int sweeps = 0; sweeps < most_sweeps; ++sweeps) {
       if (!columns_.converge(precision)) run_.give_up();
@@ -78,6 +82,25 @@ class PricedSearch {
   std::optional<Proof> proof;
 
  private:
+  void search_in_rounds() {
+    double const precision = ENV("PREC",3e-4);
+    if (!columns_.converge_from_samples(precision)) run_.give_up();
+    if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
+    if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
+    round(0);
+    if (getenv("TWD")) { int z=0; double s=0; for (double d: columns_.duals()) {z+=d==0; s+=d;} fprintf(stderr,"[%.1f] rounded %.0f zero duals %d sum*T %.0f\n",run_.elapsed_s(),answer->merit.score,z,s*goal_.model.tones);} //DBG
+    if (getenv("NOPROOF")) return;
+    tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
+    ProofRounds rounds(engine_, run_, sweep);
+    tone::Watch const watch = [&](double done) { return run_.proceed("proving the bound", done); };
+    for (bool more = true; more && !finished();) {
+      more = rounds.advance(sweep, tone_allowance(goal_, columns_.value(), tolerance_), watch);
+      record_proof(goal_, columns_.duals(), sweep, run_, proof);
+      if (ENV("FOLLOW",0) && more) { double g = columns_.follow(rounds.guides(), precision); fprintf(stderr,"[%.1f]   follow %+.0f\n",run_.elapsed_s(),g);} //DBG
+    }
+    run_.candidates += sweep.candidates;
+  }
+
   double noise() const { return noise_per_tone * goal_.model.tones * goal_.score_per_reward; }
 
   /// What the exact sweep found beyond the latest mix, as a score.

@@ -38,22 +38,6 @@ std::vector<TwinOrder> twin_chains(Model const& model, Prices const& prices) {
   return chains;
 }
 
-/// When power is free and the bit prices are multiples of the least, so is every loading's value. This is that
-/// step, or 0 if there is none.
-double value_step(Prices const& prices) {
-  double step = HUGE_VAL;
-  for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
-    if (prices.per_watt[n] > 0) return 0;
-    if (prices.per_bit[n] > 0) step = std::min(step, prices.per_bit[n]);
-  }
-  for (double const price : prices.per_bit) {
-    if (price > certificate::most_price_steps * step ||
-        std::abs(price / step - std::round(price / step)) > certificate::whole_price_tolerance)
-      return 0;
-  }
-  return std::isfinite(step) ? step : 0;
-}
-
 class BoundedSweep {
  public:
   BoundedSweep(Engine& engine, Sweep& sweep, BoundedLimits const& limits)

@@ -70,6 +70,7 @@ class BestFirst {
 
   KOKKOS_FUNCTION void note_bound(device::Largest const& top) {
     search_.bound = top.value;
+    if (search_.nodes == 1) search_.root_bound = top.value;
     if (search_.nodes == 1 || 4 * search_.nodes <= search_.most_nodes) {
       search_.earlier_bound = top.value;
       search_.earlier_nodes = search_.nodes;

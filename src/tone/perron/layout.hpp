@@ -114,6 +114,7 @@ struct Search {
   bool gram = false;
   bool finished = false;
   double bound = device::infinity;
+  double root_bound = device::infinity;
   double earlier_bound = device::infinity;  ///< When it had a quarter of its nodes, or one.
   int earlier_nodes = 0;
 };

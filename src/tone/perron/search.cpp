@@ -160,13 +160,14 @@ class PerronSweep {
 
   struct Summary {
     double bound;
+    double root_bound;
     double closing;
     std::int64_t nodes;
     std::int64_t bytes;
   };
 
   int nodes_for(int group, double share) const {
-    return std::clamp(static_cast<int>(groups_[group].nodes * share), 1, most_perron_nodes(lines_));
+    return std::clamp(static_cast<int>(groups_[group].nodes * share), 1, state_.buffers.perron.capacity);
   }
 
   /// Returns whether any team has work.
@@ -184,7 +185,7 @@ class PerronSweep {
   }
 
   double work_of(int group, int nodes) const {
-    return nodes > 0 ? perron_node_seconds(groups_[group].lines) * (nodes - 1 + perron_root_nodes) : 0;
+    return perron_search_seconds(groups_[group].lines, nodes);
   }
 
   double work_done() const {
@@ -243,7 +244,7 @@ class PerronSweep {
     }
     double const growth = std::log(static_cast<double>(search.nodes) / search.earlier_nodes);
     double const closing = growth > 0 ? (search.earlier_bound - search.bound) / growth : 0;
-    summaries_[group] = {search.bound + certificate::tree_margin * dearest_live, std::isfinite(closing) ? closing : 0,
+    summaries_[group] = {search.bound + certificate::tree_margin * dearest_live, search.root_bound, std::isfinite(closing) ? closing : 0,
                          search.nodes, static_cast<std::int64_t>(trees_[group].size())};
     collected_work_ += work_of(group, search.nodes);
   }
@@ -253,6 +254,7 @@ class PerronSweep {
     state_.ranks.combine(summaries_);
     state_.ranks.combine(relaxed_);
     std::vector<GroupResult> results(groups_.size());
+    double const step = value_step(sweep_.prices);
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       Summary const& summary = summaries_[i];
       if (summary.nodes == 0) continue;
@@ -260,6 +262,7 @@ class PerronSweep {
       if (state_.ranks.size > 1) state_.ranks.bitwise_or(trees_[i].data(), trees_[i].size());
       float const* const relaxed = &relaxed_[2 * i * lines_];
       results[i] = {summary.bound * kernel_.dearest,
+                    summary.root_bound * kernel_.dearest,
                     summary.closing * kernel_.dearest,
                     static_cast<int>(summary.nodes),
                     {relaxed, relaxed + lines_},
@@ -267,9 +270,10 @@ class PerronSweep {
       sweep_.candidates += summary.nodes;
       auto const tree = std::make_shared<certificate::ProofTree const>(
           certificate::ProofTree{groups_[i].first_tone, groups_[i].tones, summary.bound, std::move(trees_[i])});
+      double const bound = step > 0 ? step * std::floor(results[i].bound / step + certificate::whole_step_margin) : results[i].bound;
       for (int k = tree->first_tone; k < tree->first_tone + tree->tones; ++k) {
-        if (!(results[i].bound < sweep_.upper[k])) continue;
-        sweep_.upper[k] = results[i].bound;
+        if (!(bound < sweep_.upper[k])) continue;
+        sweep_.upper[k] = std::max(bound, sweep_.value[k]);
         sweep_.trees[k] = tree;
       }
     }
@@ -294,6 +298,20 @@ class PerronSweep {
 };
 
 }  // namespace
+
+Loadings guides_of(std::vector<ToneGroup> const& groups, std::vector<GroupResult> const& results, int lines) {
+  Loadings guides(lines);
+  std::vector<Bits> steps(lines);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (results[i].nodes == 0) continue;
+    for (int n = 0; n < lines; ++n) {
+      float const bits = results[i].bits[n];
+      steps[n] = static_cast<Bits>(bits > 0 && bits <= most_bits + 1 ? std::lround(bits * guide_steps) : 0);
+    }
+    guides.add(groups[i].first_tone + groups[i].tones / 2, steps.data());
+  }
+  return guides;
+}
 
 PerronResult search_perron(Engine& engine, Sweep& sweep, std::vector<ToneGroup> const& groups, double seconds,
                            Watch const& watch) {

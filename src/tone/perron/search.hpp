@@ -22,6 +22,7 @@ struct ToneGroup {
 
 struct GroupResult {
   double bound = HUGE_VAL;
+  double root_bound = HUGE_VAL;
   double closing = 0;  ///< By how much the bound fell for each factor e in the nodes, towards the end.
   int nodes = 0;
   std::vector<float> bits;   ///< Each line's mean in the relaxation...
@@ -39,13 +40,21 @@ struct PerronResult {
 PerronResult search_perron(Engine& engine, Sweep& sweep, std::vector<ToneGroup> const& groups, double seconds,
                            Watch const& watch);
 
+/// The relaxations' bits on the middle tone of each group that was searched, as Effort::follow takes them.
+Loadings guides_of(std::vector<ToneGroup> const& groups, std::vector<GroupResult> const& results, int lines);
+
 /// The most nodes that one group's search has memory for.
 int most_perron_nodes(int lines);
 
-/// One core's time for a node, as a fit to the benchmarks. A root takes as long as `perron_root_nodes` of them.
+/// One core's time for a node, as a fit to the benchmarks.
 inline double perron_node_seconds(double lines) {
   return 1e-5 + 2e-6 * lines + 6e-8 * lines * lines + 5e-10 * std::pow(lines, 3);
 }
-inline constexpr double perron_root_nodes = 5;
+
+/// The same for a whole search, whose root takes as long as several later nodes.
+inline double perron_search_seconds(double lines, double nodes) {
+  constexpr double root_surcharge = 4;
+  return nodes > 0 ? perron_node_seconds(lines) * (nodes + root_surcharge) : 0;
+}
 
 }  // namespace tonewise::tone

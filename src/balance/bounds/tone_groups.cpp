@@ -1,0 +1,186 @@
+#include "balance/bounds/tone_groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tonewise::balance {
+namespace {
+
+// Before any search, a root is guessed to be this share over its tone's value, and to fall with this power of the
+// nodes. A fitted power is kept within the limits.
+constexpr double first_excess_share = 0.1;
+constexpr double first_decay = 0.25;
+constexpr double least_decay = 0.01;
+constexpr double most_decay = 1.2;
+
+/// A search of fewer nodes says little about the power.
+constexpr int least_telling_nodes = 5;
+
+/// Where values move in whole steps, a bound this share of a step over the best value closes the tone.
+constexpr double whole_step_share = 0.98;
+
+/// The drift is measured at up to this many receivers.
+constexpr int most_sampled_receivers = 32;
+
+/// A line feels a change in its cap if its power is over this share of it.
+constexpr double near_cap_share = 0.25;
+
+/// The price of a second is sought between these multiples of the tones' whole excess, in this many halvings.
+constexpr double least_price_share = 1e-9;
+constexpr double most_price_share = 1e6;
+constexpr int price_halvings = 12;
+
+/// The first-order change in the value of tone k's best loading, summed without cancelling, if the tone had the next
+/// one's gains, noise and caps. The loading keeps its watts, or its ratios to the noise.
+std::array<double, 2> drift_of(tone::Model const& model, tone::Sweep const& sweep, int k) {
+  double const* const power = sweep.best.power_of(k);
+  std::vector<double> noise_ratio(model.lines);
+  for (int n = 0; n < model.lines; ++n) {
+    bool const counts = power[n] > 0 && model.top_bits[model.at(k + 1, n)] > 0;
+    noise_ratio[n] = counts ? model.noise_w[model.at(k + 1, n)] / model.noise_w[model.at(k, n)] : 0;
+  }
+  std::array<double, 2> drift{};
+  int const stride = 1 + (model.lines - 1) / most_sampled_receivers;
+  for (int n = k % stride; n < model.lines; n += stride) {
+    if (noise_ratio[n] == 0) continue;
+    std::size_t const here = model.at(k, n);
+    std::size_t const next = model.at(k + 1, n);
+    double const per_noise = 1 / model.problem.noise_w[here];
+    double const next_per_noise = 1 / model.problem.noise_w[next];
+    double heard = 1;
+    std::array<double, 2> change{std::abs(noise_ratio[n] - 1), 0};
+    for (int m = 0; m < model.lines; ++m) {
+      if (m == n || noise_ratio[m] == 0) continue;
+      double const now = model.gain(k, n, m) * power[m] * per_noise;
+      double const then = model.gain(k + 1, n, m) * power[m] * next_per_noise;
+      heard += now;
+      change[0] += std::abs(then * noise_ratio[n] - now);
+      change[1] += std::abs(then * noise_ratio[m] - now);
+    }
+    double const cap_ratio = model.cap_w[next] / model.cap_w[here];
+    double const capped = power[n] > near_cap_share * model.cap_w[here] ? 1 : 0;
+    double const per_nat = stride * sweep.prices.per_bit[n] / M_LN2;
+    drift[0] += per_nat * (std::log1p(change[0] / heard) + capped * std::abs(std::log(cap_ratio)));
+    drift[1] += per_nat * (std::log1p(change[1] / heard) + capped * std::abs(std::log(cap_ratio / noise_ratio[n]))) +
+                stride * sweep.prices.per_watt[n] * power[n] * std::abs(std::log(noise_ratio[n]));
+  }
+  return drift;
+}
+
+/// Steps through the groups by the golden ratio, which spreads every run of them evenly over the band.
+std::vector<tone::ToneGroup> spread(std::vector<tone::ToneGroup> const& groups) {
+  constexpr double golden_share = 0.618;
+  auto step = static_cast<std::size_t>(golden_share * static_cast<double>(groups.size()));
+  while (std::gcd(step, groups.size()) > 1) ++step;
+  std::vector<tone::ToneGroup> order;
+  order.reserve(groups.size());
+  for (std::size_t i = 0; i < groups.size(); ++i) order.push_back(groups[i * step % groups.size()]);
+  return order;
+}
+
+}  // namespace
+
+double planned_seconds(std::vector<tone::ToneGroup> const& groups) {
+  double seconds = 0;
+  for (auto const& group : groups) seconds += tone::perron_search_seconds(group.lines, group.nodes);
+  return seconds;
+}
+
+GroupPlanner::GroupPlanner(tone::Model const& model, tone::Sweep const& sweep)
+    : most_nodes_(tone::most_perron_nodes(model.lines)) {
+  Prices const& prices = sweep.prices;
+  for (int k = 0; k < model.tones; ++k) {
+    Outlook tone{first_excess_share * sweep.upper[k], first_decay, 0, {}};
+    if (sweep.value[k] > 0) tone.excess = first_excess_share * sweep.value[k];
+    for (int n = 0; n < model.lines; ++n)
+      tone.lines += prices.per_watt[n] * model.first_bit_w[model.at(k, n)] < prices.per_bit[n] ||
+                            sweep.best.bits_of(k)[n] > 0
+                        ? 1
+                        : 0;
+    if (k + 1 < model.tones) tone.drift = drift_of(model, sweep, k);
+    tones_.push_back(tone);
+  }
+}
+
+/// Takes in tones for as long as that lowers the cost for each: the bound's excess, and the time at its price.
+tone::ToneGroup GroupPlanner::grow_group(int first, int end, double price_of_second) const {
+  tone::ToneGroup best{};
+  double least_cost = HUGE_VAL;
+  Outlook sum{};
+  for (int k = first; k < end; ++k) {
+    int const size = k + 1 - first;
+    sum.excess += tones_[k].excess;
+    sum.decay += tones_[k].decay;
+    sum.lines = std::max(sum.lines, tones_[k].lines);
+    double const decay = sum.decay / size;
+    double const price_of_node = price_of_second * tone::perron_node_seconds(sum.lines);
+    double const nodes = std::clamp<double>(std::pow(decay * sum.excess / price_of_node, 1 / (1 + decay)), 1, most_nodes_);
+    // On average, a tone is half of the group's drift from the envelope.
+    double const cost =
+        std::min(sum.drift[0], sum.drift[1]) / 2 +
+        (sum.excess * std::pow(nodes, -decay) + price_of_second * tone::perron_search_seconds(sum.lines, nodes)) / size;
+    if (size > 1 && !(cost < least_cost)) break;
+    least_cost = cost;
+    best = {first, size, sum.drift[1] < sum.drift[0], static_cast<int>(std::lround(nodes)), 0, sum.lines};
+    for (std::size_t unit = 0; unit < sum.drift.size(); ++unit) sum.drift[unit] += tones_[k].drift[unit];
+  }
+  return best;
+}
+
+std::vector<tone::ToneGroup> GroupPlanner::plan_at(std::vector<char> const& open, double price_of_second) const {
+  std::vector<tone::ToneGroup> groups;
+  auto const next = [&](int from, char wanted) {
+    return static_cast<int>(std::find(open.begin() + from, open.end(), wanted) - open.begin());
+  };
+  for (int first = next(0, 1); first < static_cast<int>(open.size()); first = next(first, 1)) {
+    for (int const end = next(first, 0); first < end; first += groups.back().tones)
+      groups.push_back(grow_group(first, end, price_of_second));
+  }
+  return groups;
+}
+
+std::vector<tone::ToneGroup> GroupPlanner::plan(tone::Sweep const& sweep, double allowance, double seconds) const {
+  std::vector<char> open;
+  double excess = 0;
+  for (std::size_t k = 0; k < tones_.size(); ++k) {
+    open.push_back(sweep.upper[k] > sweep.value[k] + allowance ? 1 : 0);
+    excess += tones_[k].excess;
+  }
+  if (!(excess > 0)) return {};
+  double cheap = least_price_share * excess;
+  double dear = most_price_share * excess;
+  for (int halving = 0; halving < price_halvings; ++halving) {
+    double const middle = std::sqrt(cheap) * std::sqrt(dear);
+    (planned_seconds(plan_at(open, middle)) > seconds ? cheap : dear) = middle;
+  }
+  std::vector<tone::ToneGroup> groups = plan_at(open, dear);
+  double const headroom = std::max(allowance / 2, whole_step_share * tone::value_step(sweep.prices));
+  for (auto& group : groups) {
+    auto const values = sweep.value.begin() + group.first_tone;
+    group.floor = *std::max_element(values, values + group.tones) + headroom;
+  }
+  return spread(groups);
+}
+
+void GroupPlanner::learn(std::vector<tone::ToneGroup> const& groups, std::vector<tone::GroupResult> const& results) {
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    tone::GroupResult const& result = results[i];
+    if (!std::isfinite(result.root_bound)) continue;
+    double const nodes = result.nodes;
+    double const at_root = std::max(result.root_bound - groups[i].floor, 0.0);
+    // A search that has closed is taken to have closed at the fastest rate.
+    double const left = std::max(result.bound - groups[i].floor, at_root * std::pow(nodes, -most_decay));
+    for (int k = groups[i].first_tone; k < groups[i].first_tone + groups[i].tones; ++k) {
+      Outlook& tone = tones_[k];
+      if (result.nodes >= least_telling_nodes && left > 0) {
+        double const overall = std::log(at_root / left) / std::log(nodes);
+        double const lately = result.closing / (left + result.closing);
+        tone.decay = std::clamp((overall + lately) / 2, least_decay, most_decay);
+      }
+      tone.excess = left * std::pow(nodes, tone.decay);
+    }
+  }
+}
+
+}  // namespace tonewise::balance
