@@ -110,7 +110,7 @@ py::dict solve_scenario(input::Scenario const& scenario) {
   }
   return py::dict("algorithm"_a = name_of(algorithm_names, s.algorithm), "status"_a = name_of(status_names, s.status),
                   "stopped"_a = name_of(stop_names, s.stop), "objective"_a = s.objective, "bound"_a = s.bound,
-                  "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
+                  "rounded_bound"_a = s.rounded_bound, "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
                   "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
                   "power_price"_a = py::array(py::cast(power_prices)),
                   "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s);

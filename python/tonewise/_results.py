@@ -40,6 +40,8 @@ class Solution(_Spectra):
     target_share_bound: float | None
     """When infeasible: the lines with a rate price cannot all reach more than this share of their targets."""
     solve_s: float
+    rounded_bound: float | None = None
+    """Where the objective moves in whole steps: the last step at or under `bound`. `gap` and `status` go by this."""
 
 
 class Violation(NamedTuple):

@@ -38,6 +38,14 @@ def test_files_arrays_and_the_command_give_identical_bits(tonewise):
     assert np.array_equal(raw.bits, bits) and raw.status == "certified"
 
 
+def test_the_bound_is_rounded_only_where_the_objective_moves_in_steps():
+    # Alone on one tone, a line with 5 times the noise has room for 2 bits. At a weight of 1.5 they are worth 3.
+    stepped = module.solve(np.ones((1, 1, 1)), 1, 5, weights=1.5)
+    assert stepped.objective == stepped.rounded_bound == 3 < stepped.bound and stepped.gap == 0
+    least = module.solve(np.ones((1, 1, 1)), 1, 5, targets=2, objective="min-power")
+    assert least.bound is not None and least.rounded_bound is None
+
+
 def test_evaluate_matches_closed_forms():
     least = module.evaluate(GAINS, 1, 100, bits=[3, 2])
     assert np.allclose(least.power, [7 * 1.3 / 0.79, 3 * 1.7 / 0.79]) and least.violations == ()
