@@ -28,9 +28,13 @@ struct Arguments {
   bool per_group = false;               ///< For export.
   int ring_depth = 4;                   ///< For batch.
   bool resume = false;                  ///< For batch.
+  std::string inputs;                   ///< For verify.
+  double time_limit_s = 600;            ///< For verify.
+  int threads = 0;                      ///< For verify.
 };
 
 ExitStatus solve_command(Arguments const& arguments, device::Ranks const& ranks);
+ExitStatus verify_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus compare_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus region_command(Arguments const& arguments, device::Ranks const& ranks);

@@ -21,6 +21,8 @@ namespace {
 constexpr int most_region_points = 1000;
 constexpr int most_breakpoints = 256;
 constexpr int most_ring_depth = 1024;
+constexpr int most_threads = 1024;
+constexpr int most_time_limit_s = 1'000'000'000;
 
 /// The commands and their options.
 class CommandLine {
@@ -33,6 +35,7 @@ class CommandLine {
         "Exit status: 0 an answer, 2 bad input, 3 rate targets not met, 130 interrupted, 1 anything else.");
     app_.require_subcommand(0, 1);
     with_results(add("solve", "Balance a binder's spectra, and prove how near the optimum they are", solve_command));
+    add_verify();
     with_json(
         add("check", "Validate a scenario, and print it in full with the memory and time it needs", check_command));
     add("channel", "Write a scenario's gains", channel_command)
@@ -115,6 +118,21 @@ class CommandLine {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     return sub;
+  }
+
+  void add_verify() {
+    CLI::App* const sub = with_json(add_without_input(
+        "verify", "Check a stored result again, with code that shares nothing with the solver", verify_command));
+    sub->add_option("DIR", arguments_.input, "A folder that solve -o wrote")->type_name("DIR")->required();
+    sub->add_option("--inputs", arguments_.inputs, "Where the files that the scenario names are, if they have moved")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("DIR");
+    sub->add_option("--time-limit", arguments_.time_limit_s, "In seconds; by default 600")
+        ->check(CLI::Range(0.0, double{most_time_limit_s}).description(""))
+        ->type_name("SECONDS");
+    sub->add_option("--threads", arguments_.threads, "Tones checked at once; by default one for each core")
+        ->check(CLI::Range(1, most_threads));
+    sub->footer("Exit status: 0 everything is proved, 1 a check failed or was not made, 2 bad input, 130 interrupted.");
   }
 
   void with_algorithms(CLI::App* sub, std::string const& usual) {

@@ -23,6 +23,14 @@ std::string sha256_of(fs::path const& path) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+std::string sha256_of_bytes(std::string_view bytes) {
+  std::array<unsigned char, 32> digest{};
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1) {
+    throw std::runtime_error("a checksum cannot be computed");
+  }
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
 std::string checksum_if_present(fs::path const& path) {
   return why_unreadable(path).empty() ? sha256_of(path) : "absent";
 }

@@ -9,7 +9,7 @@
 namespace tonewise::input {
 
 fs::path Reading::locate(Field const& field) {
-  fs::path path = folder / field.text();
+  fs::path path = finder ? finder(field) : folder / field.text();
   std::error_code error;
   bool const typed = field.node().origin.is_setting();
   if (typed && !fs::exists(path, error) && fs::exists(field.text(), error)) path = field.text();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ using formats::Field;
 using formats::Node;
 using formats::Section;
 
+/// Gives the path of the file that a field names, in place of the usual rule.
+using FileFinder = std::function<fs::path(Field const&)>;
+
 /// What reading one document has touched and noticed.
 struct Reading {
   /// The readable file that `field` names, relative to `folder`, or failing that for a `--set` to the working
@@ -22,6 +26,7 @@ struct Reading {
   fs::path folder;
   std::vector<fs::path> files;
   std::vector<std::string> warnings;
+  FileFinder finder{};
 };
 
 /// Throws InputError if this file cannot be made, or is one that was read.

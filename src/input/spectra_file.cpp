@@ -119,6 +119,12 @@ std::vector<double> read_powers(fs::path const& path, Scenario const& scenario) 
   return std::move(values);
 }
 
+std::vector<double> read_column(fs::path const& path, Scenario const& scenario, std::string_view heading) {
+  auto [values, found] = read_values(path, scenario, {heading});
+  if (found.empty()) throw InputError(fmt::format("{}: the header needs a column line", path.string()));
+  return std::move(values);
+}
+
 std::vector<int> read_bits(fs::path const& path, Scenario const& scenario) {
   std::vector<int> bits;
   for (double const value : read_values(path, scenario, {"bits"}).values) {

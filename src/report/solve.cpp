@@ -125,6 +125,15 @@ std::string solve_html(input::Scenario const& scenario, tools::SolveResult const
   return end_page(page, scenario);
 }
 
+void stage_proof(tools::SolveResult const& result, StagedFiles& files, fs::path const& folder) {
+  fs::path const path = folder / certificate::proof_file_name;
+  if (result.has_proof()) {
+    files.write(path, certificate::proof_file(result.evidence));
+  } else {
+    files.remove(path);
+  }
+}
+
 }  // namespace
 
 Report solve_report(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks) {
@@ -132,7 +141,8 @@ Report solve_report(input::Scenario const& scenario, tools::SolveResult const& r
   return {fmt::format("{}\n{}\n", aligned(line_rows(scenario, result)), fmt::join(verdict(scenario, solution), "\n")),
           [&] { return result_json(scenario, result, ranks); },
           {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w); }},
-           {"report.html", [&] { return solve_html(scenario, result); }}}};
+           {"report.html", [&] { return solve_html(scenario, result); }}},
+          [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
 }
 
 }  // namespace tonewise::report

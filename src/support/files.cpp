@@ -84,6 +84,10 @@ void StagedFiles::commit() {
     if (error) cannot_write(path, error.message());
   }
   staged_.clear();
+  for (fs::path const& path : stale_) {
+    std::error_code error;
+    if (fs::is_regular_file(path, error) && !fs::remove(path, error)) cannot_write(path, error.message());
+  }
 }
 
 void finish_writing(std::ofstream& stream, fs::path const& path) {

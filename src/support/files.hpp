@@ -33,10 +33,13 @@ class StagedFiles {
   /// A temporary path beside `path`, for the caller to write.
   fs::path stage(fs::path const& path);
   void write(fs::path const& path, std::string_view content);
+  /// Has commit() delete a file of an earlier run that this one does not replace.
+  void remove(fs::path const& path) { stale_.push_back(path); }
   void commit();
 
  private:
   std::vector<std::pair<fs::path, fs::path>> staged_;  ///< (temporary, final)
+  std::vector<fs::path> stale_;
 };
 
 /// Throws, naming `path` and the cause, if anything written to `stream` was lost.

@@ -19,6 +19,9 @@ struct Milestone {
 };
 
 struct SolveResult {
+  /// Whether there is evidence to store, for a bound or for the targets' being impossible.
+  bool has_proof() const { return !evidence.tone_bounds.empty(); }
+
   Solution solution;
   std::vector<Milestone> history;
   std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.

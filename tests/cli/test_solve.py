@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from conftest import BOUNDS, CASES, COMMAND, ROOT, TWO_LINES, rows_of, settings
 
+# To check an exact search of more lines takes seconds.
+MOST_LINES_TO_VERIFY = 8
 FORTY_LINES = "profile: adsl-down\nsolver: {algorithm: osb}\nlines:\n" + "".join(
     f"  - {{from_m: {1000 * (n % 3)}, to_m: {3500 + 37 * n}}}\n" for n in range(40)
 )
@@ -17,8 +19,10 @@ FORTY_LINES = "profile: adsl-down\nsolver: {algorithm: osb}\nlines:\n" + "".join
 
 @pytest.mark.parametrize("case", BOUNDS)
 def test_every_case_is_certified_at_its_independent_bound(tonewise, case):
-    result = tonewise.json("solve", CASES / f"{case}.yaml")
+    result = tonewise.json("solve", CASES / f"{case}.yaml", "-o", "out")
     assert result["status"] == "certified"
+    if len(result["lines"]) <= MOST_LINES_TO_VERIFY:
+        assert tonewise.json("verify", "out")["verified"]
     assert result["upper_bound"] >= BOUNDS[case] - 0.02
     assert 0.999 * BOUNDS[case] <= result["objective"] <= BOUNDS[case] + 0.02
     rates = {}

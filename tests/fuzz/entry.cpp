@@ -10,6 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   static auto* const parse = std::map<std::string, bool (*)(std::string const&)>{
       {"table", parse_as_table},
       {"npy", parse_as_npy},
+      {"proof", parse_as_proof},
       {"scenario",
        parse_as_scenario}}.at(std::getenv("TONEWISE_FUZZ"));
   parse(std::string(data, data + size));

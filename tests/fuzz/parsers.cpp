@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "formats/arrays/array.hpp"
@@ -9,6 +10,7 @@
 #include "input/scenario/scenario.hpp"
 #include "input/spectra_file.hpp"
 #include "input/tone_table.hpp"
+#include "verify/tree/walk.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -68,6 +70,21 @@ bool parse_as_scenario(std::string const& bytes) {
     if (bytes.rfind("#!", 0) == 0) formats::apply_setting(document, bytes.substr(2, bytes.find('\n') - 2));
     formats::to_yaml(input::read_scenario(document, "no/such/s.yaml").document);
   });
+}
+
+bool parse_as_proof(std::string const& bytes) {
+  Problem const problem{
+      2, {{"a", 10, 1, 1, 0, 2}, {"b", 10, 1, 1, 0, 2}}, {1, 1, 1, 1, 1, 0.5, 0.5, 1}, {1, 1, 2, 2}, {}};
+  auto const holds = [&](verify::StoredTree const& tree) {
+    auto const result = verify::check_tree(problem, {{1, 1}, {0.1, 0}}, tree, std::atomic<bool>{false});
+    return result.finding.outcome == verify::Outcome::proved;
+  };
+  try {
+    verify::StoredProof const proof = verify::read_proof(bytes, problem.tones);
+    return std::all_of(proof.trees.begin(), proof.trees.end(), holds);
+  } catch (InputError const&) {
+    return false;
+  }
 }
 
 }  // namespace tonewise::test

@@ -126,9 +126,9 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
   return document;
 }
 
-Scenario read_scenario(Node document, fs::path const& path) {
+Scenario read_scenario(Node document, fs::path const& path, FileFinder finder) {
   Scenario scenario;
-  Reading& reading = scenario.reading = {path.parent_path(), {path}, {}};
+  Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
   Section const top(Field(document, ""), scenario_keys());
   apply_profile(top);
   scenario.options = read_options(top.get("solver", Node::of_map({})));

@@ -37,8 +37,8 @@ struct Scenario {
 /// The scenario's document, with "key=value" settings applied.
 Node read_document(fs::path const& path, std::vector<std::string> const& settings);
 
-/// `path` is where the document came from: files that it names are relative to that.
-Scenario read_scenario(Node document, fs::path const& path);
+/// `path` is where the document came from: files that it names are relative to that, unless there is a `finder`.
+Scenario read_scenario(Node document, fs::path const& path, FileFinder finder = {});
 
 inline Scenario read_scenario(fs::path const& path, std::vector<std::string> const& settings = {}) {
   return read_scenario(read_document(path, settings), path);

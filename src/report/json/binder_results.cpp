@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/checksum.hpp"
 #include "formats/format_version.hpp"
 #include "problem/names.hpp"
 #include "report/json/document.hpp"
@@ -64,6 +65,8 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
   Json const timing = {{"solve_s", solution.solve_s},
                        {"compute_s", solution.solve_s - solution.communication_s},
                        {"communication_s", solution.communication_s}};
+  Json const proof =
+      result.has_proof() ? Json(formats::sha256_of_bytes(certificate::proof_file(result.evidence))) : Json();
   Json const fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
                        {"status", name_of(status_names, solution.status)},
                        {"stopped", name_of(stop_names, solution.stop)},
@@ -72,6 +75,7 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                        {"rounded_bound", number_or_null(solution.rounded_bound)},
                        {"gap", number_or_null(solution.gap)},
                        {"target_share_bound", number_or_null(solution.target_share_bound)},
+                       {"proof_sha256", proof},
                        {"lines", solved_lines(scenario, solution, result.static_bits)},
                        {"timing", timing},
                        {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
@@ -98,6 +102,16 @@ std::string result_json(tools::SelfTestResult const& result, device::Ranks const
                       {"first_failure", check.failures == 0 ? Json() : Json(check.first_failure)}});
   }
   return serialised({{"passed", result.passed()}, {"checks", checks}, {"build", build_entry(ranks)}});
+}
+
+std::string result_json(tools::VerifyResult const& result) {
+  Json checks = Json::array();
+  for (auto const& [name, finding] : result.checks) {
+    checks.push_back(
+        {{"name", name}, {"outcome", name_of(verify::outcome_names, finding.outcome)}, {"detail", finding.detail}});
+  }
+  return serialised(
+      {{"verified", result.outcome() == verify::Outcome::proved}, {"checks", checks}, {"verify_s", result.verify_s}});
 }
 
 std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {

@@ -10,6 +10,7 @@
 #include "tools/export.hpp"
 #include "tools/region.hpp"
 #include "tools/self_test.hpp"
+#include "tools/verify.hpp"
 
 namespace tonewise::report {
 
@@ -22,5 +23,6 @@ std::string result_json(input::Scenario const& scenario, tools::RegionResult con
 std::string result_json(input::Scenario const& scenario, tools::ExportResult const& result, device::Ranks const& ranks);
 std::string result_json(input::Study const& study, tools::BatchSummary const& summary, device::Ranks const& ranks);
 std::string result_json(tools::SelfTestResult const& result, device::Ranks const& ranks);
+std::string result_json(tools::VerifyResult const& result);
 
 }  // namespace tonewise::report

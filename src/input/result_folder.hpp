@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "input/scenario/scenario.hpp"
+#include "verify/claims.hpp"
+
+namespace tonewise::input {
+
+/// What `solve -o` has written.
+struct ResultFolder {
+  fs::path path;
+  Scenario scenario;  ///< The one that result.json holds.
+  verify::Claims claims;
+  std::optional<std::string> proof_sha256;  ///< None if the result has no proof.bin.
+};
+
+/// Each file that the scenario names must have the checksum that the result gives it. It is looked for in `inputs`,
+/// unless that is empty, then where the solve found it, and then in the result's folder and the one above.
+ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs);
+
+}  // namespace tonewise::input

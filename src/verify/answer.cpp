@@ -1,0 +1,189 @@
+#include "verify/answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "problem/names.hpp"
+
+namespace tonewise::verify {
+namespace {
+
+/// An SINR may be this share short of what its bits need. It is the solver's 1e-9, and the rounding of two checks.
+constexpr double sinr_tolerance = 1.001e-9;
+
+/// A power may be this share over its limit, and two computations of one figure this share apart. That allows for sums
+/// in another order, for decibels, and for another machine's mathematical library.
+constexpr double figure_tolerance = 1e-11;
+
+bool agree(double stated, double computed) {
+  return std::abs(stated - computed) <= figure_tolerance * std::abs(computed);
+}
+
+template <class Number>
+Finding misstated(std::string const& what, Number stated, Number computed) {
+  return {Outcome::failed, fmt::format("{} is given as {}, but is {}", what, stated, computed)};
+}
+
+/// Why the entry at this index of (tone, line) is not allowed. It is empty if the entry is.
+std::string entry_fault(Problem const& problem, Claims const& claims, std::size_t i) {
+  std::size_t const lines = problem.lines.size();
+  std::size_t const n = i % lines;
+  Line const& line = problem.lines[n];
+  double const power = claims.power_w[i];
+  int const bits = claims.bits[i];
+  if (!(power >= 0)) return fmt::format("has a power of {} W", power);
+  if (!problem.mask_w.empty() && power > problem.mask_w[i] * (1 + figure_tolerance)) {
+    return fmt::format("sends {} W, over its mask of {} W", power, problem.mask_w[i]);
+  }
+  if (bits < 0 || bits > line.max_bits) return fmt::format("has {} bits, and max_bits is {}", bits, line.max_bits);
+  double interference = problem.noise_w[i];
+  for (std::size_t m = 0; m < lines; ++m) {
+    if (m != n) interference += problem.gains[i * lines + m] * claims.power_w[i - n + m];
+  }
+  double const sinr = problem.gains[i * lines + n] * power / interference;
+  double const needed = line.gap * (std::ldexp(1, bits) - 1);
+  if (!(sinr >= needed * (1 - sinr_tolerance))) {
+    return fmt::format("has an SINR of {:.10g}, and its {} bits need {:.10g}", sinr, bits, needed);
+  }
+  if (!agree(claims.psd_w[i], power)) {
+    return fmt::format("has a power_w of {}, but its psd_dbm_hz stands for {} W", power, claims.psd_w[i]);
+  }
+  return "";
+}
+
+template <class Sum, class Entry>
+Sum sum_over_line(std::vector<Entry> const& entries, std::size_t line, std::size_t lines) {
+  Sum sum = 0;
+  for (std::size_t i = line; i < entries.size(); i += lines) sum += entries[i];
+  return sum;
+}
+
+/// The most that whole bits can make of the objective without passing `bound`. Rounding to nearest never takes a
+/// product or a quotient from above a whole number to under it, so no floor is too low.
+double last_step_under(Problem const& problem, double bound) {
+  double level = 0;
+  double step = 0;
+  for (Line const& line : problem.lines) {
+    if (line.weight == 0) continue;
+    level = std::max(level, std::floor(bound * line.weight) / line.weight);
+    // This is Euclid's algorithm, in which remainders are exact.
+    for (double rest = line.weight; rest > 0;) step = std::exchange(rest, std::fmod(step, rest));
+  }
+  if (problem.objective == Objective::max_min) return level;
+  return step > 0 ? std::floor(bound / step) * step : 0;
+}
+
+double gap_to(Problem const& problem, Claims const& claims, double bound) {
+  bool const least = problem.objective == Objective::min_power;
+  double const distance = least ? claims.objective - bound : bound - claims.objective;
+  return distance == 0 ? 0 : distance / (least ? claims.objective : bound);
+}
+
+std::vector<std::string> lines_under_target(Problem const& problem, Claims const& claims) {
+  std::vector<std::string> names;
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    Line const& line = problem.lines[n];
+    if (claims.lines[n].bits_per_symbol < line.min_bits_per_symbol) names.push_back(line.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Finding check_spectra(Problem const& problem, Claims const& claims) {
+  std::size_t const lines = problem.lines.size();
+  for (std::size_t i = 0; i < claims.bits.size(); ++i) {
+    std::string const fault = entry_fault(problem, claims, i);
+    if (fault.empty()) continue;
+    return {Outcome::failed, fmt::format("on tone {}, line {} {}", claims.tone_numbers[i / lines],
+                                         problem.lines[i % lines].name, fault)};
+  }
+  for (std::size_t n = 0; n < lines; ++n) {
+    Line const& line = problem.lines[n];
+    auto const power = sum_over_line<double>(claims.power_w, n, lines);
+    if (power <= line.power_budget_w * (1 + figure_tolerance)) continue;
+    return {Outcome::failed,
+            fmt::format("line {} sends {} W, over its budget of {} W", line.name, power, line.power_budget_w)};
+  }
+  return {Outcome::proved, "the powers carry the bits, within every mask and budget"};
+}
+
+Finding check_totals(Problem const& problem, Claims const& claims) {
+  std::size_t const lines = problem.lines.size();
+  for (std::size_t n = 0; n < lines; ++n) {
+    LineClaims const& stated = claims.lines[n];
+    auto const field = [&](char const* key) { return fmt::format("the {} of line {}", key, problem.lines[n].name); };
+    auto const bits = sum_over_line<std::int64_t>(claims.bits, n, lines);
+    auto const power = sum_over_line<double>(claims.power_w, n, lines);
+    double const rate = static_cast<double>(bits) * claims.mbps_per_bit;
+    std::int64_t const target = problem.lines[n].min_bits_per_symbol;
+    if (stated.bits_per_symbol != bits) return misstated(field("bits_per_symbol"), stated.bits_per_symbol, bits);
+    if (!agree(stated.power_w, power)) return misstated(field("power_w"), stated.power_w, power);
+    if (!agree(stated.rate_mbps, rate)) return misstated(field("rate_mbps"), stated.rate_mbps, rate);
+    if (stated.target_bits_per_symbol != target) {
+      return misstated(field("target_bits_per_symbol"), stated.target_bits_per_symbol, target);
+    }
+  }
+  return {Outcome::proved, "each line's rate and power are the sums over its tones"};
+}
+
+Finding check_objective(Problem const& problem, Claims const& claims) {
+  double objective = problem.objective == Objective::max_min ? HUGE_VAL : 0;
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    double const weight = problem.lines[n].weight;
+    auto const bits = static_cast<double>(claims.lines[n].bits_per_symbol);
+    if (problem.objective == Objective::weighted_sum) objective += weight * bits;
+    if (problem.objective == Objective::min_power) objective += claims.lines[n].power_w;
+    if (problem.objective == Objective::max_min && weight > 0) objective = std::min(objective, bits / weight);
+  }
+  if (!agree(claims.objective, objective)) return misstated("the objective", claims.objective, objective);
+  return {Outcome::proved, fmt::format("{} is {:.10g}", name_of(objective_names, problem.objective), objective)};
+}
+
+Finding check_gap(Problem const& problem, Claims const& claims) {
+  if (!claims.bound) return {Outcome::failed, "there is no bound for it to follow from"};
+  double bound = *claims.bound;
+  if (claims.rounded_bound) {
+    if (problem.objective == Objective::min_power) {
+      return {Outcome::failed, "min-power moves in no whole steps, and can have no rounded_bound"};
+    }
+    bound = last_step_under(problem, bound);
+    if (!agree(*claims.rounded_bound, bound)) return misstated("rounded_bound", *claims.rounded_bound, bound);
+  }
+  if (!claims.gap) return {Outcome::proved, fmt::format("the bound rounds down to {:.10g}", bound)};
+  double const gap = gap_to(problem, claims, bound);
+  if (gap < -figure_tolerance) return {Outcome::failed, "the objective is better than its own bound"};
+  // A gap to the bound before it was rounded is the weaker claim, and is true as well.
+  for (double const from : {bound, *claims.bound}) {
+    if (!(std::abs(*claims.gap - gap_to(problem, claims, from)) <= figure_tolerance)) continue;
+    return {Outcome::proved, fmt::format("the objective is within {:.3g} % of {:.10g}", 100 * *claims.gap, from)};
+  }
+  return misstated("the gap", *claims.gap, gap);
+}
+
+Finding check_status(Problem const& problem, Claims const& claims) {
+  std::string_view const status = name_of(status_names, claims.status);
+  auto const but = [&](std::string const& cause) {
+    return Finding{Outcome::failed, fmt::format("it is given as {}, but {}", status, cause)};
+  };
+  std::vector<std::string> const missing = lines_under_target(problem, claims);
+  bool const says_met = claims.status == Status::certified || claims.status == Status::feasible;
+  if (says_met && !missing.empty()) return but(fmt::format("line {} misses its target", missing.front()));
+  if (!says_met && missing.empty()) return but("every target is met");
+  if (claims.status == Status::infeasible) {
+    if (!(claims.target_share_bound.value_or(1) < 1)) return but("there is no target_share_bound under 1");
+  } else if (claims.target_share_bound) {
+    return but("there is a target_share_bound");
+  }
+  double gap = claims.gap.value_or(HUGE_VAL);
+  if (claims.rounded_bound) gap = std::min(gap, gap_to(problem, claims, *claims.rounded_bound));
+  if (claims.status == Status::certified && !(gap <= claims.tolerance)) {
+    return but(fmt::format("there is no gap within the tolerance of {}", claims.tolerance));
+  }
+  return {Outcome::proved, fmt::format("it is {}", status)};
+}
+
+}  // namespace tonewise::verify

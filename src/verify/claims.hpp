@@ -1,0 +1,54 @@
+#pragma once
+
+// What a result says, and what a check finds of it.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/names.hpp"
+
+namespace tonewise::verify {
+
+struct LineClaims {
+  std::int64_t bits_per_symbol = 0;
+  std::int64_t target_bits_per_symbol = 0;
+  double rate_mbps = 0;
+  double power_w = 0;
+  double power_price = 0;  ///< Both prices must be finite, and not negative.
+  double rate_price = 0;
+};
+
+/// The members have the names of their fields in result.json and tones.csv.
+struct Claims {
+  Status status = Status::feasible;
+  double objective = 0;
+  std::optional<double> bound;
+  std::optional<double> rounded_bound;
+  std::optional<double> gap;
+  std::optional<double> target_share_bound;
+  std::vector<LineClaims> lines;
+  std::vector<int> bits;        ///< (tone, line)
+  std::vector<double> power_w;  ///< (tone, line)
+  std::vector<double> psd_w;    ///< The powers that the column psd_dbm_hz stands for.
+
+  // These three are the scenario's.
+  double tolerance = 0;
+  double mbps_per_bit = 0;
+  std::vector<int> tone_numbers;
+};
+
+/// They are in rising order of gravity.
+enum class Outcome { proved, not_checked, failed };
+
+inline constexpr std::array<Named<Outcome>, 3> outcome_names{
+    {{"proved", Outcome::proved}, {"not-checked", Outcome::not_checked}, {"failed", Outcome::failed}}};
+
+struct Finding {
+  Outcome outcome;
+  std::string detail;
+};
+
+}  // namespace tonewise::verify

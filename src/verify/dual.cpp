@@ -1,0 +1,76 @@
+#include "verify/dual.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "verify/rounding.hpp"
+
+namespace tonewise::verify {
+namespace {
+
+/// No product of two doubles overflows or underflows in this.
+using Wide = long double;
+
+/// A bit's price is raised to the first of these, and a watt's lowered to the second, so that products of them stay in
+/// range. Both can only raise a tone's maximum.
+constexpr Wide least_bit_price = 1e-100;
+constexpr Wide most_watt_price = 1e100;
+
+/// What the rates of a common level are worth at least. It is under their true worth unless both are 0, so a sum that
+/// stays within it rules out the level itself, and with it every higher one.
+Wide worth_of_level(Problem const& problem, Claims const& claims) {
+  bool const share = claims.target_share_bound.has_value();
+  Wide const level = share ? *claims.target_share_bound : claims.bound.value_or(0);
+  Wide worth = 0;
+  bool rises = false;
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    auto const target = static_cast<Wide>(problem.lines[n].min_bits_per_symbol);
+    Wide const weight = share ? target : problem.lines[n].weight;
+    worth += claims.lines[n].rate_price * std::max(level * weight, share ? 0 : target);
+    rises = rises || (claims.lines[n].rate_price > 0 && weight > 0);
+  }
+  // A worth of 0 rules out the higher levels only if they are worth more.
+  return worth > 0 || (rises && level == 0) ? lowered(worth, sum_over_lines) : -HUGE_VAL;
+}
+
+}  // namespace
+
+Dual dual_of(Problem const& problem, Claims const& claims) {
+  Objective const objective = claims.target_share_bound ? Objective::max_min : problem.objective;
+  std::vector<Wide> per_bit;
+  Wide budgets = 0;
+  Wide targets = 0;
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    Line const& line = problem.lines[n];
+    Wide const rate_price = claims.lines[n].rate_price;
+    per_bit.push_back(rate_price + (objective == Objective::weighted_sum ? line.weight : 0));
+    budgets += static_cast<Wide>(claims.lines[n].power_price) * line.power_budget_w;
+    targets += rate_price * static_cast<Wide>(line.min_bits_per_symbol);
+  }
+  Wide const dearest = *std::max_element(per_bit.begin(), per_bit.end());
+  Wide const unit = dearest > 0 ? dearest : 1;
+
+  Dual dual{};
+  for (std::size_t n = 0; n < per_bit.size(); ++n) {
+    Wide const bit = per_bit[n] > 0 ? std::max(per_bit[n] / unit, least_bit_price) : 0;
+    Wide const watt = (claims.lines[n].power_price + Wide{objective == Objective::min_power ? 1.0 : 0.0}) / unit;
+    dual.prices.per_bit.push_back(raised(static_cast<double>(bit), few_roundings));
+    dual.prices.per_watt.push_back(lowered(static_cast<double>(std::min(watt, most_watt_price)), few_roundings));
+  }
+
+  // Each term is moved by more than its own rounding and that of the sum which it enters.
+  Wide room = -raised(budgets, sum_over_lines);
+  if (objective == Objective::max_min) {
+    room += worth_of_level(problem, claims);
+  } else {
+    Wide const bound = claims.bound.value_or(0);
+    room += lowered(targets, sum_over_lines);
+    room += lowered(objective == Objective::min_power ? -bound : bound, few_roundings);
+  }
+  // No power is negative, whatever the prices are.
+  bool const evident = objective == Objective::min_power && claims.bound.value_or(0) <= 0;
+  dual.most_sum = evident ? HUGE_VAL : lowered(static_cast<double>(room / unit), few_roundings);
+  return dual;
+}
+
+}  // namespace tonewise::verify

@@ -1,0 +1,97 @@
+#include "verify/envelope.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "verify/rounding.hpp"
+
+namespace tonewise::verify {
+namespace {
+
+// The bounds are valid for any such values. But a stored tree's multipliers suit the envelope that these three give, so
+// they are part of the proof's format.
+
+/// Caps are raised by this share, which is far more than their rounding.
+constexpr double cap_widening = 1e-9;
+
+/// Crosstalk is cut off where the transmitter's first bit would make the receiver's need this many times its cap.
+constexpr double crosstalk_cut_off = 4;
+
+/// A gain is dropped if a line at its cap causes less interference through it than this, in units of the noise.
+constexpr double negligible_interference = 1e-30;
+
+/// A price of power under this is taken as 0, so that no product of it underflows.
+constexpr double negligible_price = 1e-100;
+
+}  // namespace
+
+Envelope::Envelope(Problem const& problem, TonePrices const& prices, int first_tone, int tones, Units units)
+    : problem_(problem), first_tone_(first_tone), end_tone_(first_tone + tones), units_(units) {
+  for (int n = 0; n < static_cast<int>(problem.lines.size()); ++n) {
+    Tone::Line easiest{prices.per_bit[n], HUGE_VAL, 0, 0};
+    double noise = HUGE_VAL;
+    for (int k = first_tone_; k < end_tone_; ++k) {
+      Alone const line = alone(k, n);
+      if (line.top_bits == 0) continue;
+      noise = std::min(noise, line.noise_w / unit_w(line));
+      easiest.per_power = std::min(easiest.per_power, prices.per_watt[n] * unit_w(line));
+      easiest.cap = std::max(easiest.cap, line.cap_w * (1 + cap_widening) / unit_w(line));
+      easiest.top_bits = std::max(easiest.top_bits, line.top_bits);
+    }
+    easiest.per_power = lowered(easiest.per_power * noise, few_roundings);
+    if (easiest.per_power < negligible_price) easiest.per_power = 0;
+    easiest.cap /= noise;
+    lines_.push_back(easiest);
+    noise_.push_back(noise);
+  }
+}
+
+Envelope::Alone Envelope::alone(int tone, int line) const {
+  std::size_t const lines = problem_.lines.size();
+  std::size_t const i = tone * lines + line;
+  Line const& limits = problem_.lines[line];
+  double const direct = problem_.gains[i * lines + line];
+  Alone own{direct > 0 ? lowered(limits.gap * problem_.noise_w[i] / direct, few_roundings) : HUGE_VAL,
+            std::min(limits.power_budget_w, problem_.mask_w.empty() ? HUGE_VAL : problem_.mask_w[i]), 0};
+  while (own.top_bits < limits.max_bits && snr_of(own.top_bits + 1) * own.noise_w <= own.cap_w * (1 + cap_widening)) {
+    ++own.top_bits;
+  }
+  return own;
+}
+
+/// A pair counts only on the tones where both lines can carry a bit. If there is none, its entry is infinite.
+Matrix Envelope::least_crosstalk(std::vector<int> const& lines) const {
+  int const size = static_cast<int>(lines.size());
+  std::size_t const all = problem_.lines.size();
+  Matrix least(size, HUGE_VAL);
+  std::vector<Alone> own(size);
+  for (int k = first_tone_; k < end_tone_; ++k) {
+    for (int n = 0; n < size; ++n) own[n] = alone(k, lines[n]);
+    for (int n = 0; n < size; ++n) {
+      if (own[n].top_bits == 0) continue;
+      double const* const gains = &problem_.gains[(k * all + lines[n]) * all];
+      double const scale = problem_.lines[lines[n]].gap / gains[lines[n]];
+      for (int m = 0; m < size; ++m) {
+        if (m == n || own[m].top_bits == 0) continue;
+        double const gain = std::min(scale * gains[lines[m]], crosstalk_cut_off * own[n].cap_w / own[m].noise_w);
+        least[n][m] = std::min(least[n][m], gain * (unit_w(own[m]) / unit_w(own[n])));
+      }
+    }
+  }
+  return least;
+}
+
+Tone Envelope::of(std::vector<int> const& lines) const {
+  Tone tone{{}, least_crosstalk(lines)};
+  for (int const line : lines) tone.lines.push_back(lines_[line]);
+  for (int n = 0; n < tone.size(); ++n) {
+    for (int m = 0; m < tone.size(); ++m) {
+      double const gain = lowered(tone.crosstalk[n][m] * (noise_[lines[m]] / noise_[lines[n]]), few_roundings);
+      bool const counts = std::isfinite(gain) && gain * tone.lines[m].cap >= negligible_interference;
+      tone.crosstalk[n][m] = counts ? gain : 0;
+    }
+  }
+  return tone;
+}
+
+}  // namespace tonewise::verify

@@ -1,0 +1,68 @@
+#pragma once
+
+// A tone's maximum rises as its crosstalk, noise and price of power fall, and as its caps rise. So a tone that is the
+// easiest of some tones in each of those, their envelope, bounds them all. Rounding is directed the same way.
+
+#include <vector>
+
+#include "tonewise/problem.hpp"
+#include "verify/dual.hpp"
+#include "verify/matrix.hpp"
+
+namespace tonewise::verify {
+
+/// The SINR over the gap that this many bits need.
+inline double snr_of(int bits) { return static_cast<double>((1U << static_cast<unsigned>(bits)) - 1); }
+
+/// Powers are in units of each line's own noise. So b bits need p_n = (2^b - 1) (1 + sum over m of crosstalk_nm p_m).
+struct Tone {
+  struct Line {
+    double per_bit;
+    double per_power;
+    double cap;
+    int top_bits;
+  };
+
+  int size() const { return static_cast<int>(lines.size()); }
+
+  std::vector<Line> lines;
+  Matrix crosstalk;  ///< (receiver, transmitter), with a zero diagonal.
+};
+
+class Envelope {
+ public:
+  /// What is compared between the tones: powers in watts, or in units of each tone's own noise.
+  enum class Units { watts, noise };
+
+  Envelope(Problem const& problem, TonePrices const& prices, int first_tone, int tones, Units units);
+
+  /// Whether the line can carry a bit on any of the tones.
+  bool alive(int line) const { return lines_[line].top_bits > 0; }
+
+  /// Whether its first bit may earn more than its power costs. If not, some best loading has the line off.
+  bool pays(int line) const { return alive(line) && lines_[line].per_bit > lines_[line].per_power; }
+
+  /// The envelope with only these lines, all of which must be alive.
+  Tone of(std::vector<int> const& lines) const;
+
+ private:
+  /// A line on one tone, without crosstalk.
+  struct Alone {
+    double noise_w;  ///< The power of its first bit.
+    double cap_w;
+    int top_bits;
+  };
+
+  Alone alone(int tone, int line) const;
+  double unit_w(Alone const& line) const { return units_ == Units::noise ? line.noise_w : 1; }
+  Matrix least_crosstalk(std::vector<int> const& lines) const;
+
+  Problem const& problem_;
+  int first_tone_;
+  int end_tone_;
+  Units units_;
+  std::vector<Tone::Line> lines_;
+  std::vector<double> noise_;
+};
+
+}  // namespace tonewise::verify
