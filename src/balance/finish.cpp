@@ -31,20 +31,26 @@ void clip_to_limits(tone::Model const& model, Loadings& tones) {
 }
 
 /// Gives the bits their least powers, with a trace of headroom where the limits allow it.
-void set_final_powers(tone::Engine& engine, Loadings& tones) {
-  engine.least_powers(tones, certificate::final_headroom);
-  if (clear_of_limits(engine.model(), tones)) return;
-  engine.least_powers(tones);
+void set_final_powers(tone::Engine& engine, Run& run, Loadings& tones) {
+  // The limit's passing now has cut nothing short.
+  Stop const stop = run.stop;
+  bool patient = true;
+  tone::Watch const watch = [&](double /*done*/) { return patient = run.proceed_in_grace("finishing"); };
+  Loadings solved = tones;
+  engine.least_powers(solved, certificate::final_headroom, watch);
+  if (patient && !clear_of_limits(engine.model(), solved)) engine.least_powers(solved, 0, watch);
+  if (patient) tones = std::move(solved);
   clip_to_limits(engine.model(), tones);
+  run.stop = stop;
 }
 
 }  // namespace
 
-Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run const& run) {
+Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run& run) {
   if (algorithm == Algorithm::static_spectra) {
     clip_to_limits(engine.model(), claim.tones);
   } else {
-    set_final_powers(engine, claim.tones);
+    set_final_powers(engine, run, claim.tones);
   }
   Solution solution = certificate::final_check(goal, std::move(claim), run.options().tolerance);
   solution.algorithm = algorithm;

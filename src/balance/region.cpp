@@ -166,7 +166,7 @@ class Tracer {
     solver_->engine().least_powers(loadings);
     Allocation allocation(std::move(loadings));
     PricedGoal const goal = goal_at(setting);
-    shed_bits(solver_->engine(), goal.prices(goal.first_duals), allocation);
+    shed_bits(solver_->engine(), goal.prices(goal.first_duals), allocation, clock_);
     fill_bits(solver_->engine(), goal, goal.prices(goal.first_duals), allocation, clock_);
     return sample_of(finish(solver_->engine(), goal, {std::move(allocation.tones)}, options_.algorithm, clock_),
                      setting);

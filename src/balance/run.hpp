@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -13,6 +15,9 @@ namespace tonewise::balance {
 
 /// Finding prices stops at this share of the time limit, to leave the rest for rounding and for the proof.
 inline constexpr double pricing_time_share = 0.6;
+
+/// A run that is cancelled or out of time goes on for this long with the work that its answer and bound need most.
+inline constexpr double grace_s = 0.7;
 
 /// A run within another gets at least this long, even when the outer one is out of time.
 inline constexpr double least_time_limit_s = 1e-3;
@@ -37,11 +42,19 @@ class Run {
     context_.report({stage, now, done, objective, bound});
     if (stop == Stop::cancelled || context_.stop_requested()) {
       stop = Stop::cancelled;
+      stopped_s_ = std::min(stopped_s_, now);
       return false;
     }
+    if (now >= options_.time_limit_s) stopped_s_ = std::min(stopped_s_, now);
     if (!context_.ranks.any(now >= time_share * options_.time_limit_s)) return true;
     stop = Stop::time_limit;
     return false;
+  }
+
+  /// The same as proceed(), for work that may go on until `grace_s` after that would stop it.
+  bool proceed_in_grace(char const* stage) {
+    if (proceed(stage)) return true;
+    return !context_.ranks.any(elapsed_s() >= stopped_s_ + grace_s);
   }
 
   /// Notes that the time limit has decided how much work is done.
@@ -64,6 +77,7 @@ class Run {
   device::Context context_;
   double communication_before_s_ = context_.ranks.communication_s();
   Stopwatch clock_;
+  double stopped_s_ = HUGE_VAL;  ///< When it was first seen to be cancelled or out of time.
 };
 
 }  // namespace tonewise::balance

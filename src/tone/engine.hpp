@@ -57,6 +57,9 @@ enum class Effort {
 
 inline constexpr int guide_steps = 8;
 
+/// One core's time for a local search from a good loading, as a fit to the benchmarks.
+double local_search_seconds(double lines, Effort effort);
+
 struct BoundedLimits {
   std::vector<double> allowance;  ///< Prove each tone only to within this of its best loading; empty for exactly.
   std::int64_t boxes = 0;         ///< Stop each tone after about this many boxes; 0 for no limit.
@@ -74,14 +77,17 @@ class Engine {
 
   Model const& model() const { return model_; }
 
+  // The next three go through a long list in pieces, if they are given a watch. Once that stops them, the remaining
+  // loadings are marked as not feasible.
+
   /// Fills in the least powers, for SINRs of (1 + headroom) times what the bits need.
-  void least_powers(Loadings& loadings, double headroom = 0);
+  void least_powers(Loadings& loadings, double headroom = 0, Watch const& watch = {});
 
   /// Replaces each loading, feasible or not, by a local maximum near it.
-  void improve(Prices const& prices, Effort effort, Loadings& loadings);
+  void improve(Prices const& prices, Effort effort, Loadings& loadings, Watch const& watch = {});
 
   /// The Lagrangian's change for one bit fewer and one bit more, as (loading, line, 2); -infinity where impossible.
-  std::vector<double> bit_gains(Prices const& prices, Loadings loadings);
+  std::vector<double> bit_gains(Prices const& prices, Loadings loadings, Watch const& watch = {});
 
   /// Branch and bound. Returns false if `watch` stopped it; the sweep is valid either way, and whenever it is watched.
   bool search_bounded(Sweep& sweep, BoundedLimits const& limits, Watch const& watch);

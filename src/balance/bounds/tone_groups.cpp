@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "support/spread.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -66,17 +67,6 @@ std::array<double, 2> drift_of(tone::Model const& model, tone::Sweep const& swee
                 stride * sweep.prices.per_watt[n] * power[n] * std::abs(std::log(noise_ratio[n]));
   }
   return drift;
-}
-
-/// Steps through the groups by the golden ratio, which spreads every run of them evenly over the band.
-std::vector<tone::ToneGroup> spread(std::vector<tone::ToneGroup> const& groups) {
-  constexpr double golden_share = 0.618;
-  auto step = static_cast<std::size_t>(golden_share * static_cast<double>(groups.size()));
-  while (std::gcd(step, groups.size()) > 1) ++step;
-  std::vector<tone::ToneGroup> order;
-  order.reserve(groups.size());
-  for (std::size_t i = 0; i < groups.size(); ++i) order.push_back(groups[i * step % groups.size()]);
-  return order;
 }
 
 }  // namespace
@@ -160,7 +150,10 @@ std::vector<tone::ToneGroup> GroupPlanner::plan(tone::Sweep const& sweep, double
     auto const values = sweep.value.begin() + group.first_tone;
     group.floor = *std::max_element(values, values + group.tones) + headroom;
   }
-  return spread(groups);
+  Spread const spread(groups.size());
+  std::vector<tone::ToneGroup> ordered;
+  for (std::size_t turn = 0; turn < groups.size(); ++turn) ordered.push_back(groups[spread[turn]]);
+  return ordered;
 }
 
 void GroupPlanner::learn(std::vector<tone::ToneGroup> const& groups, std::vector<tone::GroupResult> const& results) {

@@ -104,7 +104,7 @@ Equilibrium find_equilibrium(tone::Engine& engine, PricedGoal const& goal, doubl
     engine.least_powers(loadings);
   }
   Allocation allocation(std::move(loadings));
-  shed_bits(engine, goal.prices(goal.first_duals), allocation);
+  shed_bits(engine, goal.prices(goal.first_duals), allocation, run);
   Merit const merit = goal.merit(allocation.totals);
   return {{std::move(allocation), merit}, calm >= calm_rounds};
 }

@@ -8,7 +8,7 @@ Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, 
   engine.least_powers(loadings);
   Allocation allocation(std::move(loadings));
   // This can only take away a bit that fitted by rounding alone.
-  shed_bits(engine, goal.prices(goal.first_duals), allocation);
+  shed_bits(engine, goal.prices(goal.first_duals), allocation, run);
   return {std::move(allocation.tones)};
 }
 

@@ -96,7 +96,6 @@ class PricedSearch {
     for (bool more = true; more && !finished();) {
       more = rounds.advance(sweep, tone_allowance(goal_, columns_.value(), tolerance_), watch);
       record_proof(goal_, columns_.duals(), sweep, run_, proof);
-      if (ENV("FOLLOW",0) && more) { double g = columns_.follow(rounds.guides(), precision); fprintf(stderr,"[%.1f]   follow %+.0f\n",run_.elapsed_s(),g);} //DBG
     }
     run_.candidates += sweep.candidates;
   }

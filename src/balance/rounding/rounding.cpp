@@ -45,8 +45,8 @@ void keep_least(Ranked& ranked, std::size_t count) {
 /// Gathers the loadings that cost least, at the prices, to put in place of the present ones.
 class OptionFinder {
  public:
-  OptionFinder(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation const& current)
-      : engine_(engine), goal_(goal), prices_(prices), current_(current.tones), found_(current_.lines) {}
+  OptionFinder(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation const& current, tone::Watch const& watch)
+      : engine_(engine), goal_(goal), prices_(prices), current_(current.tones), watch_(watch), found_(current_.lines) {}
 
   void add_from_pool(Pool const& pool, std::size_t count) {
     Ranked ranked;
@@ -62,7 +62,7 @@ class OptionFinder {
   }
 
   void add_single_bits(std::size_t count_each) {
-    std::vector<double> const gains = engine_.bit_gains(prices_, current_);
+    std::vector<double> const gains = engine_.bit_gains(prices_, current_, watch_);
     for (int move = 0; move < 2 * current_.lines; ++move) {
       int const line = move / 2;
       Ranked ranked;
@@ -112,7 +112,7 @@ class OptionFinder {
       int const k = found_.tone[order[i]];
       if (touched[k] != 0 && (i == 0 || before(order[i - 1], order[i]))) distinct.add(k, found_.bits_of(order[i]));
     }
-    engine_.least_powers(distinct);
+    engine_.least_powers(distinct, 0, watch_);
     Loadings usable(found_.lines);
     for (int item = 0; item < distinct.size(); ++item) {
       double const* const power = distinct.power_of(item);
@@ -147,6 +147,7 @@ class OptionFinder {
   PricedGoal const& goal_;
   Prices const& prices_;
   Loadings const& current_;
+  tone::Watch const& watch_;
   Loadings found_;
 };
 
@@ -171,14 +172,14 @@ void round_to_limits(tone::Engine& engine, Pool const& pool, PricedGoal const& g
   std::size_t const lines = goal.model.lines;
   Allocation current(start);
   share_among_twins(goal, current);
-  if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current);
+  if (needs_shedding(goal.model, current)) shed_bits(engine, prices, current, run);
 
   tone::Watch const watch = [&](double share) { return run.proceed("rounding", share); };
   std::mt19937 random(effort);
   auto const done = [&] { return best && best->merit.meets_targets() && best->merit.score >= enough; };
-  for (int pass = 0; pass <= effort && !done(); ++pass) {
+  for (int pass = 0; pass <= effort && !done() && run.proceed_in_grace("rounding"); ++pass) {
     std::size_t const breadth = breadth_per_effort * (1 + effort);
-    OptionFinder finder(engine, goal, prices, current);
+    OptionFinder finder(engine, goal, prices, current, watch);
     finder.add_from_pool(pool, 2 * breadth * (lines + 2));
     finder.add_single_bits(breadth);
     finder.add_twin_swaps(breadth, random);
@@ -191,7 +192,7 @@ void round_to_limits(tone::Engine& engine, Pool const& pool, PricedGoal const& g
     tabu_search(goal, duals, options, rules, current, best);
   }
   if (!done()) {
-    shed_bits(engine, prices, current);
+    shed_bits(engine, prices, current, run);
     fill_bits(engine, goal, prices, current, run);
     Merit const merit = goal.merit(current.totals);
     if (!best || merit.beats(best->merit)) best = Answer{std::move(current), merit};

@@ -16,10 +16,6 @@ constexpr double least_loss = 1e-6;
 constexpr double target_bonus = 1e6;
 constexpr double slower_line_bonus = 1e-12;
 
-/// Up to this many lines, this many rounds of filling are so quick that they go on even when the run is stopped.
-constexpr int most_quick_lines = 32;
-constexpr int most_quick_rounds = 64;
-
 /// How much use a line has for one more bit.
 enum class Need { none, objective, target };
 
@@ -31,7 +27,7 @@ struct Offer {
 };
 
 /// Sorts the offers, the best first, and returns their loadings with their powers.
-Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step) {
+Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step, tone::Watch const& watch) {
   std::stable_sort(offers.begin(), offers.end(), [](auto const& a, auto const& b) { return a.merit > b.merit; });
   Loadings loadings(allocation.tones.lines);
   for (auto const& offer : offers) {
@@ -39,7 +35,7 @@ Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::v
     Bits& bits = loadings.bits_of(loadings.size() - 1)[offer.line];
     bits = static_cast<Bits>(bits + step);
   }
-  engine.least_powers(loadings);
+  engine.least_powers(loadings, 0, watch);
   return loadings;
 }
 
@@ -59,15 +55,41 @@ Need need_of(Goal const& goal, Totals const& totals, double level, int n) {
   return counts ? Need::objective : Need::none;
 }
 
+bool over_cap(tone::Model const& model, Allocation const& allocation, int k, int n) {
+  return allocation.tones.power_of(k)[n] > model.cap_w[model.at(k, n)] * (1 + certificate::limit_slack);
+}
+
+/// Each line keeps the tones on which its watts carry the most, as far as its limits allow. That needs no solve, since
+/// the other lines only hear less.
+void switch_off_dearest(tone::Model const& model, Allocation& allocation) {
+  Loadings& tones = allocation.tones;
+  std::vector<int> order(model.tones);
+  for (int n = 0; n < model.lines; ++n) {
+    auto const watts_per_bit = [&](int k) { return tones.power_of(k)[n] / std::max<int>(tones.bits_of(k)[n], 1); };
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return watts_per_bit(a) < watts_per_bit(b); });
+    double spent = 0;
+    for (int const k : order) {
+      if (over_cap(model, allocation, k, n) || !within_budget(model.problem.lines[n], spent + tones.power_of(k)[n])) {
+        tones.bits_of(k)[n] = 0;
+        tones.power_of(k)[n] = 0;
+      }
+      spent += tones.power_of(k)[n];
+    }
+  }
+  allocation.totals = totals_of(tones);
+}
+
 }  // namespace
 
-void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocation) {
+void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocation, Run& run) {
   tone::Model const& model = engine.model();
   auto const over_budget = [&](int n) { return !within_budget(model.problem.lines[n], allocation.totals.power_w[n]); };
   auto const too_high = [&](int k, int n) {
-    double const power = allocation.tones.power_of(k)[n];
-    return power > 0 && (over_budget(n) || power > model.cap_w[model.at(k, n)] * (1 + certificate::limit_slack));
+    return allocation.tones.power_of(k)[n] > 0 && (over_budget(n) || over_cap(model, allocation, k, n));
   };
+  bool patient = true;
+  tone::Watch const watch = [&](double /*done*/) { return patient = run.proceed_in_grace("rounding"); };
   for (;;) {
     std::vector<Offer> offers;
     std::vector<double> gains;
@@ -75,7 +97,8 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
       Offer best{0, k, -1};
       for (int n = 0; n < model.lines; ++n) {
         if (!too_high(k, n)) continue;
-        if (gains.empty()) gains = engine.bit_gains(prices, allocation.tones);
+        if (gains.empty() && watch(0)) gains = engine.bit_gains(prices, allocation.tones, watch);
+        if (!patient) return switch_off_dearest(model, allocation);
         // The merit is minus the Lagrangian that is lost, for each share of the budget that is freed.
         double const merit = (gains[2 * model.at(k, n)] - least_loss) * model.problem.lines[n].power_budget_w /
                              allocation.tones.power_of(k)[n];
@@ -84,7 +107,8 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
       if (best.line >= 0) offers.push_back(best);
     }
     if (offers.empty()) return;
-    Loadings const lower = solve_offers(engine, allocation, offers, -1);
+    Loadings const lower = solve_offers(engine, allocation, offers, -1, watch);
+    if (!patient) return switch_off_dearest(model, allocation);
     for (int i = 0; i < lower.size(); ++i) {
       if (too_high(offers[i].tone, offers[i].line)) allocation.set(offers[i].tone, lower.bits_of(i), lower.power_of(i));
     }
@@ -99,9 +123,9 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
   auto const fits = [&](int n, double more) { return within_budget(model.problem.lines[n], totals.power_w[n] + more); };
   // A bit that is refused once stays so, since more bits elsewhere only make it dearer.
   std::vector<char> refused(model.noise_w.size());
-  std::vector<double> gains = engine.bit_gains(prices, allocation.tones);
-  for (int round = 0; (model.lines <= most_quick_lines && round < most_quick_rounds) || run.proceed("rounding");
-       ++round) {
+  tone::Watch const watch = [&](double /*done*/) { return run.proceed_in_grace("rounding"); };
+  std::vector<double> gains = engine.bit_gains(prices, allocation.tones, watch);
+  while (watch(0)) {
     double level = goal.merit(totals).score;
     std::vector<Offer> offers;
     for (int k = 0; k < model.tones; ++k) {
@@ -117,7 +141,7 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
       if (best.line >= 0) offers.push_back(best);
     }
     if (offers.empty()) return;
-    Loadings const higher = solve_offers(engine, allocation, offers, 1);
+    Loadings const higher = solve_offers(engine, allocation, offers, 1, watch);
     Loadings changed(model.lines);
     for (int i = 0; i < higher.size(); ++i) {
       auto const [merit, k, line] = offers[i];
@@ -132,7 +156,7 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
       changed.add(k, higher.bits_of(i));
       level = goal.merit(totals).score;
     }
-    std::vector<double> const fresh = engine.bit_gains(prices, changed);
+    std::vector<double> const fresh = engine.bit_gains(prices, changed, watch);
     for (int i = 0; i < changed.size(); ++i) {
       std::copy_n(&fresh[2 * model.at(i, 0)], 2 * model.lines, &gains[2 * model.at(changed.tone[i], 0)]);
     }

@@ -44,6 +44,7 @@ struct Constraint {
   double scale = 0;             ///< About what its price would be if it were binding.
   double surcharge = 1;         ///< Going over the limit costs price + surcharge * scale.
   std::vector<float> change{};  ///< What each option adds to its left side.
+  float most_change = 0;        ///< No option adds more.
 
   double excess(Totals const& totals) const {
     return per_bit * static_cast<double>(totals.bits[line]) + per_watt * totals.power_w[line] - limit;
@@ -77,6 +78,7 @@ class TabuSearch {
       auto const excess = static_cast<float>(constraint.excess(current_.totals));
       constraint.surcharge =
           std::clamp(constraint.surcharge * (excess > 0 ? penalty_growth : penalty_decay), least_penalty, most_penalty);
+      if (excess + constraint.most_change <= 0) continue;
       auto const penalty = static_cast<float>(constraint.price + constraint.surcharge * constraint.scale);
       float const* const change = constraint.change.data();
       for (std::size_t j = 0; j < cost_.size(); ++j) cost_[j] += penalty * std::max(excess + change[j], 0.0F);
@@ -165,6 +167,7 @@ class TabuSearch {
       int const n = constraint.line;
       constraint.change[option] =
           static_cast<float>(constraint.per_bit * more_bits(n) + constraint.per_watt * more_watts(n));
+      constraint.most_change = std::max(constraint.most_change, constraint.change[option]);
     }
   }
 

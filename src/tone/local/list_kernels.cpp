@@ -1,13 +1,20 @@
 // The kernels that take a list of loadings and treat each on its own.
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "device/ranks.hpp"
+#include "device/runtime.hpp"
 #include "tone/local/local_search.hpp"
 
 namespace tonewise::tone {
 namespace {
+
+/// A list that is watched goes in pieces of about this many seconds, and at least one loading for each core. A GPU
+/// counts as this many cores.
+constexpr double piece_seconds = 0.1;
+constexpr int cores_per_gpu = 512;
 
 enum class Job { least_powers, improve, bit_gains };
 
@@ -127,20 +134,57 @@ std::vector<double> run_list(Engine::State const& state, ListTask const& task, L
   return numbers;
 }
 
+std::vector<double> run_watched(Engine::State const& state, ListTask const& task, Loadings& loadings,
+                                Watch const& watch) {
+  std::size_t const each = task.job == Job::bit_gains ? 2 : 1;
+  double const per_core = std::ceil(piece_seconds / local_search_seconds(loadings.lines, task.effort));
+  if (!watch || loadings.size() <= per_core) return run_list(state, task, loadings, each);
+  double const cores = state.ranks.sum(device::on_host ? device::thread_count() : cores_per_gpu);
+  int const step = static_cast<int>(std::min<double>(per_core * cores, loadings.size()));
+  std::vector<double> numbers(each * loadings.bits.size(), task.job == Job::bit_gains ? -HUGE_VAL : 0);
+  loadings.feasible.assign(loadings.size(), 0);
+  for (int first = 0; first < loadings.size(); first += step) {
+    if (first > 0 && !watch(static_cast<double>(first) / loadings.size())) break;
+    Loadings piece(loadings.lines);
+    for (int item = first; item < std::min(first + step, loadings.size()); ++item)
+      piece.add(loadings.tone[item], loadings.bits_of(item));
+    std::vector<double> const found = run_list(state, task, piece, each);
+    std::copy(found.begin(), found.end(), &numbers[each * first * loadings.lines]);
+    std::copy(piece.bits.begin(), piece.bits.end(), loadings.bits_of(first));
+    std::copy(piece.feasible.begin(), piece.feasible.end(), &loadings.feasible[first]);
+  }
+  return numbers;
+}
+
 }  // namespace
 
-void Engine::least_powers(Loadings& loadings, double headroom) {
-  loadings.power_w = run_list(*state_, {Job::least_powers, Effort::descend, headroom}, loadings, 1);
+double local_search_seconds(double lines, Effort effort) {
+  // The dearer efforts, in descents.
+  constexpr double growth = 6;
+  constexpr double swaps = 10;
+  constexpr double kicks = 16;
+  double const descent = 1e-6 + 5e-9 * lines * lines + 1.5e-10 * std::pow(lines, 3);
+  switch (effort) {
+    case Effort::grow: return growth * descent;
+    case Effort::swap: return swaps * descent;
+    case Effort::follow: return (growth + swaps) * descent;
+    case Effort::kick: return kicks * descent;
+    default: return descent;
+  }
 }
 
-void Engine::improve(Prices const& prices, Effort effort, Loadings& loadings) {
-  state_->set_prices(prices);
-  loadings.power_w = run_list(*state_, {Job::improve, effort}, loadings, 1);
+void Engine::least_powers(Loadings& loadings, double headroom, Watch const& watch) {
+  loadings.power_w = run_watched(*state_, {Job::least_powers, Effort::descend, headroom}, loadings, watch);
 }
 
-std::vector<double> Engine::bit_gains(Prices const& prices, Loadings loadings) {
+void Engine::improve(Prices const& prices, Effort effort, Loadings& loadings, Watch const& watch) {
   state_->set_prices(prices);
-  return run_list(*state_, {Job::bit_gains}, loadings, 2);
+  loadings.power_w = run_watched(*state_, {Job::improve, effort}, loadings, watch);
+}
+
+std::vector<double> Engine::bit_gains(Prices const& prices, Loadings loadings, Watch const& watch) {
+  state_->set_prices(prices);
+  return run_watched(*state_, {Job::bit_gains}, loadings, watch);
 }
 
 }  // namespace tonewise::tone

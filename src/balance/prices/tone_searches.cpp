@@ -1,0 +1,219 @@
+#include "balance/prices/tone_searches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/spread.hpp"
+#include "tone/perron/search.hpp"
+#include <cstdio> //DBG
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
+
+namespace tonewise::balance {
+namespace {
+
+/// A loading this little behind its tone's best may be ahead at the next prices, so it is pooled too.
+constexpr double pooled_loss = 0.2;
+
+/// Fresh starts are made on at least this many tones. The stride between them may always reach `usual_stride`.
+constexpr int least_sampled_tones = 16;
+constexpr int usual_stride = 8;
+
+/// The tones from which a tone borrows loadings, as offsets from it.
+constexpr std::array neighbour_offsets{-1, 1, -4, 4, -16, 16};
+
+// Polishing gives each kind of search this many seconds on credit, which its gains can raise to the second figure. It
+// searches about `slice_s` of tones at a time.
+constexpr double first_credit_s = 0.1;
+constexpr double most_credit_s = 0.4;
+constexpr double slice_s = 0.05;
+
+}  // namespace
+
+ToneSearches::ToneSearches(tone::Engine& engine, Pool& pool, PricedGoal const& goal, int stride, tone::Watch watch)
+    : engine_(&engine), pool_(&pool), goal_(&goal), stride_(stride), watch_(std::move(watch)), best_(goal.model.lines) {}
+
+void ToneSearches::restart(Prices prices, Loadings best) {
+  prices_ = std::move(prices);
+  best_ = std::move(best);
+  best_value_.resize(best_.size());
+  for (int item = 0; item < best_.size(); ++item)
+    best_value_[item] = lagrangian(prices_, best_.bits_of(item), best_.power_of(item));
+  gain_ = 0;
+}
+
+void ToneSearches::keep(Loadings const& found) {
+  Loadings better = found;
+  for (int item = 0; item < found.size(); ++item) {
+    int const own = item_of(found.tone[item]);
+    double const gain = lagrangian(prices_, found.bits_of(item), found.power_of(item)) - best_value_[own];
+    // The best itself is in the pool already.
+    if (gain < -pooled_loss || gain == 0) better.feasible[item] = 0;
+    if (better.feasible[item] == 0 || gain < 0) continue;
+    gain_ += gain;
+    best_value_[own] += gain;
+    std::copy_n(found.bits_of(item), found.lines, best_.bits_of(own));
+    std::copy_n(found.power_of(item), found.lines, best_.power_of(own));
+  }
+  pool_->add(better);
+}
+
+void ToneSearches::improve(tone::Effort effort, Loadings starts) {
+  engine_->improve(prices_, effort, starts, watch_);
+  keep(starts);
+}
+
+/// Adds each line alone, with the bits that water-filling gives it.
+void ToneSearches::add_lone_lines(int tone, Loadings& starts) const {
+  tone::Model const& model = goal_->model;
+  std::vector<Bits> const silent(model.lines);
+  for (auto const& group : goal_->groups) {
+    int const n = group.front();
+    std::size_t const i = model.at(tone, n);
+    double const bits = std::log2(1 + prices_.per_bit[n] / (prices_.per_watt[n] * model.noise_w[i]));
+    if (!(bits >= 1) || model.top_bits[i] == 0) continue;
+    starts.add(tone, silent.data());
+    starts.bits_of(starts.size() - 1)[n] = static_cast<Bits>(std::min<double>(bits, model.top_bits[i]));
+  }
+}
+
+void ToneSearches::start_afresh() {
+  int const lines = best_.lines;
+  int const stride = std::clamp(best_.size() / least_sampled_tones, 1, std::max(usual_stride, lines));
+  std::vector<Bits> const bits(lines);
+  Loadings silent(lines);
+  Loadings alone(lines);
+  for (int item = 3 * fresh_starts_++ % stride; item < best_.size(); item += stride) {
+    silent.add(best_.tone[item], bits.data());
+    add_lone_lines(best_.tone[item], alone);
+  }
+  improve(tone::Effort::grow, std::move(silent));
+  improve(tone::Effort::descend, std::move(alone));
+}
+
+/// Adds the lender's best loading as a start for the item's tone, unless that has it already.
+void ToneSearches::add_borrowed(int item, int lender, Loadings& starts) const {
+  if (std::min(item, lender) < 0 || std::max(item, lender) >= best_.size()) return;
+  Bits const* const bits = best_.bits_of(lender);
+  auto const same = [&](Bits const* loading) { return std::equal(bits, bits + best_.lines, loading); };
+  if (same(best_.bits_of(item))) return;
+  for (int start = starts.size() - 1; start >= 0 && starts.tone[start] == best_.tone[item]; --start) {
+    if (same(starts.bits_of(start))) return;
+  }
+  starts.add(best_.tone[item], bits);
+}
+
+/// After the first pass only the tones that have just gained pass theirs on.
+void ToneSearches::borrow_from_neighbours(double negligible) {
+  std::vector<double> before(best_value_.size(), -HUGE_VAL);
+  for (double gain_before = -HUGE_VAL; gain_ > gain_before + negligible && watch_(0);) {
+    Loadings starts(best_.lines);
+    for (int item = 0; item < best_.size(); ++item) {
+      for (int const step : neighbour_offsets) {
+        int const lender = item + step;
+        if (lender >= 0 && lender < best_.size() && best_value_[lender] > before[lender])
+          add_borrowed(item, lender, starts);
+      }
+    }
+    before = best_value_;
+    gain_before = gain_;
+    improve(tone::Effort::descend, std::move(starts));
+  }
+}
+
+/// The fractional bits at the root of each tone's Perron search.
+Loadings ToneSearches::root_guides(Loadings const& tones) const {
+  tone::Sweep sweep(goal_->model, prices_, goal_->model.silence());
+  std::vector<tone::ToneGroup> groups;
+  for (int const k : tones.tone) groups.push_back({k, 1, false, 1, 0, tones.lines});
+  return tone::guides_of(groups, tone::search_perron(*engine_, sweep, groups, HUGE_VAL, watch_).groups, tones.lines);
+}
+
+/// The next tones whose best loading is new to this search, in an order that spreads them over the band.
+Loadings ToneSearches::take_slice(Account& account, int most) const {
+  std::size_t const lines = best_.lines;
+  Spread const order(best_.size());
+  Loadings slice(best_.lines);
+  for (int tried = 0; tried < best_.size() && slice.size() < most; ++tried) {
+    std::size_t const item = order[account.turn++];
+    Bits const* const bits = &best_.bits[item * lines];
+    if (std::equal(bits, bits + lines, &account.seen[item * lines])) continue;
+    std::copy_n(bits, lines, &account.seen[item * lines]);
+    slice.add(best_.tone[item], bits);
+  }
+  return slice;
+}
+
+/// Returns about how many seconds of one core it took.
+double ToneSearches::search(Kind kind, Loadings const& slice) {
+  int const lines = slice.lines;
+  double seconds = 0;
+  auto const run = [&](tone::Effort effort, Loadings starts) {
+    seconds += starts.size() * tone::local_search_seconds(lines, effort);
+    improve(effort, std::move(starts));
+  };
+  Loadings starts(lines);
+  switch (kind) {
+    case Kind::root:
+      seconds += slice.size() * tone::perron_search_seconds(lines, 1);
+      run(tone::Effort::follow, root_guides(slice));
+      break;
+    case Kind::borrow:
+      for (int const k : slice.tone) {
+        for (int const step : neighbour_offsets) add_borrowed(item_of(k) + step, item_of(k), starts);
+      }
+      run(tone::Effort::descend, std::move(starts));
+      break;
+    case Kind::afresh:
+      for (int const k : slice.tone) add_lone_lines(k, starts);
+      run(tone::Effort::descend, std::move(starts));
+      break;
+    case Kind::swap: run(tone::Effort::swap, slice); break;
+    case Kind::kick: run(tone::Effort::kick, slice); break;
+    default:
+      for (int item = 0; item < slice.size(); ++item) {
+        starts.add(slice.tone[item], slice.bits_of(item));
+        Bits* const guide = starts.bits_of(item);
+        int const own = item_of(slice.tone[item]);
+        for (int n = 0; n < lines; ++n) {
+          int sum = 0;
+          for (int step = -4; step < 4; ++step) sum += best_.bits_of(std::clamp(own + step, 0, best_.size() - 1))[n];
+          guide[n] = static_cast<Bits>(sum);
+        }
+      }
+      run(tone::Effort::follow, std::move(starts));
+  }
+  return seconds;
+}
+
+void ToneSearches::polish(double worth_of_second) {
+  constexpr Bits never_seen = most_bits + 1;
+  if (accounts_.empty()) {
+    accounts_.assign(static_cast<int>(Kind::count), {first_credit_s, 0, std::vector<Bits>(best_.bits.size(), never_seen)});
+  }
+  double G[6]={},S[6]={}; int N[6]={}; clock_t C[6]={}; //DBG
+  for (bool searched = true; searched;) {
+    searched = false;
+    for (std::size_t kind = 0; kind < accounts_.size(); ++kind) {
+      Account& account = accounts_[kind];
+      if (int(ENV("OFF",0))>>kind&1) continue; //DBG
+      if (account.credit_s <= 0 || !watch_(0)) continue;
+      double each = tone::local_search_seconds(best_.lines, tone::Effort::kick);
+      Loadings const slice = take_slice(account, std::max(4, static_cast<int>(slice_s / each)));
+      if (slice.size() == 0) continue;
+      double const before = gain_;
+      C[kind]-=clock(); //DBG
+      double const seconds = search(static_cast<Kind>(kind), slice);
+      C[kind]+=clock(); G[kind]+=gain_-before; S[kind]+=seconds; N[kind]+=slice.size(); //DBG
+      account.credit_s = std::min(account.credit_s + (gain_ - before) / worth_of_second - seconds, most_credit_s);
+      if (static_cast<Kind>(kind) != Kind::borrow) {
+        for (int const k : slice.tone)
+          std::copy_n(best_.bits_of(item_of(k)), best_.lines, &account.seen[static_cast<std::size_t>(item_of(k)) * best_.lines]);
+      }
+      searched = true;
+    }
+  }
+  if (getenv("TWD")) { fprintf(stderr,"  s%d w%.1f",stride_,worth_of_second); char const* n[]={"root","borrow","afresh","swap","kick","blend"}; for (int i=0;i<6;++i) fprintf(stderr," | %s %d +%.0f %.2f/%.2f",n[i],N[i],G[i],S[i],C[i]*1e-6); fprintf(stderr,"\n"); } //DBG
+}
+
+}  // namespace tonewise::balance
