@@ -14,15 +14,13 @@ namespace {
 /// Up to this many loadings a tone, scoring them all is quicker than bounding boxes.
 constexpr double most_loadings_to_enumerate = 2048;
 
-/// `auto` chooses OSB if one core should sweep the tones in this time, and else ISB if it should converge in this one.
+/// `auto` is expected to be exact if one core should sweep the tones in this time. Otherwise its proof takes about the
+/// second figure.
 constexpr double most_osb_sweep_s = 20;
-constexpr double most_isb_s = 60;
+constexpr double bound_seconds = 200;
 
-/// One core's time for the bound of a heuristic that `auto` chose.
-constexpr double bound_seconds = 45;
-
-/// An exact search that runs out of time falls back on Perron searches of up to this many nodes.
-constexpr int fallback_tree_nodes = 256;
+/// A binder that is expected to be exact has memory for Perron searches of only this many nodes.
+constexpr int fallback_tree_nodes = 1024;
 
 /// A guess at how many CPU cores a GPU is worth in the local and bounded searches.
 constexpr double cores_per_gpu = 16;
@@ -49,25 +47,21 @@ double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
   }
 }
 
-/// The choice goes by the problem's size alone, so that neither the machine nor its load changes the answer.
-Algorithm choose_algorithm(Problem const& problem, Options const& options) {
-  auto const lines = static_cast<double>(problem.lines.size());
-  bool const quick = lines <= most_lines_at_once && bounded_sweep_seconds(problem.tones, lines) < most_osb_sweep_s;
-  if (quick || options.search != Search::automatic) return Algorithm::osb;
-  bool const dsb_serves = problem.objective == Objective::weighted_sum;
-  return pricing_seconds(problem.tones, lines) < 100*most_isb_s || !dsb_serves ? Algorithm::isb : Algorithm::dsb;
+bool likely_exact(Problem const& problem) {
+  return bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size())) < most_osb_sweep_s;
 }
 
-/// Plans OSB's exact sweeps, and returns a rough time for one.
-double plan_exact_proof(Problem const& problem, Options const& options, int ranks, Plan& plan) {
+/// Plans the proof, and returns a rough time for one sweep.
+double plan_proof(Problem const& problem, Options const& options, int ranks, Plan& plan) {
   double const loadings = tone::candidate_count(problem.lines);
   bool const asked = options.search == Search::exhaustive;
   plan.engine.kernels.push_back(tone::Kernels::bounded);
   if (problem.lines.size() > most_lines_in_a_moment) plan.engine.kernels.push_back(tone::Kernels::perron);
-  if (problem.lines.size() <= most_lines_at_once) plan.engine.most_tree_nodes = fallback_tree_nodes;
+  if (likely_exact(problem)) plan.engine.most_tree_nodes = fallback_tree_nodes;
   if (!asked && (options.search == Search::bounded || loadings > most_loadings_to_enumerate)) {
     plan.proof.kind = ProofPlan::Kind::bounded;
-    return bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size())) / cores();
+    double const sweep_s = bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size()));
+    return (plan.proof.may_give_up ? std::min(sweep_s, bound_seconds) : sweep_s) / cores();
   }
   plan.proof.kind = ProofPlan::Kind::exhaustive;
   plan.engine.kernels.push_back(tone::Kernels::exhaustive);
@@ -81,28 +75,19 @@ double plan_exact_proof(Problem const& problem, Options const& options, int rank
   return sweep_s;
 }
 
-/// Plans a bound that is pursued while it keeps falling, and returns a rough time for it.
-double plan_limited_proof(Plan& plan) {
-  plan.proof.kind = ProofPlan::Kind::bounded;
-  plan.proof.may_give_up = true;
-  plan.engine.kernels = {tone::Kernels::bounded, tone::Kernels::perron};
-  return bound_seconds / cores();
-}
-
 }  // namespace
 
 Plan make_plan(Problem const& problem, Options const& options, device::Context const& context) {
   bool const automatic = options.algorithm == Algorithm::automatic;
   Plan plan{};
-  plan.algorithm = automatic ? choose_algorithm(problem, options) : options.algorithm;
+  plan.algorithm = options.algorithm;
+  plan.proof.may_give_up = automatic && options.search == Search::automatic;
+  // This is only what `auto` is called beforehand. Its proof goes by how the searches fare.
+  if (automatic) plan.algorithm = plan.proof.may_give_up && !likely_exact(problem) ? Algorithm::isb : Algorithm::osb;
   plan.proof.precision = options.precision;
   plan.engine.batch_mb = options.memory_mb;
-  double proof_s = 0;
-  if (plan.algorithm == Algorithm::osb) {
-    proof_s = plan_exact_proof(problem, options, context.ranks.size, plan);
-  } else if (automatic) {
-    proof_s = plan_limited_proof(plan);
-  }
+  bool const proves = automatic || plan.algorithm == Algorithm::osb;
+  double const proof_s = proves ? plan_proof(problem, options, context.ranks.size, plan) : 0;
   if (plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale) {
     plan.engine.kernels.push_back(tone::Kernels::spectra);
   }

@@ -26,14 +26,13 @@ Solver::Solver(Problem const& problem, Options const& options, device::Context c
       pool_(model_) {}
 
 Claim Solver::search(PricedGoal const& goal, Run& run) {
-  ProofPlan const& proof = plan_.proof;
   switch (plan_.algorithm) {
     case Algorithm::iwf: return iterative_water_filling(engine_, goal, run);
     case Algorithm::mipb: return incremental_power_balancing(engine_, goal, run);
-    case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, proof, run);
-    case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, proof, run);
+    case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, run);
+    case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, run);
     case Algorithm::static_spectra: return flat_spectra(model_);
-    default: return balance_by_prices(engine_, pool_, goal, proof, run);
+    default: return balance_by_prices(engine_, pool_, goal, plan_.proof, run);
   }
 }
 

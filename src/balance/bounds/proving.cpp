@@ -1,75 +1,45 @@
 #include "balance/bounds/proving.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "balance/bounds/rounds.hpp"
-
 namespace tonewise::balance {
 namespace {
 
-/// The root bounds are what a small binder's proof falls back on, so they may take this much longer than the run is
-/// allowed.
-constexpr double root_grace_s = 1;
+/// Searches every tone to the end. Returns false if the run stopped it.
+bool search_exactly(tone::Engine& engine, ProofPlan const& plan, ProofAim const& aim, Run& run, tone::Sweep& sweep) {
+  bool const enumerate = plan.kind == ProofPlan::Kind::exhaustive;
+  tone::Watch const watch = [&](double done) {
+    // This only keeps the progress reports up to date. So short a search is worth finishing.
+    if (!enumerate) aim.reached();
+    return run.proceed("proving the bound", done) || done >= 1;
+  };
+  if (!watch(0)) return false;
+  if (enumerate && !engine.search_exhaustive(sweep, plan.precision, watch)) return false;
+  // Single precision only proposes loadings. From those, the bounded search is the quickest proof in double.
+  return (enumerate && plan.precision == Precision::double_precision) || engine.search_bounded(sweep, {}, watch);
+}
 
-/// An exact search of a larger one stops at this share of the time limit, so that rounds can bound the tones it left.
-constexpr double exact_time_share = 0.85;
-
-/// The tones together need not be bounded more closely than this share of the tolerance.
-constexpr double allowance_share = 0.4;
+/// What a small binder's proof falls back on.
+void bound_roots(tone::Engine& engine, Run& run, tone::Sweep& sweep) {
+  tone::BoundedLimits roots_only;
+  roots_only.boxes = 1;
+  engine.search_bounded(sweep, roots_only, [&](double /*done*/) { return run.proceed_in_grace("proving the bound"); });
+}
 
 }  // namespace
 
-bool in_rounds(ProofPlan const& plan, int lines) {
-  return plan.kind == ProofPlan::Kind::bounded && (plan.may_give_up || lines > most_lines_at_once);
-}
-
-double tone_allowance(PricedGoal const& goal, double score, double tolerance) {
-  return allowance_share * tolerance * std::abs(score) / goal.score_per_reward / goal.model.tones;
-}
-
-void record_proof(PricedGoal const& goal, std::vector<double> const& duals, tone::Sweep const& sweep, Run& run,
-                  std::optional<Proof>& best) {
-  Proof proof = goal.prove(duals, sweep);
-  if (std::isfinite(proof.score) && (!best || proof.score < best->score)) best = std::move(proof);
-  if (best) run.bound = goal.objective_of(best->score);
-}
-
-bool tighten_proof(tone::Engine& engine, PricedGoal const& goal, std::vector<double> const& duals,
-                   ProofPlan const& plan, Run& run, tone::Sweep& sweep, std::optional<Proof>& best) {
-  auto const record = [&] { record_proof(goal, duals, sweep, run, best); };
-  bool const small = goal.model.lines <= most_lines_in_a_moment && !plan.may_give_up;
-  double time_share = small || plan.kind == ProofPlan::Kind::exhaustive ? 1 : exact_time_share;
-  tone::Watch const watch = [&](double done) {
-    if (plan.kind == ProofPlan::Kind::bounded) record();
-    return run.proceed_until(time_share, "proving the bound", done) || done >= 1;
-  };
-
-  bool exact = false;
-  record();
-  if (!in_rounds(plan, goal.model.lines) && run.proceed("proving the bound")) {
-    bool const enumerate = plan.kind == ProofPlan::Kind::exhaustive;
-    exact = !enumerate || engine.search_exhaustive(sweep, plan.precision, watch);
-    // Single precision only proposes loadings. From those, the bounded search is the quickest proof in double.
-    if (exact && (!enumerate || plan.precision == Precision::single_precision))
-      exact = engine.search_bounded(sweep, {}, watch);
+Closure tighten_proof(tone::Engine& engine, ProofPlan const& plan, ProofAim const& aim, Run& run, tone::Sweep& sweep) {
+  bool const small = engine.model().lines <= most_lines_in_a_moment;
+  Closure closure = Closure::open;
+  if ((small || plan.kind == ProofPlan::Kind::exhaustive) && search_exactly(engine, plan, aim, run, sweep)) {
+    closure = Closure::exact;
+  } else if (small) {
+    bound_roots(engine, run, sweep);
+  } else {
+    closure = prove_in_rounds(engine, aim, plan.may_give_up, run, sweep);
   }
-  time_share = 1;
-  if (!exact && small) {
-    double const grace_ends_s = run.elapsed_s() + root_grace_s;
-    tone::BoundedLimits roots_only;
-    roots_only.boxes = 1;
-    engine.search_bounded(sweep, roots_only, [&](double done) {
-      return watch(done) || !run.context().ranks.any(run.elapsed_s() >= grace_ends_s);
-    });
-  } else if (!exact) {
-    ProofRounds rounds(engine, run, sweep);
-    while (rounds.advance(sweep, 0, watch)) record();
-  }
-  record();
-  run.sweeps += exact ? 1 : 0;
+  aim.reached();
+  run.sweeps += closure == Closure::exact ? 1 : 0;
   run.candidates += sweep.candidates;
-  return exact;
+  return closure;
 }
 
 }  // namespace tonewise::balance

@@ -2,40 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
+#include <cstdio> //DBG
+#include <numeric>
 #include <unordered_set>
+
+#include "balance/bounds/exact_probes.hpp"
+#include "balance/bounds/tone_groups.hpp"
 
 namespace tonewise::balance {
 namespace {
+
+// Work is in seconds of one core, by a model. The clock decides nothing until the time limit is near.
+
+constexpr char const* stage = "proving the bound";
 
 /// The first round is the work of this many roots, and each later one this many times more.
 constexpr int first_roots = 24;
 constexpr double round_growth = 4;
 
-/// The first round is what any proof falls back on, so it may take this much longer than the run is allowed.
-constexpr double first_round_grace_s = 1;
-
 /// A round that would leave less than this many times its own time is the last, and takes this share of what is left.
 /// It is planned with too much work, since a search can give up nodes to keep pace, but cannot add any.
-constexpr double least_time_left = 4;
-constexpr double last_round_share = 0.96;
+constexpr double least_time_left = 3;
+constexpr double last_round_share = 0.97;
 constexpr double last_round_excess = 1.25;
 
-/// The rounds end when one of at least this much work closes less than this share of the gap...
-constexpr double least_patient_work_s = 4;
-constexpr double least_closed_share = 0.1;
+/// A shorter round than this tells too little about the machine's pace, or about how the bound falls.
+constexpr double least_telling_work_s = 1;
+
+/// The rounds end when the next is not likely to close this share of the gap, and a tolerance in this much work...
+constexpr double least_closed_share = 0.08;
+constexpr double most_work_per_tolerance_s = 200;
 
 /// ...or before the trees would take more memory than this.
 constexpr double most_proof_bytes = 256e6;
 
-// The exact search is tried on one open tone in this many, each with up to this many times its share of the round's
-// work. It goes on to the others if it closes this share of the sample's gap.
-constexpr std::size_t probe_stride = 48;
-constexpr double probe_overrun = 2;
+/// The exact search has a head start of this much work, or this share of the time limit, of which a sample may take
+/// the third figure. It keeps it for as long as it closes every tone of its samples.
+constexpr double head_start_s = 40;
+constexpr double head_start_share = 0.5;
+constexpr double head_start_sample_s = 1;
+
+/// Later it goes on from a sample of which it closes this share of the gap.
 constexpr double winning_share = 0.5;
 
-/// One core's time for a box of the exact search, as a fit to the benchmarks.
-double box_seconds(double lines) { return 2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3); }
+/// It stops at this share of the time limit, so that a Perron search can bound the tones that it has left.
+constexpr double exact_time_share = 0.85;
+
+/// Before the proof gives up, the exact search is offered this many times the latest round's work.
+constexpr double last_chance_factor = 64;
 
 void bound_without_crosstalk(tone::Model const& model, tone::Sweep& sweep) {
   for (int k = 0; k < model.tones; ++k) {
@@ -55,20 +69,6 @@ tone::Sweep const& without_crosstalk(tone::Model const& model, tone::Sweep& swee
   return sweep;
 }
 
-std::vector<int> open_tones(tone::Sweep const& sweep, double allowance) {
-  std::vector<int> open;
-  for (int k = 0; k < sweep.best.size(); ++k) {
-    if (sweep.upper[k] > sweep.value[k] + allowance) open.push_back(k);
-  }
-  return open;
-}
-
-double gap_of(tone::Sweep const& sweep, std::vector<int> const& tones) {
-  double gap = 0;
-  for (int const k : tones) gap += sweep.upper[k] - sweep.value[k];
-  return gap;
-}
-
 double proof_bytes(tone::Sweep const& sweep) {
   std::unordered_set<certificate::ProofTree const*> counted;
   double bytes = 0;
@@ -78,79 +78,115 @@ double proof_bytes(tone::Sweep const& sweep) {
   return bytes;
 }
 
+class Rounds {
+ public:
+  Rounds(tone::Engine& engine, ProofAim const& aim, Run& run, tone::Sweep& sweep)
+      : engine_(engine),
+        aim_(aim),
+        run_(run),
+        sweep_(sweep),
+        planner_(engine.model(), without_crosstalk(engine.model(), sweep)),
+        probes_(engine, sweep, [&run](double done) { return run.proceed_until(exact_time_share, stage, done); }),
+        work_s_(std::min(first_roots, engine.model().tones) * tone::perron_search_seconds(engine.model().lines, 1)) {}
+
+  Closure prove(bool may_give_up) {
+    // The first round is what any proof falls back on.
+    search_by_perron(HUGE_VAL, [&](double /*done*/) { return run_.proceed_in_grace(stage); });
+    if (!aim_.decisive) give_head_start();
+    bool closing = true;
+    while (closing && goes_on()) {
+      double const gap = gap_of(sweep_, open_tones());
+      if (!advance()) return closure();
+      closing = worth_another_round(gap);
+    }
+    if (!goes_on()) return closure();
+    if (may_give_up) {
+      search_while_it_wins(std::min(last_chance_factor * work_s_, run_.options().time_limit_s), work_s_);
+    } else if (engine_.search_bounded(sweep_, {}, [&](double done) { return watch_bounds(done); })) {
+      return Closure::exact;
+    }
+    return closure();
+  }
+
+ private:
+  std::vector<int> open_tones() const { return probes_.open_tones(aim_.allowance); }
+
+  bool goes_on() { return !aim_.reached() && !open_tones().empty() && run_.proceed(stage); }
+
+  bool watch_bounds(double done) { return (!aim_.reached() && run_.proceed(stage, done)) || done >= 1; }
+
+  Closure closure() const {
+    if (probes_.open_tones(0).empty()) return Closure::exact;
+    return open_tones().empty() ? Closure::within_allowance : Closure::open;
+  }
+
+  void give_head_start() {
+    double const budget_s = std::min(head_start_s, head_start_share * run_.options().time_limit_s);
+    search_while_it_wins(budget_s, head_start_sample_s * budget_s / head_start_s);
+  }
+
+  /// The tones that are left each time are the hardest, and may take as long as all the others have.
+  void search_while_it_wins(double budget_s, double sample_s) {
+    double const ends_s = probes_.spent_s() + budget_s;
+    while (probes_.spent_s() < ends_s &&
+           probes_.probe(probes_.open_tones(0), budget_s, std::max(sample_s, probes_.spent_s()), 1)) {
+    }
+    if (getenv("TWD")) fprintf(stderr,"[%.1f] exact spent %.1f open %zu\n",run_.elapsed_s(),probes_.spent_s(),probes_.open_tones(0).size()); //DBG
+  }
+
+  bool search_by_perron(double seconds, tone::Watch const& watch) {
+    std::vector<tone::ToneGroup> const groups = planner_.plan(sweep_, aim_.allowance, work_s_);
+    if (groups.empty()) return true;
+    double const began_s = run_.elapsed_s();
+    tone::PerronResult const result = tone::search_perron(engine_, sweep_, groups, seconds, watch);
+    seconds_per_work_ = (run_.elapsed_s() - began_s) / work_s_;
+    planner_.learn(groups, result.groups);
+  if (getenv("TWD")) { double n=0,nu=0,did=0,l=0; for (size_t i=0;i<groups.size();++i){n+=result.groups[i].nodes;nu+=groups[i].noise_units;l+=groups[i].lines;did+=tone::perron_search_seconds(groups[i].lines,result.groups[i].nodes);} double v=0,u=0; for(size_t k=0;k<sweep_.value.size();++k){v+=sweep_.value[k];u+=sweep_.upper[k];} fprintf(stderr,"[%.1f] round work %.2f did %.2f wall %.2f groups %zu (nu %.0f) lines %.0f nodes/g %.1f value %.0f gap %.3f%% MB %.0f open %zu\n",run_.elapsed_s(),work_s_,did,run_.elapsed_s()-began_s,groups.size(),nu,l/groups.size(),n/groups.size(),v,100*(u-v)/v,proof_bytes(sweep_)/1e6,open_tones().size());} //DBG
+    return result.complete;
+  }
+
+  /// Runs the next round. Returns false if it was the last that there is time for.
+  bool advance() {
+    double const bytes_per_work = proof_bytes(sweep_) / work_s_;
+    work_s_ *= round_growth;
+    double const left_s = last_round_share * (run_.options().time_limit_s - run_.elapsed_s());
+    double const affordable_s = run_.context().ranks.from_each(left_s / seconds_per_work_).front();
+    bool const last = affordable_s < (1 + least_time_left) * work_s_ && work_s_ >= least_telling_work_s;
+    if (last) {
+      run_.run_out_of_time();
+      work_s_ = std::min(last_round_excess * affordable_s, most_proof_bytes / bytes_per_work);
+    }
+    tone::Watch const watch = [&](double done) { return run_.proceed(stage, done); };
+    if (!search_by_perron(last ? left_s : HUGE_VAL, watch) || last) return false;
+    if (goes_on()) probes_.probe(open_tones(), work_s_, work_s_, winning_share);
+    return true;
+  }
+
+  /// The next round is taken to close the same share of the gap as the one that began with `earlier_gap`.
+  bool worth_another_round(double earlier_gap) const {
+    if (round_growth * proof_bytes(sweep_) > most_proof_bytes) return false;
+    if (work_s_ < least_telling_work_s) return true;
+    double const gap = gap_of(sweep_, open_tones());
+    double const closed_share = 1 - gap / earlier_gap;
+    double const tolerance = run_.options().tolerance * std::accumulate(sweep_.value.begin(), sweep_.value.end(), 0.0);
+    return closed_share > least_closed_share &&
+           closed_share * gap > tolerance * round_growth * work_s_ / most_work_per_tolerance_s;
+  }
+
+  tone::Engine& engine_;
+  ProofAim const& aim_;
+  Run& run_;
+  tone::Sweep& sweep_;
+  GroupPlanner planner_;
+  ExactProbes probes_;
+  double work_s_;                ///< Of the latest round.
+  double seconds_per_work_ = 0;  ///< By the clock, in that round.
+};
+
 }  // namespace
 
-ProofRounds::ProofRounds(tone::Engine& engine, Run& run, tone::Sweep& sweep)
-    : engine_(engine),
-      run_(run),
-      planner_(engine.model(), without_crosstalk(engine.model(), sweep)),
-      guides_(engine.model().lines),
-      work_s_(std::min(first_roots, engine.model().tones) * tone::perron_search_seconds(engine.model().lines, 1)) {}
-
-bool ProofRounds::search_by_perron(tone::Sweep& sweep, double allowance, double seconds, tone::Watch const& watch) {
-  std::vector<tone::ToneGroup> const groups = planner_.plan(sweep, allowance, work_s_);
-  double const began_s = run_.elapsed_s();
-  tone::PerronResult const result = tone::search_perron(engine_, sweep, groups, seconds, watch);
-  if (planned_seconds(groups) > 0) seconds_per_work_ = (run_.elapsed_s() - began_s) / work_s_;
-  planner_.learn(groups, result.groups);
-  guides_ = tone::guides_of(groups, result.groups, engine_.model().lines);
-  if (getenv("TWD")) { double n=0,nu=0,did=0,l=0; for (size_t i=0;i<groups.size();++i){n+=result.groups[i].nodes;nu+=groups[i].noise_units;l+=groups[i].lines;did+=tone::perron_search_seconds(groups[i].lines,result.groups[i].nodes);} double v=0,u=0; for(size_t k=0;k<sweep.value.size();++k){v+=sweep.value[k];u+=sweep.upper[k];} //DBG
-    fprintf(stderr,"[%.1f] round work %.2f did %.2f wall %.2f groups %zu (nu %.0f) lines %.0f nodes/g %.1f value %.0f upper %.0f MB %.0f\n",run_.elapsed_s(),work_s_,did,run_.elapsed_s()-began_s,groups.size(),nu,l/groups.size(),n/groups.size(),v,u,proof_bytes(sweep)/1e6);} //DBG
-  return result.complete;
-}
-
-bool ProofRounds::search_by_boxes(tone::Sweep& sweep, double allowance, tone::Watch const& watch) {
-  std::vector<int> const open = open_tones(sweep, allowance);
-  if (open.empty()) return true;
-  double const share = std::min(probe_overrun / static_cast<double>(open.size()), 1.0);
-  auto const boxes = static_cast<std::int64_t>(1 + share * work_s_ / box_seconds(engine_.model().lines));
-  std::vector<double> const before = sweep.upper;
-  bool complete = true;
-  // A search that is cut short proves little, and has no tree to show for it.
-  auto const search = [&](std::vector<int> const& tones) {
-    tone::BoundedLimits limits{std::vector<double>(before.size(), HUGE_VAL), boxes};
-    for (int const k : tones) limits.allowance[k] = 0;
-    complete = engine_.search_bounded(sweep, limits, watch);
-    for (int const k : open_tones(sweep, allowance)) sweep.upper[k] = std::max(before[k], sweep.value[k]);
-  };
-  std::vector<int> sample;
-  std::size_t const samples = 1 + (open.size() - 1) / probe_stride;
-  for (std::size_t i = 0; i < samples; ++i) sample.push_back(open[(2 * i + 1) * open.size() / (2 * samples)]);
-  double const sample_gap = gap_of(sweep, sample);
-  search(sample);
-  if (getenv("TWD")) fprintf(stderr,"[%.1f]   probe %zu x %ld: %.2f -> %.2f\n",run_.elapsed_s(),samples,boxes,sample_gap,gap_of(sweep,sample)); //DBG
-  if (gap_of(sweep, sample) > (1 - winning_share) * sample_gap) {
-    for (int const k : sample) sweep.upper[k] = std::max(before[k], sweep.value[k]);
-  } else if (complete) {
-    search(open);
-  }
-  return complete;
-}
-
-bool ProofRounds::advance(tone::Sweep& sweep, double allowance, tone::Watch const& watch) {
-  device::Ranks const& ranks = run_.context().ranks;
-  std::vector<int> const open = open_tones(sweep, allowance);
-  if (open.empty()) return false;
-  double const gap = gap_of(sweep, open);
-  if (rounds_++ == 0) {
-    double const grace_ends_s = run_.elapsed_s() + first_round_grace_s;
-    search_by_perron(sweep, allowance, HUGE_VAL,
-                     [&](double done) { return watch(done) || !ranks.any(run_.elapsed_s() >= grace_ends_s); });
-  } else {
-    double const left_s = last_round_share * (run_.options().time_limit_s - run_.elapsed_s());
-    double const affordable_s = ranks.from_each(left_s / seconds_per_work_).front();
-    bool const last = affordable_s < (1 + least_time_left) * work_s_ && work_s_ >= least_patient_work_s / round_growth;
-    if (last) {
-      // The clock now decides what is proved.
-      run_.run_out_of_time();
-      work_s_ = std::min(last_round_excess * affordable_s, work_s_ * most_proof_bytes / (round_growth * proof_bytes(sweep)));
-    }
-    if (!search_by_perron(sweep, allowance, last ? left_s : HUGE_VAL, watch) || last) return false;
-  }
-  if (!watch(0) || !search_by_boxes(sweep, allowance, watch)) return false;
-  bool const closing = work_s_ < least_patient_work_s || gap_of(sweep, open) < (1 - least_closed_share) * gap;
-  work_s_ *= round_growth;
-  return closing && round_growth * proof_bytes(sweep) < most_proof_bytes;
+Closure prove_in_rounds(tone::Engine& engine, ProofAim const& aim, bool may_give_up, Run& run, tone::Sweep& sweep) {
+  return Rounds(engine, aim, run, sweep).prove(may_give_up);
 }
 
 }  // namespace tonewise::balance

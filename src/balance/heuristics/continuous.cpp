@@ -157,8 +157,7 @@ class ContinuousSearch {
 
 }  // namespace
 
-Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method,
-                           ProofPlan const& plan, Run& run) {
+Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method, Run& run) {
   PricedGoal const summed(goal.model, Goal(goal.problem, Objective::weighted_sum, goal.weight, goal.target));
   ContinuousSearch search(engine, summed, method, run);
   std::optional<Answer> best;
@@ -171,13 +170,7 @@ Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::S
     search.aim_higher(best->allocation.totals);
   }
   if (!converged) run.give_up();
-  Claim claim{std::move(best->allocation.tones)};
-  if (plan.kind != ProofPlan::Kind::none && goal.objective == Objective::weighted_sum) {
-    if (best->merit.meets_targets()) run.objective = best->merit.score;
-    tone::Sweep sweep(goal.model, summed.prices(search.duals), claim.tones);
-    tighten_proof(engine, summed, search.duals, plan, run, sweep, claim.proof);
-  }
-  return claim;
+  return {std::move(best->allocation.tones)};
 }
 
 }  // namespace tonewise::balance

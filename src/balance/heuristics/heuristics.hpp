@@ -1,7 +1,7 @@
 #pragma once
 
-#include "balance/bounds/proving.hpp"
 #include "balance/finish.hpp"
+#include "balance/priced_goal.hpp"
 #include "tone/continuous/spectra.hpp"
 
 namespace tonewise::balance {
@@ -10,9 +10,8 @@ namespace tonewise::balance {
 /// While a target is missed, the lines without one all back off.
 Claim iterative_water_filling(tone::Engine& engine, PricedGoal const& goal, Run& run);
 
-/// DSB or SCALE on continuous rates, rounded down and refilled, with the proof that the plan asks for.
-Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method,
-                           ProofPlan const& plan, Run& run);
+/// DSB or SCALE on continuous rates, rounded down and refilled.
+Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method, Run& run);
 
 Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, Run& run);
 

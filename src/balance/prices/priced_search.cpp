@@ -6,7 +6,6 @@
 
 #include <cstdio>
 #define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
-#include "balance/bounds/rounds.hpp"
 #include "balance/prices/column_generation.hpp"
 #include "balance/rounding/rounding.hpp"
 
@@ -27,6 +26,13 @@ constexpr double most_tolerance = 1e-3;
 /// If that was too coarse for a certificate, the precision is made this much finer, down to `finest_precision`.
 constexpr double precision_factor = 16;
 constexpr double finest_precision = 1e-8;
+
+/// A binder with more lines than this finds its first prices from samples of the tones, and only to this precision.
+constexpr int most_lines_priced_in_full = 20;
+constexpr double sampled_precision = 3e-4;
+
+/// The tones' allowances together are this share of what the proof has to spare.
+constexpr double allowance_share = 0.8;
 
 /// The master's value is uncertain by this reward on each tone, because of its nudges.
 constexpr double noise_per_tone = 1e-8;
@@ -52,19 +58,19 @@ class PricedSearch {
         columns_(engine, pool, goal, run) {}
 
   void search() {
-    if (in_rounds(plan_, goal_.model.lines)) return search_in_rounds();
     double precision = std::clamp(tolerance_, least_tolerance, most_tolerance) * first_precision_share;
     for (int sweeps = 0; sweeps < most_sweeps; ++sweeps) {
-      if (!columns_.converge(precision)) run_.give_up();
+      find_prices(precision, sweeps == 0);
       if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
       // The answer is improved before a proof that may use up the time, or will never come.
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
         round_up_to(early_effort, within(good_enough_share));
+      if (getenv("TWD")) fprintf(stderr,"[%.1f] rounded %.0f\n",run_.elapsed_s(),answer->merit.score); //DBG
+      if (getenv("NOPROOF")) return; //DBG
       if (plan_.kind == ProofPlan::Kind::none) return;
       tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
-      bool const exact = tighten_proof(engine_, goal_, columns_.duals(), plan_, run_, sweep, proof);
-      if (!exact || finished()) return;
+      if (prove(sweep) == Closure::open || finished()) return;
       pool_.add(sweep.best);
       // The dual's minimum lies between the master's value and the proof. Once they meet, only the answer can improve.
       bool const dual_is_least = swept_gain(sweep) <= std::max(precision * std::abs(columns_.value()), noise());
@@ -82,22 +88,28 @@ class PricedSearch {
   std::optional<Proof> proof;
 
  private:
-  void search_in_rounds() {
-    double const precision = ENV("PREC",3e-4);
-    if (!columns_.converge_from_samples(precision)) run_.give_up();
-    if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
+  void find_prices(double precision, bool first) {
+    bool const sampled = first && goal_.model.lines > most_lines_priced_in_full;
+    if (!(sampled ? columns_.converge_from_samples(sampled_precision) : columns_.converge(precision))) run_.give_up();
     if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
-    round(0);
-    if (getenv("TWD")) { int z=0; double s=0; for (double d: columns_.duals()) {z+=d==0; s+=d;} fprintf(stderr,"[%.1f] rounded %.0f zero duals %d sum*T %.0f\n",run_.elapsed_s(),answer->merit.score,z,s*goal_.model.tones);} //DBG
-    if (getenv("NOPROOF")) return;
-    tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
-    ProofRounds rounds(engine_, run_, sweep);
-    tone::Watch const watch = [&](double done) { return run_.proceed("proving the bound", done); };
-    for (bool more = true; more && !finished();) {
-      more = rounds.advance(sweep, tone_allowance(goal_, columns_.value(), tolerance_), watch);
-      record_proof(goal_, columns_.duals(), sweep, run_, proof);
-    }
-    run_.candidates += sweep.candidates;
+  }
+
+  Closure prove(tone::Sweep& sweep) {
+    auto const reached = [&] {
+      Proof latest = goal_.prove(columns_.duals(), sweep);
+      if (std::isfinite(latest.score) && (!proof || latest.score < proof->score)) proof = std::move(latest);
+      if (proof) run_.bound = goal_.objective_of(proof->score);
+      return finished();
+    };
+    return tighten_proof(engine_, plan_, {tone_allowance(), decisive_.has_value(), reached}, run_, sweep);
+  }
+
+  /// How far over its best loading each tone's bound may stay, if the proof is still to end the search.
+  double tone_allowance() const {
+    if (!meets_targets()) return 0;
+    double const score = answer->merit.score;
+    double const room = decisive_.value_or(score + tolerance_ * std::abs(score)) - columns_.value();
+    return allowance_share * std::max(room, 0.0) / goal_.score_per_reward / goal_.model.tones;
   }
 
   double noise() const { return noise_per_tone * goal_.model.tones * goal_.score_per_reward; }

@@ -27,6 +27,10 @@ constexpr std::array neighbour_offsets{-1, 1, -4, 4, -16, 16};
 constexpr double first_credit_s = 0.1;
 constexpr double most_credit_s = 0.4;
 constexpr double slice_s = 0.05;
+constexpr double least_slice_tones = 4;
+
+/// A borrowed loading is further from a local maximum than a tone's own.
+constexpr double descents_per_borrowing = 1.5;
 
 }  // namespace
 
@@ -129,91 +133,97 @@ Loadings ToneSearches::root_guides(Loadings const& tones) const {
   return tone::guides_of(groups, tone::search_perron(*engine_, sweep, groups, HUGE_VAL, watch_).groups, tones.lines);
 }
 
-/// The next tones whose best loading is new to this search, in an order that spreads them over the band.
-Loadings ToneSearches::take_slice(Account& account, int most) const {
-  std::size_t const lines = best_.lines;
+/// The mean bits of the `guide_steps` tones around each.
+Loadings ToneSearches::blended_guides(Loadings const& tones) const {
+  Loadings guides(tones.lines);
+  for (int const k : tones.tone) {
+    std::vector<Bits> sum(tones.lines);
+    for (int step = -tone::guide_steps / 2; step < tone::guide_steps / 2; ++step) {
+      Bits const* const bits = best_.bits_of(std::clamp(item_of(k) + step, 0, best_.size() - 1));
+      for (int n = 0; n < tones.lines; ++n) sum[n] = static_cast<Bits>(sum[n] + bits[n]);
+    }
+    guides.add(k, sum.data());
+  }
+  return guides;
+}
+
+double ToneSearches::seconds_per_tone(Kind kind) const {
+  auto const local = [&](tone::Effort effort) { return tone::local_search_seconds(best_.lines, effort); };
+  switch (kind) {
+    case Kind::borrow: return neighbour_offsets.size() * descents_per_borrowing * local(tone::Effort::descend);
+    case Kind::blend: return local(tone::Effort::follow);
+    case Kind::swap: return local(tone::Effort::swap);
+    case Kind::root: return tone::perron_search_seconds(best_.lines, 1) + local(tone::Effort::follow);
+    case Kind::afresh: return static_cast<double>(goal_->groups.size()) * local(tone::Effort::descend);
+    default: return local(tone::Effort::kick);
+  }
+}
+
+void ToneSearches::mark_seen(Account& account, int item) const {
+  std::copy_n(best_.bits_of(item), best_.lines, &account.seen[static_cast<std::size_t>(item) * best_.lines]);
+}
+
+/// The next tones that are new to this kind of search, in an order that spreads them over the band. A kind that starts
+/// from the best loadings returns to a tone when that has changed.
+Loadings ToneSearches::take_slice(Kind kind) {
+  Account& account = accounts_[static_cast<int>(kind)];
+  int const last_turn = best_.size() + (kind == Kind::root || kind == Kind::afresh ? 0 : account.turn);
+  double const most = std::max(least_slice_tones, slice_s / seconds_per_tone(kind));
   Spread const order(best_.size());
   Loadings slice(best_.lines);
-  for (int tried = 0; tried < best_.size() && slice.size() < most; ++tried) {
-    std::size_t const item = order[account.turn++];
-    Bits const* const bits = &best_.bits[item * lines];
-    if (std::equal(bits, bits + lines, &account.seen[item * lines])) continue;
-    std::copy_n(bits, lines, &account.seen[item * lines]);
+  while (account.turn < last_turn && slice.size() < most) {
+    auto const item = static_cast<int>(order[account.turn++]);
+    Bits const* const bits = best_.bits_of(item);
+    if (std::equal(bits, bits + best_.lines, &account.seen[static_cast<std::size_t>(item) * best_.lines])) continue;
+    mark_seen(account, item);
     slice.add(best_.tone[item], bits);
   }
   return slice;
 }
 
-/// Returns about how many seconds of one core it took.
-double ToneSearches::search(Kind kind, Loadings const& slice) {
-  int const lines = slice.lines;
-  double seconds = 0;
-  auto const run = [&](tone::Effort effort, Loadings starts) {
-    seconds += starts.size() * tone::local_search_seconds(lines, effort);
-    improve(effort, std::move(starts));
-  };
-  Loadings starts(lines);
+void ToneSearches::search(Kind kind, Loadings const& slice) {
+  Loadings starts(slice.lines);
   switch (kind) {
-    case Kind::root:
-      seconds += slice.size() * tone::perron_search_seconds(lines, 1);
-      run(tone::Effort::follow, root_guides(slice));
-      break;
     case Kind::borrow:
       for (int const k : slice.tone) {
         for (int const step : neighbour_offsets) add_borrowed(item_of(k) + step, item_of(k), starts);
       }
-      run(tone::Effort::descend, std::move(starts));
-      break;
+      return improve(tone::Effort::descend, std::move(starts));
+    case Kind::blend: return improve(tone::Effort::follow, blended_guides(slice));
+    case Kind::swap: return improve(tone::Effort::swap, slice);
+    case Kind::root: return improve(tone::Effort::follow, root_guides(slice));
     case Kind::afresh:
       for (int const k : slice.tone) add_lone_lines(k, starts);
-      run(tone::Effort::descend, std::move(starts));
-      break;
-    case Kind::swap: run(tone::Effort::swap, slice); break;
-    case Kind::kick: run(tone::Effort::kick, slice); break;
-    default:
-      for (int item = 0; item < slice.size(); ++item) {
-        starts.add(slice.tone[item], slice.bits_of(item));
-        Bits* const guide = starts.bits_of(item);
-        int const own = item_of(slice.tone[item]);
-        for (int n = 0; n < lines; ++n) {
-          int sum = 0;
-          for (int step = -4; step < 4; ++step) sum += best_.bits_of(std::clamp(own + step, 0, best_.size() - 1))[n];
-          guide[n] = static_cast<Bits>(sum);
-        }
-      }
-      run(tone::Effort::follow, std::move(starts));
+      return improve(tone::Effort::descend, std::move(starts));
+    default: return improve(tone::Effort::kick, slice);
   }
-  return seconds;
 }
 
 void ToneSearches::polish(double worth_of_second) {
   constexpr Bits never_seen = most_bits + 1;
-  if (accounts_.empty()) {
-    accounts_.assign(static_cast<int>(Kind::count), {first_credit_s, 0, std::vector<Bits>(best_.bits.size(), never_seen)});
-  }
+  constexpr int kinds = static_cast<int>(Kind::count);
+  if (accounts_.empty()) accounts_.assign(kinds, {first_credit_s, 0, std::vector<Bits>(best_.bits.size(), never_seen)});
   double G[6]={},S[6]={}; int N[6]={}; clock_t C[6]={}; //DBG
   for (bool searched = true; searched;) {
     searched = false;
-    for (std::size_t kind = 0; kind < accounts_.size(); ++kind) {
-      Account& account = accounts_[kind];
-      if (int(ENV("OFF",0))>>kind&1) continue; //DBG
+    for (int index = 0; index < kinds; ++index) {
+      auto const kind = static_cast<Kind>(index);
+      Account& account = accounts_[index];
       if (account.credit_s <= 0 || !watch_(0)) continue;
-      double each = tone::local_search_seconds(best_.lines, tone::Effort::kick);
-      Loadings const slice = take_slice(account, std::max(4, static_cast<int>(slice_s / each)));
+      Loadings const slice = take_slice(kind);
       if (slice.size() == 0) continue;
       double const before = gain_;
-      C[kind]-=clock(); //DBG
-      double const seconds = search(static_cast<Kind>(kind), slice);
-      C[kind]+=clock(); G[kind]+=gain_-before; S[kind]+=seconds; N[kind]+=slice.size(); //DBG
+      C[index]-=clock(); //DBG
+      search(kind, slice);
+      double const seconds = slice.size() * seconds_per_tone(kind);
+      C[index]+=clock(); G[index]+=gain_-before; S[index]+=seconds; N[index]+=slice.size(); //DBG
       account.credit_s = std::min(account.credit_s + (gain_ - before) / worth_of_second - seconds, most_credit_s);
-      if (static_cast<Kind>(kind) != Kind::borrow) {
-        for (int const k : slice.tone)
-          std::copy_n(best_.bits_of(item_of(k)), best_.lines, &account.seen[static_cast<std::size_t>(item_of(k)) * best_.lines]);
-      }
+      // What a search has found is no news to it, but what a lender's neighbours have found is.
+      for (int item = 0; item < slice.size() && kind != Kind::borrow; ++item) mark_seen(account, item_of(slice.tone[item]));
       searched = true;
     }
   }
-  if (getenv("TWD")) { fprintf(stderr,"  s%d w%.1f",stride_,worth_of_second); char const* n[]={"root","borrow","afresh","swap","kick","blend"}; for (int i=0;i<6;++i) fprintf(stderr," | %s %d +%.0f %.2f/%.2f",n[i],N[i],G[i],S[i],C[i]*1e-6); fprintf(stderr,"\n"); } //DBG
+  if (getenv("TWD")) { fprintf(stderr,"  s%d w%.1f",stride_,worth_of_second); char const* n[]={"borrow","blend","swap","root","afresh","kick"}; for (int i=0;i<6;++i) fprintf(stderr," | %s %d +%.0f %.2f/%.2f",n[i],N[i],G[i],S[i],C[i]*1e-6); fprintf(stderr,"\n"); } //DBG
 }
 
 }  // namespace tonewise::balance

@@ -41,12 +41,21 @@ class ToneSearches {
   void renew_credit() { accounts_.clear(); }
 
  private:
-  enum class Kind { root, borrow, afresh, swap, kick, blend, count };
+  /// Those that usually gain most for their time come first.
+  enum class Kind {
+    borrow,  ///< Pass the best loading on to nearby tones.
+    blend,   ///< Climb towards the mean of the neighbours' bits.
+    swap,
+    root,    ///< Climb towards the bits at the root of the tone's Perron search.
+    afresh,  ///< Climb from each line alone.
+    kick,
+    count
+  };
 
   /// How far one kind of search has come.
   struct Account {
     double credit_s;
-    int turn = 0;
+    int turn = 0;            ///< How many tones it has come to, going round and round the band.
     std::vector<Bits> seen;  ///< Each tone's best loading when that search last left it.
   };
 
@@ -55,8 +64,11 @@ class ToneSearches {
   void add_lone_lines(int tone, Loadings& starts) const;
   void add_borrowed(int item, int lender, Loadings& starts) const;
   Loadings root_guides(Loadings const& tones) const;
-  Loadings take_slice(Account& account, int most) const;
-  double search(Kind kind, Loadings const& slice);
+  Loadings blended_guides(Loadings const& tones) const;
+  double seconds_per_tone(Kind kind) const;
+  Loadings take_slice(Kind kind);
+  void mark_seen(Account& account, int item) const;
+  void search(Kind kind, Loadings const& slice);
 
   tone::Engine* engine_;
   Pool* pool_;
