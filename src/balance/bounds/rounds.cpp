@@ -95,7 +95,7 @@ class Rounds {
     if (!aim_.decisive) give_head_start();
     bool closing = true;
     while (closing && goes_on()) {
-      double const gap = gap_of(sweep_, open_tones());
+      double const gap = whole_gap();
       if (!advance()) return closure();
       closing = worth_another_round(gap);
     }
@@ -110,6 +110,8 @@ class Rounds {
 
  private:
   std::vector<int> open_tones() const { return probes_.open_tones(aim_.allowance); }
+
+  double whole_gap() const { return gap_of(sweep_, sweep_.best.tone); }
 
   bool goes_on() { return !aim_.reached() && !open_tones().empty() && run_.proceed(stage); }
 
@@ -166,7 +168,7 @@ class Rounds {
   bool worth_another_round(double earlier_gap) const {
     if (round_growth * proof_bytes(sweep_) > most_proof_bytes) return false;
     if (work_s_ < least_telling_work_s) return true;
-    double const gap = gap_of(sweep_, open_tones());
+    double const gap = whole_gap();
     double const closed_share = 1 - gap / earlier_gap;
     double const tolerance = run_.options().tolerance * std::accumulate(sweep_.value.begin(), sweep_.value.end(), 0.0);
     return closed_share > least_closed_share &&

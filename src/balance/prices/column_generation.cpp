@@ -53,6 +53,9 @@ constexpr double polishing_time_share = 0.4;
 /// Polishing must gain this share of the value for each second of one core, which is about what a proof would.
 constexpr double worth_of_second = 1e-5;
 
+/// Once polishing has gained this share of the value, the prices will move enough for it to begin anew.
+constexpr double moving_share = 1e-3;
+
 }  // namespace
 
 ColumnGeneration::ColumnGeneration(tone::Engine& engine, Pool& pool, PricedGoal const& goal, Run& run)
@@ -192,7 +195,7 @@ bool ColumnGeneration::iterate(double precision, bool polishing) {
         double const scale = std::max(std::abs(mixed_value_), 1.0 * goal_.model.tones) / std::sqrt(tones_each_);
         if (getenv("TWD")) fprintf(stderr,"[%.1f] r%d %.0f",clock()*1e-6,round,reward()); //DBG
         searches_.polish(ENV("W",1)*worth_of_second * scale);
-        if (!searched_hard_) searches_.renew_credit();
+        if (reward() > mixed_value_ + ENV("RN",moving_share) * std::abs(mixed_value_)) searches_.renew_credit();
       } else {
         search_everything(least_gain);
       }
@@ -253,7 +256,7 @@ bool ColumnGeneration::converge_from_samples(double precision) {
   take_sample(1);
   if (!warm_) warm_up();
   if (!run_.proceed_in_grace("finding prices")) fill_silent_tones();
-  bool converged = iterate(precision, true);
+  bool converged = iterate(ENV("PREC",1e-5), true);
   time_share_ = pricing_time_share;
   // The searches' latest gains have yet to enter the mix.
   if (searches_.gain() > 0) solve_master();

@@ -31,6 +31,9 @@ constexpr double finest_precision = 1e-8;
 constexpr int most_lines_priced_in_full = 20;
 constexpr double sampled_precision = 3e-4;
 
+/// Its proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
+constexpr double sampled_rounding_factor = 0.1;
+
 /// The tones' allowances together are this share of what the proof has to spare.
 constexpr double allowance_share = 0.8;
 
@@ -63,6 +66,7 @@ class PricedSearch {
       find_prices(precision, sweeps == 0);
       if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
+      if (getenv("TWD")) fprintf(stderr,"[%.1f] rounded0 %.0f\n",run_.elapsed_s(),answer->merit.score); //DBG
       // The answer is improved before a proof that may use up the time, or will never come.
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
         round_up_to(early_effort, within(good_enough_share));
@@ -88,9 +92,10 @@ class PricedSearch {
   std::optional<Proof> proof;
 
  private:
+  bool sampled() const { return goal_.model.lines > most_lines_priced_in_full; }
+
   void find_prices(double precision, bool first) {
-    bool const sampled = first && goal_.model.lines > most_lines_priced_in_full;
-    if (!(sampled ? columns_.converge_from_samples(sampled_precision) : columns_.converge(precision))) run_.give_up();
+    if (!(first && sampled() ? columns_.converge_from_samples(sampled_precision) : columns_.converge(precision))) run_.give_up();
     if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
   }
 
@@ -141,6 +146,7 @@ class PricedSearch {
 
   /// A score within this share of the tolerance from the mix's, past which more rounding is a waste of time.
   double within(double share) const {
+    if (sampled()) share *= sampled_rounding_factor;
     return decisive_ ? ceiling()
                      : std::min(ceiling(), columns_.value() - share * tolerance_ * std::abs(columns_.value()));
   }

@@ -22,6 +22,9 @@ constexpr int usual_stride = 8;
 /// The tones from which a tone borrows loadings, as offsets from it.
 constexpr std::array neighbour_offsets{-1, 1, -4, 4, -16, 16};
 
+/// Polishing has fewer other ways to find a pattern, so it passes them further.
+constexpr std::array lending_offsets{-1, 1, -4, 4, -16, 16, -64, 64};
+
 // Polishing gives each kind of search this many seconds on credit, which its gains can raise to the second figure. It
 // searches about `slice_s` of tones at a time.
 constexpr double first_credit_s = 0.1;
@@ -150,7 +153,7 @@ Loadings ToneSearches::blended_guides(Loadings const& tones) const {
 double ToneSearches::seconds_per_tone(Kind kind) const {
   auto const local = [&](tone::Effort effort) { return tone::local_search_seconds(best_.lines, effort); };
   switch (kind) {
-    case Kind::borrow: return neighbour_offsets.size() * descents_per_borrowing * local(tone::Effort::descend);
+    case Kind::borrow: return lending_offsets.size() * descents_per_borrowing * local(tone::Effort::descend);
     case Kind::blend: return local(tone::Effort::follow);
     case Kind::swap: return local(tone::Effort::swap);
     case Kind::root: return tone::perron_search_seconds(best_.lines, 1) + local(tone::Effort::follow);
@@ -186,7 +189,7 @@ void ToneSearches::search(Kind kind, Loadings const& slice) {
   switch (kind) {
     case Kind::borrow:
       for (int const k : slice.tone) {
-        for (int const step : neighbour_offsets) add_borrowed(item_of(k) + step, item_of(k), starts);
+        for (int const step : lending_offsets) add_borrowed(item_of(k) + step, item_of(k), starts);
       }
       return improve(tone::Effort::descend, std::move(starts));
     case Kind::blend: return improve(tone::Effort::follow, blended_guides(slice));

@@ -16,6 +16,9 @@ constexpr double least_loss = 1e-6;
 constexpr double target_bonus = 1e6;
 constexpr double slower_line_bonus = 1e-12;
 
+/// Filling ends when the best offers of this much of one core's time have all been refused.
+constexpr double most_fruitless_s = 0.25;
+
 /// How much use a line has for one more bit.
 enum class Need { none, objective, target };
 
@@ -125,7 +128,7 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
   std::vector<char> refused(model.noise_w.size());
   tone::Watch const watch = [&](double /*done*/) { return run.proceed_in_grace("rounding"); };
   std::vector<double> gains = engine.bit_gains(prices, allocation.tones, watch);
-  while (watch(0)) {
+  for (double fruitless_s = 0; fruitless_s < most_fruitless_s && watch(0);) {
     double level = goal.merit(totals).score;
     std::vector<Offer> offers;
     for (int k = 0; k < model.tones; ++k) {
@@ -156,6 +159,8 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
       changed.add(k, higher.bits_of(i));
       level = goal.merit(totals).score;
     }
+    fruitless_s += higher.size() * tone::local_search_seconds(model.lines, tone::Effort::descend);
+    if (changed.size() > 0) fruitless_s = 0;
     std::vector<double> const fresh = engine.bit_gains(prices, changed, watch);
     for (int i = 0; i < changed.size(); ++i) {
       std::copy_n(&fresh[2 * model.at(i, 0)], 2 * model.lines, &gains[2 * model.at(changed.tone[i], 0)]);
