@@ -46,6 +46,10 @@ constexpr int first_sample_tones = 128;
 constexpr int sample_growth = 4;
 constexpr int last_sample_growth = 6;
 
+// The samples converge to this share of the value, and all the tones to the second.
+constexpr double sample_precision = 3e-4;
+constexpr double polished_precision = 1e-5;
+
 // The searches on the samples stop at this share of the time limit, and those on all the tones at the second.
 constexpr double sample_time_share = 0.25;
 constexpr double polishing_time_share = 0.4;
@@ -194,8 +198,8 @@ bool ColumnGeneration::iterate(double precision, bool polishing) {
         // A gain on a sample is passed on to only some of the tones that it stands for.
         double const scale = std::max(std::abs(mixed_value_), 1.0 * goal_.model.tones) / std::sqrt(tones_each_);
         if (getenv("TWD")) fprintf(stderr,"[%.1f] r%d %.0f",clock()*1e-6,round,reward()); //DBG
-        searches_.polish(ENV("W",1)*worth_of_second * scale);
-        if (reward() > mixed_value_ + ENV("RN",moving_share) * std::abs(mixed_value_)) searches_.renew_credit();
+        searches_.polish(worth_of_second * scale);
+        if (reward() > mixed_value_ + moving_share * std::abs(mixed_value_)) searches_.renew_credit();
       } else {
         search_everything(least_gain);
       }
@@ -244,22 +248,23 @@ void ColumnGeneration::fill_silent_tones() {
   pool_.add(flat);
 }
 
-bool ColumnGeneration::converge_from_samples(double precision) {
+bool ColumnGeneration::converge_from_samples() {
   time_share_ = sample_time_share;
   for (int stride = goal_.model.tones / first_sample_tones; stride > 1 && proceed();
        stride = stride <= last_sample_growth ? 1 : stride / sample_growth) {
     take_sample(stride);
     if (!warm_) warm_up();
-    iterate(precision, true);
+    iterate(sample_precision, true);
   }
   time_share_ = polishing_time_share;
   take_sample(1);
   if (!warm_) warm_up();
   if (!run_.proceed_in_grace("finding prices")) fill_silent_tones();
-  bool converged = iterate(ENV("PREC",1e-5), true);
+  bool const converged = iterate(polished_precision, true);
   time_share_ = pricing_time_share;
   // The searches' latest gains have yet to enter the mix.
   if (searches_.gain() > 0) solve_master();
+  if (getenv("LS")) { for (auto const& g : goal_.groups) duals_[goal_.power_row[g.front()]] *= ENV("LS",1); searches_.restart(prices(), pool_.best(prices())); searches_.improve(tone::Effort::descend, searches_.best()); } //DBG
   return converged;
 }
 

@@ -22,7 +22,7 @@ class ColumnGeneration {
 
   /// The same for a binder too large for the dearer searches on every tone. They run on a sample of the tones, and the
   /// duals and loadings are then passed on to ever denser samples.
-  bool converge_from_samples(double precision);
+  bool converge_from_samples();
 
   std::vector<double> const& duals() const { return duals_; }
   Prices prices() const { return goal_.prices(duals_); }

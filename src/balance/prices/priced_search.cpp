@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <cstdio>
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
 #include "balance/prices/column_generation.hpp"
 #include "balance/rounding/rounding.hpp"
 
@@ -27,9 +26,8 @@ constexpr double most_tolerance = 1e-3;
 constexpr double precision_factor = 16;
 constexpr double finest_precision = 1e-8;
 
-/// A binder with more lines than this finds its first prices from samples of the tones, and only to this precision.
+/// A binder with more lines than this finds its first prices from samples of the tones.
 constexpr int most_lines_priced_in_full = 20;
-constexpr double sampled_precision = 3e-4;
 
 /// Its proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
 constexpr double sampled_rounding_factor = 0.1;
@@ -95,7 +93,7 @@ class PricedSearch {
   bool sampled() const { return goal_.model.lines > most_lines_priced_in_full; }
 
   void find_prices(double precision, bool first) {
-    if (!(first && sampled() ? columns_.converge_from_samples(sampled_precision) : columns_.converge(precision))) run_.give_up();
+    if (!(first && sampled() ? columns_.converge_from_samples() : columns_.converge(precision))) run_.give_up();
     if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
   }
 
@@ -159,7 +157,12 @@ class PricedSearch {
 
   void round_up_to(int last_effort, double score) {
     auto const there = [&] { return finished() || (meets_targets() && answer->merit.score >= score); };
-    for (; effort_ <= last_effort && !there() && run_.proceed("rounding"); ++effort_) round(effort_);
+    while (effort_ <= last_effort && !there() && run_.proceed("rounding")) {
+      Merit const before = answer->merit;
+      round(effort_++);
+      // A large binder's proof has more use for the time.
+      if (sampled() && !proof && meets_targets() && !answer->merit.beats(before)) return;
+    }
   }
 
   tone::Engine& engine_;
