@@ -264,7 +264,6 @@ bool ColumnGeneration::converge_from_samples() {
   time_share_ = pricing_time_share;
   // The searches' latest gains have yet to enter the mix.
   if (searches_.gain() > 0) solve_master();
-  if (getenv("LS")) { for (auto const& g : goal_.groups) duals_[goal_.power_row[g.front()]] *= ENV("LS",1); searches_.restart(prices(), pool_.best(prices())); searches_.improve(tone::Effort::descend, searches_.best()); } //DBG
   return converged;
 }
 
