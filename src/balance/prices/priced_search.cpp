@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <cstdio>
@@ -31,6 +32,9 @@ constexpr int most_lines_priced_in_full = 20;
 
 /// Its proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
 constexpr double sampled_rounding_factor = 0.1;
+
+/// Rounding down gains half a step on each tone. Free power may cost this share of a step, as far as the pools know.
+constexpr double free_power_share = 0.25;
 
 /// The tones' allowances together are this share of what the proof has to spare.
 constexpr double allowance_share = 0.8;
@@ -71,8 +75,9 @@ class PricedSearch {
       if (getenv("TWD")) fprintf(stderr,"[%.1f] rounded %.0f\n",run_.elapsed_s(),answer->merit.score); //DBG
       if (getenv("NOPROOF")) return; //DBG
       if (plan_.kind == ProofPlan::Kind::none) return;
+      if (sweeps == 0 && sampled() && !prove_with_free_power()) return;
       tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
-      if (prove(sweep) == Closure::open || finished()) return;
+      if (prove(columns_.duals(), columns_.value(), sweep) == Closure::open || finished()) return;
       pool_.add(sweep.best);
       // The dual's minimum lies between the master's value and the proof. Once they meet, only the answer can improve.
       bool const dual_is_least = swept_gain(sweep) <= std::max(precision * std::abs(columns_.value()), noise());
@@ -97,21 +102,39 @@ class PricedSearch {
     if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
   }
 
-  Closure prove(tone::Sweep& sweep) {
+  /// The sweep is at the prices of `duals`, where the dual function is at least `value`.
+  Closure prove(std::vector<double> const& duals, double value, tone::Sweep& sweep) {
     auto const reached = [&] {
-      Proof latest = goal_.prove(columns_.duals(), sweep);
+      Proof latest = goal_.prove(duals, sweep);
       if (std::isfinite(latest.score) && (!proof || latest.score < proof->score)) proof = std::move(latest);
       if (proof) run_.bound = goal_.objective_of(proof->score);
       return finished();
     };
-    return tighten_proof(engine_, plan_, {tone_allowance(), decisive_.has_value(), reached}, run_, sweep);
+    return tighten_proof(engine_, plan_, {tone_allowance(value), decisive_.has_value(), reached}, run_, sweep);
+  }
+
+  /// Where power is free, each tone's bound can be rounded down to a whole step. That is worth more to a large binder
+  /// than budgets that barely bind. Returns whether a proof at the pools' own prices should follow.
+  bool prove_with_free_power() {
+    std::vector<double> duals = columns_.duals();
+    for (int const row : goal_.power_row) duals[row] = 0;
+    Prices const prices = goal_.prices(duals);
+    double const worth = free_power_share * tone::value_step(prices) * goal_.model.tones * goal_.score_per_reward;
+    if (worth == 0 || goal_.has_targets() || goal_.objective != Objective::weighted_sum || duals == columns_.duals() || !run_.proceed("finding prices")) return true;
+    Loadings best = pool_.best(prices);
+    engine_.improve(prices, tone::Effort::descend, best, [&](double /*done*/) { return run_.proceed("finding prices"); });
+    pool_.add(best);
+    tone::Sweep sweep(goal_.model, prices, pool_.best(prices));
+    double const value = std::accumulate(sweep.value.begin(), sweep.value.end(), 0.0) * goal_.score_per_reward;
+    if (getenv("TWD")) fprintf(stderr,"free costs %.0f of %.0f\n",value-columns_.value(),worth); //DBG
+    return value > columns_.value() + worth || (prove(duals, value, sweep) != Closure::open && !finished());
   }
 
   /// How far over its best loading each tone's bound may stay, if the proof is still to end the search.
-  double tone_allowance() const {
+  double tone_allowance(double value) const {
     if (!meets_targets()) return 0;
     double const score = answer->merit.score;
-    double const room = decisive_.value_or(score + tolerance_ * std::abs(score)) - columns_.value();
+    double const room = decisive_.value_or(score + tolerance_ * std::abs(score)) - value;
     return allowance_share * std::max(room, 0.0) / goal_.score_per_reward / goal_.model.tones;
   }
 
