@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "fixtures/cables.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
 #include "tone/continuous/spectra.hpp"
+#include "tone/perron/search.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -37,6 +39,21 @@ TEST_F(EveryKernel, BothSearchesAgreeOnTonesThatShareTheWorkers) {
   for (int k = 0; k < trial.model.tones; ++k) {
     trial.expect_exact(exhaustive, k, tone_maximum(trial.problem, k, trial.prices));
     trial.expect_exact(bounded, k, exhaustive.upper[k]);
+  }
+}
+
+TEST_F(EveryKernel, ThePerronSearchBoundsAGroupCloselyInEachMode) {
+  for (Cable const cable : {Cable::plain, Cable::offsets}) {
+    Dice dice(2);
+    Problem problem = dice.problem(Channels::ordinary, 5, 2, 3);
+    make_cable(problem, dice, cable);
+    make_neighbours(problem, dice, 0);
+    Trial trial(problem, {std::vector<double>(5, 1), std::vector<double>(5, 10)}, {{tone::Kernels::perron}});
+    tone::Sweep sweep = trial.fresh();
+    tone::search_perron(trial.engine, sweep, {{0, 2, true, 3, 0, 5}}, HUGE_VAL, keep_going);
+    double const maximum = tone_maximum(problem, 1, trial.prices);
+    EXPECT_GE(sweep.upper[1], maximum);
+    EXPECT_LE(sweep.upper[1], 1.3 * maximum);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "certificate/evidence.hpp"
+#include "fixtures/cables.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
 #include "fuzz/parsers.hpp"
@@ -116,22 +117,6 @@ TEST_F(RivalLinks, ADamagedFileIsReadOrRefusedAndNothingElse) {
   }
 }
 
-/// Makes the later tones near copies of the first, so that one tree bounds them closely. If `shared`, crosstalk goes by
-/// the shorter of two lengths, which calls for Gram mode.
-void make_neighbours(Problem& problem, Dice& dice, bool shared) {
-  std::size_t const lines = problem.lines.size();
-  double const coupling = dice.decades(-5, -1);
-  for (std::size_t i = 0; i < lines * lines && shared; ++i) {
-    std::size_t const n = i / lines;
-    std::size_t const m = i % lines;
-    double const length = 1 + static_cast<double>(std::min({n, m, lines - 2}));
-    if (n != m) problem.gains[i] = coupling * length * problem.gains[n * (lines + 1)] / problem.lines[n].gap;
-  }
-  for (std::size_t i = lines * lines; i < problem.gains.size(); ++i) {
-    problem.gains[i] = problem.gains[i % (lines * lines)] * (shared ? 1 : dice.decades(-0.02, 0.02));
-  }
-}
-
 TEST(VerifyTrees, AcceptsTheSolversAndNoneOfThemUnderTheEnumeratedMaximum) {
   unsigned gram_trees = 0;
   unsigned tight_trees = 0;
@@ -140,7 +125,8 @@ TEST(VerifyTrees, AcceptsTheSolversAndNoneOfThemUnderTheEnumeratedMaximum) {
     int const lines = dice.between(4, 7);
     int const tones = dice.chance(0.6) ? 1 : 3;
     Problem problem = dice.problem(Channels(seed % channel_kinds), lines, tones, enumerable_bits(lines));
-    if (dice.chance(0.7)) make_neighbours(problem, dice, dice.chance(0.4));
+    if (dice.chance(0.3)) make_cable(problem, dice, Cable::plain);
+    if (dice.chance(0.7)) make_neighbours(problem, dice, 0.02);
     Prices prices = dice.prices(problem);
     double const dearest = *std::max_element(prices.per_bit.begin(), prices.per_bit.end());
     if (dearest == 0) continue;
