@@ -45,7 +45,7 @@ endif()
 
 # The command's tests are in Python, which shares no code with what it checks. Debian's packages serve its own Python.
 set(TONEWISE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with the packages that scripts/test installs")
-file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+file(GLOB_RECURSE command_tests CONFIGURE_DEPENDS cli/test_*.py)
 if(NOT TONEWISE_PYTHON)
   list(FILTER command_tests EXCLUDE REGEX "test_(python|docs|released_python)")
 endif()
