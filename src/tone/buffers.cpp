@@ -6,6 +6,7 @@
 #include "device/lanes/line_group.hpp"
 #include "device/lanes/pack.hpp"
 #include "device/runtime.hpp"
+#include "tone/local/tone_tree.hpp"
 #include "tone/perron/layout.hpp"
 #include "tone/perron/search.hpp"
 #include "tonewise/batched/first_best.hpp"
@@ -19,8 +20,9 @@ constexpr device::Stages exhaustive_stage = 4U;
 constexpr device::Stages bit_adding_stage = 8U;
 constexpr device::Stages perron_stage = 16U;
 
-/// MIPB's rows for each tone, beside the corner's matrix.
+/// MIPB's rows for each tone and for each group of tones, beside its matrix.
 constexpr int tone_state_rows = 13;
+constexpr int group_state_rows = 2;
 
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
@@ -172,12 +174,14 @@ SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines
 }
 
 BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
-    : scratch_rows(lines + tone_state_rows) {
+    : scratch_rows(lines + tone_state_rows), group_rows(lines + group_state_rows) {
   if (!settings.has(Kernels::bit_adding)) return;
   std::size_t const width = device::row_width(lines);
   scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
   for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(width + 1, bit_adding_stage);
-  offers = plan.declare<double>(tones, bit_adding_stage);
+  ToneTree const tree(tones, lines);
+  group_scratch = plan.declare<double>(width * group_rows * tree.groups, bit_adding_stage);
+  offers = plan.declare<double>(tree.nodes, bit_adding_stage);
   offered_line = plan.declare<int>(tones, bit_adding_stage);
   bits = plan.declare<Bits>(static_cast<std::size_t>(tones) * lines, bit_adding_stage);
 }

@@ -141,14 +141,14 @@ struct SpectraBuffers {
   device::Buffer<double> column;                                                       ///< Per tone.
 };
 
-/// A Corner for every tone, kept from one bit to the next.
+/// A Corner for every tone, and the least watts of each group of a ToneTree. Both are kept from one bit to the next.
 struct BitAddingBuffers {
   BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
-  int scratch_rows;
-  device::Buffer<double> scratch;
+  int scratch_rows, group_rows;
+  device::Buffer<double> scratch, group_scratch;
   device::Buffer<double> budget, used, penalty;  ///< Per line.
-  device::Buffer<double> offers;                 ///< Per tone.
+  device::Buffer<double> offers;                 ///< Per node of the tree.
   device::Buffer<int> offered_line;
   device::Buffer<Bits> bits;
 };
