@@ -6,9 +6,11 @@
 
 #include "input/scenario/scenario.hpp"
 #include "owner_thread.hpp"
+#include "problem/limits.hpp"
 #include "problem/names.hpp"
 #include "tools/algorithms.hpp"
 #include "tools/evaluate.hpp"
+#include "tools/memory.hpp"
 #include "tools/solve.hpp"
 #include "version.hpp"
 
@@ -101,7 +103,11 @@ void configure(input::Scenario& scenario, Word const& objective, Word const& alg
 py::dict solve_scenario(input::Scenario const& scenario) {
   using namespace py::literals;
   Solution s;
-  hand_over([&](device::Context const& context) { s = tools::solve(scenario, context).solution; });
+  hand_over([&](device::Context const& context) {
+    validate_all_but_gains(scenario.problem);  // Only then can the solve be planned.
+    tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, context);
+    s = tools::within_memory(scenario, need, context.ranks, [&] { return tools::solve(scenario, context).solution; });
+  });
   std::vector<double> power_prices;
   std::vector<double> rate_prices;
   for (LineResult const& line : s.lines) {
@@ -119,7 +125,12 @@ py::dict solve_scenario(input::Scenario const& scenario) {
 py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
   tools::EvaluateRequest const request{to_vector(power), to_vector(bits)};
   Evaluation e;
-  hand_over([&](device::Context const& context) { e = tools::evaluate(scenario, request, context); });
+  hand_over([&](device::Context const& context) {
+    validate_all_but_gains(scenario.problem);
+    tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, request, context);
+    e = tools::within_memory(scenario, need, context.ranks,
+                             [&] { return tools::evaluate(scenario, request, context); });
+  });
   std::vector<double> margins;
   for (LineEvaluation const& line : e.lines) margins.push_back(line.margin.value_or(NAN));
   py::list violations;

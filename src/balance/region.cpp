@@ -53,9 +53,7 @@ class Tracer {
          device::Context const& context)
       : problem_(problem), x_(x), y_(y), options_(options), clock_(options, context) {
     region_.algorithm = options.algorithm;
-    bool const by_back_off = options.algorithm == Algorithm::iwf || options.algorithm == Algorithm::mipb ||
-                             options.algorithm == Algorithm::static_spectra;
-    if (!by_back_off) solver_.emplace(problem, options, context);
+    if (!traces_by_back_off(options.algorithm)) solver_.emplace(problem, options, context);
   }
 
   Region trace(int points) {

@@ -28,6 +28,11 @@ struct Region {
   Stop stop = Stop::converged;
 };
 
+/// Whether the algorithm has no weights, so that each point is a solve of a copy of the problem with lower budgets.
+inline bool traces_by_back_off(Algorithm algorithm) {
+  return algorithm == Algorithm::iwf || algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra;
+}
+
 /// The targets of the lines in `x` and `y` are set aside. Other lines keep theirs, and send only what those need.
 /// The time limit is for the whole region. There are no points if the other lines' targets cannot be met.
 Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> const& y, int points,

@@ -10,6 +10,7 @@
 #include "cli/output.hpp"
 #include "cli/world.hpp"
 #include "device/kokkos_options.hpp"
+#include "device/memory.hpp"
 #include "device/runtime.hpp"
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
@@ -173,8 +174,8 @@ int main(int argc, char** argv) {
     return leave_world(command_line.run(ranks), ranks);
   } catch (std::invalid_argument const& error) {
     return fail_world(error.what(), bad_input, ranks);
-  } catch (std::bad_alloc const&) {
-    return fail_world("out of memory; 'tonewise check' tells how much a scenario needs", failed, ranks);
+  } catch (std::bad_alloc const& error) {
+    return fail_world(tonewise::device::describe_failure(error).c_str(), failed, ranks);
   } catch (std::exception const& error) {
     return fail_world(error.what(), failed, ranks);
   }

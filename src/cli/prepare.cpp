@@ -12,14 +12,15 @@ void start_kokkos(Arguments const& arguments, device::Ranks const& ranks) {
   if (!arguments.quiet) log_ranks(ranks);
 }
 
-input::Scenario load_scenario(Arguments const& arguments, device::Ranks const& ranks) {
-  input::Scenario scenario = input::read_scenario(arguments.input, arguments.settings);
+input::Scenario load_outline(Arguments const& arguments, device::Ranks const& ranks) {
+  input::Scenario scenario =
+      input::read_outline(input::read_document(arguments.input, arguments.settings), arguments.input);
   print_warnings(scenario.reading.warnings, ranks);
   return scenario;
 }
 
 input::Scenario prepare_run(Arguments const& arguments, device::Ranks const& ranks) {
-  input::Scenario scenario = load_scenario(arguments, ranks);
+  input::Scenario scenario = load_outline(arguments, ranks);
   if (!arguments.output.empty()) check_writable(arguments.output);
   start_kokkos(arguments, ranks);
   tools::check(scenario, {ranks});

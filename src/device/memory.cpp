@@ -49,7 +49,7 @@ double free_host_bytes(Ranks const& ranks) {
     double const used_bytes = 1024 * number_in("/proc/self/status", used);
     least = std::min(least, static_cast<double>(limit.rlim_cur) - (std::isfinite(used_bytes) ? used_bytes : 0));
   }
-  return least;
+  return std::max(least, 0.0);
 }
 
 }  // namespace
@@ -61,15 +61,36 @@ void advise_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 #endif
 }
 
-std::string memory_shortage(double device_bytes, double host_bytes, Ranks const& ranks) {
+std::string describe_bytes(double bytes) {
+  constexpr double bytes_per_gb = 1e9;
+  return fmt::format("{:.2f} GB", bytes / bytes_per_gb);
+}
+
+std::string memory_shortage(double device_bytes, double host_bytes, Ranks const& ranks, double held_bytes) {
   auto const describe = [&](double needed, char const* kind, double free) {
-    return fmt::format("needs {:.2f} GB of {}{}, and {:.2f} GB are free", needed / 1e9, kind,
-                       ranks.size > 1 ? " on each rank" : "", free / 1e9);
+    return fmt::format("needs {} of {}{}, and {} are free", describe_bytes(needed), kind,
+                       ranks.size > 1 ? " on each rank" : "", describe_bytes(free));
   };
-  if (double const free = free_gpu_bytes(); device_bytes > free) return describe(device_bytes, "GPU memory", free);
+  if (double const free = device_bytes > 0 ? free_gpu_bytes() : 0; device_bytes > free) {
+    return describe(device_bytes, "GPU memory", free);
+  }
   double const needed = host_bytes + (backend_is_gpu() ? 0 : device_bytes);
-  double const free = free_host_bytes(ranks);
+  double const free = free_host_bytes(ranks) + held_bytes;
   return needed > free ? describe(needed, "memory", free) : "";
+}
+
+std::string describe_failure(std::bad_alloc const& error) {
+  if (dynamic_cast<OutOfMemory const*>(&error) != nullptr) return error.what();
+  return fmt::format("out of memory: this run needs more than the {} that are free",
+                     describe_bytes(free_host_bytes({})));
+}
+
+void fail_to_allocate(std::size_t bytes) {
+  auto const wanted = static_cast<double>(bytes);
+  std::string const shortage = memory_shortage(wanted, 0, {});
+  throw OutOfMemory("one more array " + (shortage.empty()
+                                             ? fmt::format("needs {}, which the system refuses", describe_bytes(wanted))
+                                             : shortage));
 }
 
 }  // namespace tonewise::device

@@ -1,13 +1,39 @@
 #pragma once
 
+#include <new>
+#include <stdexcept>
 #include <string>
 
 #include "device/ranks.hpp"
 
 namespace tonewise::device {
 
-/// Why this rank cannot have that much more memory, as "needs 90 GB of memory, and 23 GB are free". Empty if it can.
-std::string memory_shortage(double device_bytes, double host_bytes, Ranks const& ranks);
+/// A lack of memory, with a sentence that says how much was needed.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the member only holds the text.
+  explicit OutOfMemory(std::string const& cause) : message_("out of memory: " + cause) {}
+  char const* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  ///< Unlike a string, it can be copied without throwing.
+};
+
+/// A need below this is not worth asking the system about, which would slow a batch of small binders.
+inline constexpr double negligible_bytes = 16e6;
+
+/// As "2.15 GB".
+std::string describe_bytes(double bytes);
+
+/// Why this rank cannot have that much memory, as "needs 90 GB of memory, and 23 GB are free". Empty if it can.
+/// `held_bytes` is the part of `host_bytes` that it has already. Without `device_bytes`, no GPU is started or asked.
+std::string memory_shortage(double device_bytes, double host_bytes, Ranks const& ranks, double held_bytes = 0);
+
+/// Words any failed allocation for a user. Call it once the failed work has given its memory back.
+std::string describe_failure(std::bad_alloc const& error);
+
+/// Throws OutOfMemory for an allocation on the device that has failed.
+[[noreturn]] void fail_to_allocate(std::size_t bytes);
 
 /// For host memory that has not been touched yet. Streaming through large pages misses the address cache far less.
 void advise_large_pages(void* memory, std::size_t bytes);

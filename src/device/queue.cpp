@@ -2,13 +2,13 @@
 
 #include <cstring>
 
+#include "device/owned.hpp"
 #include "device/runtime.hpp"
 
 namespace tonewise::device {
 
 std::shared_ptr<unsigned char> Queue::allocate(std::size_t bytes) {
-  auto const block = std::make_shared<Kokkos::View<unsigned char*, Memory>>(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tonewise::workspace")), bytes);
+  auto const block = std::make_shared<Owned<unsigned char>>(uninitialised<unsigned char>("tonewise::workspace", bytes));
   return {block, block->data()};
 }
 

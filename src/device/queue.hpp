@@ -18,7 +18,7 @@ class Queue {
   Queue(Queue const&) = delete;
   Queue& operator=(Queue const&) = delete;
 
-  /// Device memory that holds rubbish.
+  /// Device memory that holds rubbish. Throws std::bad_alloc if there is not that much.
   virtual std::shared_ptr<unsigned char> allocate(std::size_t bytes);
 
   template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "plant/loop.hpp"
@@ -15,6 +16,27 @@ struct Binder {
   Direction direction = Direction::down;
   double fext_db = -45;              ///< Far-end coupling at 1 MHz over 1 km.
   std::vector<double> offsets_db{};  ///< Added to that for each (receiver, transmitter); may be empty.
+  std::vector<double> residuals{};   ///< The share of each such gain that vectoring leaves; may be empty.
+};
+
+/// A binder's gains, one frequency at a time. The binder must outlive it.
+class BinderModel {
+ public:
+  explicit BinderModel(Binder const& binder);
+
+  /// Appends the power gains at this frequency, as (receiver, transmitter).
+  void append_gains(double frequency_hz, std::vector<double>& gains) const;
+
+ private:
+  /// From one transmitter to one receiver.
+  struct Route {
+    std::size_t path;
+    double coupling;  ///< At 1 MHz.
+  };
+
+  Binder const& binder_;
+  std::map<Path, std::size_t> paths_;  ///< Most routes share a path, and equal paths must give identical gains.
+  std::vector<Route> routes_;
 };
 
 /// Power gains as (frequency, receiver, transmitter).

@@ -45,15 +45,24 @@ void check_size(std::int64_t tones, std::int64_t lines) {
 void validate(Problem const& problem) {
   std::size_t const lines = problem.lines.size();
   check_size(problem.tones, static_cast<std::int64_t>(lines));
+  check_length(problem.gains, "gains", problem.tones * lines * lines, "tones x lines x lines");
+  for (int k = 0; k < problem.tones; ++k) validate_gains(k, lines, &problem.gains[k * lines * lines]);
+  validate_all_but_gains(problem);
+}
+
+void validate_gains(std::size_t tone, std::size_t lines, double const* gains) {
+  for (std::size_t i = 0; i < lines * lines; ++i) {
+    check_range(gains[i], 0, most_gain, [&] { return fmt::format("gains[{}, {}, {}]", tone, i / lines, i % lines); });
+  }
+}
+
+void validate_all_but_gains(Problem const& problem) {
+  std::size_t const lines = problem.lines.size();
+  check_size(problem.tones, static_cast<std::int64_t>(lines));
   std::size_t const entries = problem.tones * lines;
-  check_length(problem.gains, "gains", entries * lines, "tones x lines x lines");
   check_length(problem.noise_w, "noise_w", entries, "tones x lines");
   if (!problem.mask_w.empty()) check_length(problem.mask_w, "mask_w", entries, "tones x lines");
   for (std::size_t n = 0; n < lines; ++n) validate_line(problem.lines[n], n);
-  for (std::size_t i = 0; i < problem.gains.size(); ++i) {
-    check_range(problem.gains[i], 0, most_gain,
-                [&] { return fmt::format("gains[{}, {}, {}]", i / lines / lines, i / lines % lines, i % lines); });
-  }
   for (std::size_t i = 0; i < entries; ++i) {
     auto const entry = [&](char const* name) {
       return [=] { return fmt::format("{}[{}, {}]", name, i / lines, i % lines); };

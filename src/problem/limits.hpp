@@ -29,4 +29,8 @@ void check_size(std::int64_t tones, std::int64_t lines);
 void validate(Problem const& problem);
 void validate(Options const& options);
 
+/// The two parts of a problem's validation, for gains that are never all in memory. `gains` are those of one tone.
+void validate_all_but_gains(Problem const& problem);
+void validate_gains(std::size_t tone, std::size_t lines, double const* gains);
+
 }  // namespace tonewise

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 
 #include "balance/plan.hpp"
+#include "tools/memory.hpp"
 
 namespace tonewise::tools {
 namespace {
-
-/// The pools and the master program hold some twenty loadings a tone, which comes to this many doubles for each line.
-constexpr std::size_t pooled_doubles_per_tone_and_line = 60;
-constexpr double executable_bytes = 20e6;
 
 balance::Plan located_plan(input::Scenario const& scenario, device::Context const& context) {
   try {
@@ -30,11 +27,12 @@ std::string_view search_of(balance::Plan const& plan) {
 }  // namespace
 
 CheckResult check(input::Scenario const& scenario, device::Context const& context) {
-  Problem const& problem = scenario.problem;
   balance::Plan const plan = located_plan(scenario, context);
-  std::size_t const host_doubles = problem.gains.size() + pooled_doubles_per_tone_and_line * problem.noise_w.size();
-  double const memory_bytes =
-      static_cast<double>(plan.workspace_bytes + sizeof(double) * host_doubles) + executable_bytes;
+  MemoryNeed const need = memory_to_solve(scenario, scenario.options.algorithm, context);
+  if (context.on_warning) {
+    if (std::string const cause = describe_shortage(scenario, need, context.ranks); !cause.empty()) context.warn(cause);
+  }
+  double const memory_bytes = need.estimate.host + need.estimate.device;
   return {plan.algorithm, search_of(plan), plan.workspace_bytes, memory_bytes, plan.rough_seconds};
 }
 

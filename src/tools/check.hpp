@@ -17,7 +17,8 @@ struct CheckResult {
   double rough_time_s;
 };
 
-/// Plans a solve without running it. If the solver refuses the plan, the InputError names the key that asked for it.
+/// Plans a solve without running it, for which an outline is enough, and warns if the memory is not free. If the solver
+/// refuses the plan, the InputError names the key that asked for it.
 CheckResult check(input::Scenario const& scenario, device::Context const& context);
 
 }  // namespace tonewise::tools

@@ -16,12 +16,30 @@ std::optional<double> gap_to(std::optional<double> bound, Solution const& soluti
   return std::abs(*bound - solution.objective) / std::max(*bound, solution.objective);
 }
 
+std::vector<Algorithm> algorithms_of(input::Scenario const& scenario, CompareRequest const& request,
+                                     device::Context const& context) {
+  return chosen_algorithms(request.algorithms,
+                           {exact_if_quick(scenario, context), Algorithm::isb, Algorithm::dsb, Algorithm::scale,
+                            Algorithm::mipb, Algorithm::iwf, Algorithm::static_spectra});
+}
+
+/// The bound comes from OSB if that is asked for.
+Algorithm prover_among(std::vector<Algorithm> const& algorithms) {
+  return std::count(algorithms.begin(), algorithms.end(), Algorithm::osb) > 0 ? Algorithm::osb : Algorithm::automatic;
+}
+
 }  // namespace
 
+MemoryNeed memory_to_compare(input::Scenario const& scenario, CompareRequest const& request,
+                             device::Context const& context) {
+  std::vector<Algorithm> const algorithms = algorithms_of(scenario, request, context);
+  MemoryNeed need = memory_to_solve(scenario, prover_among(algorithms), context);
+  for (Algorithm const algorithm : algorithms) need.cover(memory_to_solve(scenario, algorithm, context));
+  return need;
+}
+
 CompareResult compare(input::Scenario const& scenario, CompareRequest const& request, device::Context const& context) {
-  std::vector<Algorithm> const algorithms = chosen_algorithms(
-      request.algorithms, {exact_if_quick(scenario, context), Algorithm::isb, Algorithm::dsb, Algorithm::scale,
-                           Algorithm::mipb, Algorithm::iwf, Algorithm::static_spectra});
+  std::vector<Algorithm> const algorithms = algorithms_of(scenario, request, context);
   for (Algorithm const algorithm : algorithms) warn_of_ignored(scenario.problem, algorithm, context);
   auto const run = [&](Algorithm algorithm) {
     Options options = scenario.options;
@@ -29,9 +47,7 @@ CompareResult compare(input::Scenario const& scenario, CompareRequest const& req
     return balance::solve(scenario.problem, options, labelled(context, algorithm));
   };
 
-  // The bound comes first, from OSB if that is asked for.
-  Algorithm const prover =
-      std::count(algorithms.begin(), algorithms.end(), Algorithm::osb) > 0 ? Algorithm::osb : Algorithm::automatic;
+  Algorithm const prover = prover_among(algorithms);
   CompareResult result{run(prover), {}, static_bits(scenario.problem)};
   for (Algorithm const algorithm : algorithms) {
     if (algorithm != prover && context.stop_requested()) continue;

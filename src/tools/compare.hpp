@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "tools/memory.hpp"
 #include "tools/solve.hpp"
 
 namespace tonewise::tools {
@@ -22,6 +23,9 @@ struct CompareResult {
   std::vector<Entry> entries;
   std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra.
 };
+
+MemoryNeed memory_to_compare(input::Scenario const& scenario, CompareRequest const& request,
+                             device::Context const& context);
 
 /// Runs several algorithms on one scenario. Once it is cancelled it starts no more. Every rank must call it.
 CompareResult compare(input::Scenario const& scenario, CompareRequest const& request, device::Context const& context);

@@ -5,6 +5,7 @@
 #include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
 #include "tonewise/evaluation.hpp"
+#include "tools/memory.hpp"
 
 namespace tonewise::tools {
 
@@ -13,6 +14,9 @@ struct EvaluateRequest {
   std::vector<double> power_w;  ///< Without them, the least powers that carry `bits` are used.
   std::vector<int> bits;        ///< Without them, each tone carries as many as it can.
 };
+
+MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest const& request,
+                              device::Context const& context);
 
 /// Finds the rates, margins and violations of spectra or bits from elsewhere. Each rank does all of it.
 Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context);

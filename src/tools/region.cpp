@@ -59,6 +59,12 @@ void check_axes(Problem const& problem, std::vector<int> const& x, std::vector<i
   }
 }
 
+std::vector<Algorithm> algorithms_of(input::Scenario const& scenario, RegionRequest const& request,
+                                     device::Context const& context) {
+  return chosen_algorithms(request.algorithms,
+                           {exact_if_quick(scenario, context), Algorithm::iwf, Algorithm::static_spectra});
+}
+
 }  // namespace
 
 bool RegionResult::has_points() const {
@@ -73,6 +79,17 @@ double RegionResult::shortfall(balance::RatePoint const& point) const {
   return 1 - reached;
 }
 
+MemoryNeed memory_for_region(input::Scenario const& scenario, RegionRequest const& request,
+                             device::Context const& context) {
+  MemoryNeed need;
+  for (Algorithm const algorithm : algorithms_of(scenario, request, context)) {
+    // The region has a copy of the problem, and so has each point that is found by backing off.
+    int const copies = balance::traces_by_back_off(algorithm) ? 2 : 1;
+    need.cover(memory_to_solve(scenario, algorithm, context).add_copies(scenario.problem, copies));
+  }
+  return need;
+}
+
 RegionResult region(input::Scenario const& scenario, RegionRequest const& request, device::Context const& context) {
   std::vector<input::LineLayout> const lines = scenario.own_lines();
   RegionResult result;
@@ -81,8 +98,7 @@ RegionResult region(input::Scenario const& scenario, RegionRequest const& reques
   std::vector<int> const y = members(lines, result.y, "--y");
   check_axes(scenario.problem, x, y, context);
 
-  std::vector<Algorithm> const usual{exact_if_quick(scenario, context), Algorithm::iwf, Algorithm::static_spectra};
-  for (Algorithm const algorithm : chosen_algorithms(request.algorithms, usual)) {
+  for (Algorithm const algorithm : algorithms_of(scenario, request, context)) {
     if (context.stop_requested()) break;
     Options options = scenario.options;
     options.algorithm = algorithm;

@@ -5,6 +5,7 @@
 
 #include "balance/region.hpp"
 #include "input/scenario/scenario.hpp"
+#include "tools/memory.hpp"
 
 namespace tonewise::tools {
 
@@ -28,6 +29,9 @@ struct RegionResult {
   std::vector<balance::HalfPlane> bounds;       ///< All that the algorithms proved.
   std::vector<balance::RatePoint> outer_bound;  ///< The corners of what those half-planes leave.
 };
+
+MemoryNeed memory_for_region(input::Scenario const& scenario, RegionRequest const& request,
+                             device::Context const& context);
 
 /// Traces the rate region of two lines or groups. Once it is cancelled it starts no more algorithms. Every rank must
 /// call it.

@@ -11,8 +11,9 @@ namespace tonewise::cli {
 
 ExitStatus channel_command(Arguments const& arguments, device::Ranks const& ranks) {
   if (!is_leader(ranks)) return answered;
-  input::Scenario scenario = load_scenario(arguments, ranks);
+  input::Scenario scenario = load_outline(arguments, ranks);
   input::check_output(scenario.reading, arguments.output);
+  input::build_gains(scenario);
   auto const [channel, tone_indices] = tools::channel(std::move(scenario), {});
   input::write_channel(arguments.output, channel, tone_indices);
   if (!arguments.quiet) {

@@ -9,7 +9,7 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
   if (arguments.psd.empty() && arguments.bits.empty()) {
     throw InputError("evaluate needs --psd FILE, --bits FILE or both");
   }
-  input::Scenario scenario = load_scenario(arguments, ranks);
+  input::Scenario scenario = load_outline(arguments, ranks);
   tools::EvaluateRequest request;
   if (!arguments.bits.empty()) request.bits = input::read_bits(arguments.bits, scenario);
   if (!arguments.psd.empty()) request.power_w = input::read_powers(arguments.psd, scenario);
@@ -19,7 +19,9 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
   if (!arguments.output.empty()) input::check_output(scenario.reading, fs::path(arguments.output) / "tones.csv");
   start_kokkos(arguments, ranks);
 
-  Evaluation const evaluation = tools::evaluate(scenario, request, {ranks});
+  tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, request, {ranks});
+  Evaluation const evaluation =
+      run_with_gains(scenario, need, ranks, [&] { return tools::evaluate(scenario, request, {ranks}); });
   deliver(report::evaluate_report(scenario, evaluation, ranks), arguments, ranks);
   return tools::breaks(evaluation, Violation::Kind::target) ? targets_not_met : answered;
 }

@@ -21,7 +21,7 @@ std::string describe_shape(std::vector<std::size_t> const& shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
 }
 
-std::size_t checked_count(Array const& array, std::string const& name, ShapeCheck const& check) {
+std::size_t checked_count(Array const& array, std::string const& name) {
   std::vector<std::size_t> const& shape = array.shape;
   double count = 1;
   for (std::size_t const extent : shape) count *= static_cast<double>(extent);
@@ -30,7 +30,6 @@ std::size_t checked_count(Array const& array, std::string const& name, ShapeChec
     throw InputError(fmt::format("{}: an array of shape {} is past the limit of 2^28 = {} values", name,
                                  describe_shape(shape), most_gains));
   }
-  if (check) check(array);
   return static_cast<std::size_t>(count);
 }
 

@@ -22,12 +22,12 @@ struct Array {
 
 std::string describe_shape(std::vector<std::size_t> const& shape);
 
-/// Sees an array before it has its values, and throws if its shape will not do. May be empty.
+/// Sees an array before it has its values, and throws if its shape will not do. May be empty. The file is known to be
+/// large enough by then, so a truncated one is never taken for a lack of memory.
 using ShapeCheck = std::function<void(Array const&)>;
 
-/// The number of values. Throws InputError, naming the file, if that is past the limit or `check` objects. Call it
-/// before allocating.
-std::size_t checked_count(Array const& array, std::string const& name, ShapeCheck const& check);
+/// The number of values. Throws InputError, naming the file, if that is past the limit. Call it before allocating.
+std::size_t checked_count(Array const& array, std::string const& name);
 
 inline double squared_magnitude(double real, double imaginary) { return real * real + imaginary * imaginary; }
 

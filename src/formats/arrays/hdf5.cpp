@@ -77,7 +77,7 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   Array array;
   array.shape.assign(extents.begin(), extents.end());
   array.complex = parts.has_value();
-  std::size_t const count = checked_count(array, path.string(), check);
+  std::size_t const count = checked_count(array, path.string());
   Handle const layout(H5Dget_create_plist(dataset));
   if (H5Pget_external_count(layout) > 0 || H5Pget_layout(layout) == H5D_VIRTUAL) {
     throw InputError(
@@ -86,6 +86,7 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   check_stored(static_cast<double>(count * H5Tget_size(type)),
                static_cast<double>(std::min<std::uintmax_t>(H5Dget_storage_size(dataset), fs::file_size(path))), array,
                path);
+  if (check) check(array);
 
   Handle const wanted(parts ? H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)) : H5Tcopy(H5T_NATIVE_DOUBLE));
   for (std::size_t i = 0; parts && i < 2; ++i) H5Tinsert(wanted, parts->at(i), i * sizeof(double), H5T_NATIVE_DOUBLE);

@@ -90,10 +90,11 @@ Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const
   require(variable && variable->dims != nullptr && reader_for(variable->class_type) != nullptr);
   Array array = in_matlab_order({variable->dims, variable->dims + variable->rank});
   array.complex = variable->isComplex != 0;
-  std::size_t const count = checked_count(array, path.string(), check);
+  std::size_t const count = checked_count(array, path.string());
   auto const file_bytes = static_cast<double>(fs::file_size(path));
   check_stored(static_cast<double>(count),
                variable->compression == MAT_COMPRESSION_NONE ? file_bytes / 1000 : file_bytes, array, path);
+  if (check) check(array);
   require(Mat_VarReadDataAll(file.get(), variable.get()) == 0 && variable->data != nullptr);
 
   auto* const read = reader_for(variable->class_type);

@@ -69,7 +69,10 @@ class NpyReader {
     array.shape = read_shape();
     array.first_axis_fastest = order[0] == 'T';
     array.complex = type->code[0] == 'c';
-    read_values(array, checked_count(array, name_, check), *type, description[0] == (little_endian ? '>' : '<'));
+    std::size_t const count = checked_count(array, name_);
+    require_bytes(array, count * bytes_per_value(array, *type));
+    if (check) check(array);
+    read_values(array, count, *type, description[0] == (little_endian ? '>' : '<'));
     return array;
   }
 
@@ -124,13 +127,19 @@ class NpyReader {
     return shape;
   }
 
+  static std::size_t bytes_per_value(Array const& array, NumberType const& type) {
+    return type.bytes * (array.complex ? 2 : 1);
+  }
+
+  void require_bytes(Array const& array, std::size_t bytes) const {
+    if (bytes == left_) return;
+    fail(fmt::format("{}: shape {} needs {} bytes of values, and it has {}",
+                     bytes > left_ ? "the file is truncated" : "the file holds more than its one array",
+                     describe_shape(array.shape), bytes, left_));
+  }
+
   void read_values(Array& array, std::size_t count, NumberType const& type, bool swap) {
-    std::size_t const each = type.bytes * (array.complex ? 2 : 1);
-    if (count * each != left_) {
-      fail(fmt::format("{}: shape {} needs {} bytes of values, and it has {}",
-                       count * each > left_ ? "the file is truncated" : "the file holds more than its one array",
-                       describe_shape(array.shape), count * each, left_));
-    }
+    std::size_t const each = bytes_per_value(array, type);
     array.values.reserve(count);
     while (left_ > 0) {
       std::string const block = take(std::min(left_, each * 8192));

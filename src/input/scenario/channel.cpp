@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "device/memory.hpp"
 #include "formats/arrays/array_files.hpp"
 #include "plant/spectrum.hpp"
 #include "problem/limits.hpp"
@@ -98,10 +99,31 @@ Axes find_axes(formats::Array const& array, Section const& keys) {
   return axes;
 }
 
+/// Whether the array's values are a channel's gains as they lie, so that they need no copy.
+bool is_in_order(Axes const& axes) {
+  std::size_t const lines = axes.extent[receiver_axis];
+  return axes.extent[draw_axis] == 1 && axes.stride[0] == lines * lines && axes.stride[1] == lines &&
+         axes.stride[2] == 1;
+}
+
+void require_room(formats::Array const& empty, Axes const& axes, Field const& file) {
+  std::size_t const copies = axes.extent[draw_axis] + (is_in_order(axes) ? 0 : 1);
+  double const bytes =
+      static_cast<double>(copies) * gain_bytes(static_cast<int>(axes.extent[tone_axis]), axes.extent[receiver_axis]);
+  if (bytes < device::negligible_bytes) return;
+  if (std::string const cause = device::memory_shortage(0, bytes, {}); !cause.empty()) {
+    throw device::OutOfMemory(
+        file.describe(fmt::format("has shape {}. Reading it {}", formats::describe_shape(empty.shape), cause)));
+  }
+}
+
 Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading) {
   Axes axes;
-  formats::Array array = formats::read_array(path, {keys.find("variable"), "channel.variable", 3},
-                                             [&](formats::Array const& empty) { axes = find_axes(empty, keys); });
+  formats::Array array =
+      formats::read_array(path, {keys.find("variable"), "channel.variable", 3}, [&](formats::Array const& empty) {
+        axes = find_axes(empty, keys);
+        require_room(empty, axes, keys.need("file"));
+      });
   if (array.complex && kind != GainUnits::Kind::unstated && kind != GainUnits::Kind::amplitude) {
     keys.need("units").fail("cannot apply to complex values, which are amplitudes");
   }
@@ -113,8 +135,7 @@ Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits:
   std::size_t const draw = last_draw > 0 || keys.has("draw") ? keys.get("draw", 0).whole(0, last_draw) : 0;
 
   Channel channel{static_cast<int>(axes.extent[tone_axis]), static_cast<int>(lines), {}, {}};
-  bool const in_order =
-      last_draw == 0 && axes.stride[0] == lines * lines && axes.stride[1] == lines && axes.stride[2] == 1;
+  bool const in_order = is_in_order(axes);
   if (!in_order) channel.gains.resize(channel.tones * lines * lines);
   std::vector<double>& gains = in_order ? array.values : channel.gains;
   for (std::size_t i = 0; i < gains.size(); ++i) {
@@ -158,6 +179,8 @@ void write_text(std::ostream& stream, Channel const& channel, std::vector<int> c
 }
 
 }  // namespace
+
+double gain_bytes(int tones, std::size_t lines) { return static_cast<double>(sizeof(double) * tones * lines * lines); }
 
 std::optional<double> GainUnits::to_power(double value) const {
   double gain = value + 0.0;

@@ -16,6 +16,9 @@ struct Channel {
   std::vector<double> frequencies_hz;  ///< Empty unless the scenario asks for the file's.
 };
 
+/// The memory of the gains among this many lines.
+double gain_bytes(int tones, std::size_t lines);
+
 /// Reads the file that a scenario's `channel` names.
 Channel read_channel(Field const& field, Reading& reading);
 

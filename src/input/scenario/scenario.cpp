@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/memory.hpp"
 #include "input/scenario/coupling.hpp"
 #include "input/scenario/lines.hpp"
 #include "input/scenario/shaping.hpp"
@@ -60,44 +61,93 @@ Options read_options(Field const& field) {
   return options;
 }
 
-void back_off(Field const& bands, Scenario const& scenario, std::vector<double> const& gains,
-              std::vector<LineEntry>& entries) {
-  if (scenario.direction != plant::Direction::up) bands.fail("applies only with direction: up");
-  std::size_t const lines = entries.size();
-  for (std::size_t n = 0; n < lines; ++n) {
-    std::vector<double> direct;
-    for (std::size_t i = n * (lines + 1); i < gains.size(); i += lines * lines) direct.push_back(gains[i]);
-    if (!entries[n].layout.fixed) apply_back_off(bands, scenario.grid, direct, entries[n].mask_w);
+/// The places in the layout of the lines that are fixed, or of those that are not.
+std::vector<std::size_t> places_of(std::vector<LineLayout> const& layout, bool fixed) {
+  std::vector<std::size_t> places;
+  for (std::size_t n = 0; n < layout.size(); ++n) {
+    if (layout[n].fixed == fixed) places.push_back(n);
+  }
+  return places;
+}
+
+/// Appends those of one tone's gains among `lines` lines that are among the problem's `own`.
+void append_own_gains(double const* gains, std::size_t lines, std::vector<std::size_t> const& own,
+                      std::vector<double>& to) {
+  for (std::size_t const n : own) {
+    for (std::size_t const m : own) to.push_back(gains[n * lines + m]);
   }
 }
 
-/// Fixed lines become noise.
-void assemble(std::vector<LineEntry> const& entries, std::vector<double> gains, Scenario& scenario) {
-  Problem& problem = scenario.problem;
-  problem.tones = scenario.grid.size();
-  std::vector<std::size_t> own;
-  std::vector<std::size_t> fixed;
-  for (std::size_t n = 0; n < entries.size(); ++n) {
-    if (entries[n].layout.fixed) {
-      fixed.push_back(n);
-    } else {
-      own.push_back(n);
+/// Validates the gains, adds the fixed lines' crosstalk to the others' noise, and returns each line's direct gains.
+/// Where the gains are unbuilt, they are modelled for one tone at a time.
+std::vector<std::vector<double>> survey_gains(Scenario const& scenario, std::vector<double> const& gains,
+                                              std::vector<LineEntry>& entries) {
+  std::size_t const lines = entries.size();
+  std::vector<std::size_t> const own = places_of(scenario.layout, false);
+  std::vector<std::size_t> const fixed = places_of(scenario.layout, true);
+  std::optional<plant::BinderModel> model;
+  if (scenario.unbuilt) model.emplace(*scenario.unbuilt);
+  std::vector<std::vector<double>> direct(lines);
+  std::vector<double> modelled;
+  std::vector<double> among_own;
+  for (int k = 0; k < scenario.grid.size(); ++k) {
+    modelled.clear();
+    among_own.clear();
+    if (model) model->append_gains(scenario.grid.frequencies_hz[k], modelled);
+    double const* const tone = model ? modelled.data() : &gains[k * lines * lines];
+    if (!fixed.empty()) append_own_gains(tone, lines, own, among_own);
+    validate_gains(k, own.size(), fixed.empty() ? tone : among_own.data());
+    for (std::size_t const n : own) {
+      direct[n].push_back(tone[n * lines + n]);
+      for (std::size_t const m : fixed) entries[n].noise_w[k] += tone[n * lines + m] * entries[m].mask_w[k];
     }
   }
+  return direct;
+}
+
+void back_off(Field const& bands, Scenario const& scenario, std::vector<std::vector<double>> const& direct,
+              std::vector<LineEntry>& entries) {
+  if (scenario.direction != plant::Direction::up) bands.fail("applies only with direction: up");
+  for (std::size_t const n : places_of(scenario.layout, false)) {
+    apply_back_off(bands, scenario.grid, direct[n], entries[n].mask_w);
+  }
+}
+
+/// Fills in the problem but for its gains. Fixed lines are no part of it.
+void assemble(std::vector<LineEntry> const& entries, Scenario& scenario) {
+  Problem& problem = scenario.problem;
+  problem.tones = scenario.grid.size();
+  std::vector<std::size_t> const own = places_of(scenario.layout, false);
   for (std::size_t const n : own) problem.lines.push_back(entries[n].line);
   for (int k = 0; k < problem.tones; ++k) {
     for (std::size_t const n : own) {
-      double const* const gains_to_line = &gains[(k * entries.size() + n) * entries.size()];
       problem.mask_w.push_back(entries[n].mask_w[k]);
       problem.noise_w.push_back(entries[n].noise_w[k]);
-      for (std::size_t const m : fixed) problem.noise_w.back() += gains_to_line[m] * entries[m].mask_w[k];
-      for (std::size_t i = 0; i < own.size() && !fixed.empty(); ++i) problem.gains.push_back(gains_to_line[own[i]]);
     }
   }
-  if (fixed.empty()) {
+}
+
+/// Gives the scenario the gains among all its lines, and its problem those among its own.
+void store_gains(std::vector<double> gains, Scenario& scenario) {
+  Problem& problem = scenario.problem;
+  std::size_t const lines = scenario.layout.size();
+  std::vector<std::size_t> const own = places_of(scenario.layout, false);
+  if (own.size() == lines) {
     problem.gains = std::move(gains);
-  } else {
-    scenario.all_gains = std::move(gains);
+    return;
+  }
+  problem.gains.reserve(problem.tones * own.size() * own.size());
+  for (int k = 0; k < problem.tones; ++k) append_own_gains(&gains[k * lines * lines], lines, own, problem.gains);
+  scenario.all_gains = std::move(gains);
+}
+
+/// Returns step(), and puts the file's name before its complaint about the problem.
+template <class Step>
+auto in_file(fs::path const& path, Step const& step) {
+  try {
+    return step();
+  } catch (InputError const& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 
@@ -126,7 +176,7 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
   return document;
 }
 
-Scenario read_scenario(Node document, fs::path const& path, FileFinder finder) {
+Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
   Scenario scenario;
   Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
   Section const top(Field(document, ""), scenario_keys());
@@ -154,19 +204,50 @@ Scenario read_scenario(Node document, fs::path const& path, FileFinder finder) {
     if (channel)
       reading.warnings.push_back(offsets->describe("is part of the cable model, and unused with a channel file"));
   }
-  std::vector<double> gains =
-      channel ? std::move(channel->gains) : plant::binder_gains(binder, scenario.grid.frequencies_hz);
-  if (auto const groups = top.find("vectoring")) apply_vectoring(*groups, scenario.layout, gains);
-  if (auto const bands = top.find("upbo")) back_off(*bands, scenario, gains, entries);
-  assemble(entries, std::move(gains), scenario);
-  scenario.problem.objective = objective.named(objective_names).value;
-  try {
-    validate(scenario.problem);
-  } catch (InputError const& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  if (auto const groups = top.find("vectoring")) {
+    if (!channel) binder.residuals.assign(entries.size() * entries.size(), 1);
+    apply_vectoring(*groups, scenario.layout, channel ? channel->gains : binder.residuals);
   }
+  std::vector<double> gains;
+  if (channel) {
+    gains = std::move(channel->gains);
+  } else if (gain_bytes(scenario.grid.size(), entries.size()) < device::negligible_bytes) {
+    gains = plant::binder_gains(binder, scenario.grid.frequencies_hz);
+  } else {
+    scenario.unbuilt = std::move(binder);
+  }
+  auto const direct = in_file(path, [&] { return survey_gains(scenario, gains, entries); });
+  if (auto const bands = top.find("upbo")) back_off(*bands, scenario, direct, entries);
+  assemble(entries, scenario);
+  if (!scenario.unbuilt) store_gains(std::move(gains), scenario);
+  scenario.problem.objective = objective.named(objective_names).value;
+  in_file(path, [&] { validate_all_but_gains(scenario.problem); });
   order_keys(document);
   scenario.document = std::move(document);
+  return scenario;
+}
+
+double gain_bytes(Scenario const& scenario) {
+  Problem const& problem = scenario.problem;
+  bool const some_are_fixed = scenario.layout.size() > problem.lines.size();
+  return gain_bytes(problem.tones, problem.lines.size()) +
+         (some_are_fixed ? gain_bytes(problem.tones, scenario.layout.size()) : 0);
+}
+
+void build_gains(Scenario& outline) {
+  if (!outline.unbuilt) return;
+  if (std::string const cause = device::memory_shortage(0, gain_bytes(outline), {}); !cause.empty()) {
+    throw device::OutOfMemory(fmt::format("{}: the channel of {} lines on {} tones {}",
+                                          outline.reading.files.at(0).string(), outline.layout.size(),
+                                          outline.grid.size(), cause));
+  }
+  store_gains(plant::binder_gains(*outline.unbuilt, outline.grid.frequencies_hz), outline);
+  outline.unbuilt.reset();
+}
+
+Scenario read_scenario(Node document, fs::path const& path, FileFinder finder) {
+  Scenario scenario = read_outline(std::move(document), path, std::move(finder));
+  build_gains(scenario);
   return scenario;
 }
 

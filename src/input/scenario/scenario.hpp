@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Scenario {
   std::vector<double> all_gains;   ///< Among every line. Empty if none is fixed, for then they are the problem's.
   Node document;                   ///< With every default filled in.
   Reading reading;
+  /// Only an outline has this: the model of the gains that it lacks, which build_gains() turns into them.
+  std::optional<plant::Binder> unbuilt{};
 };
 
 /// The scenario's document, with "key=value" settings applied.
@@ -39,6 +42,16 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
 
 /// `path` is where the document came from: files that it names are relative to that, unless there is a `finder`.
 Scenario read_scenario(Node document, fs::path const& path, FileFinder finder = {});
+
+/// Reads and validates like read_scenario(), but holds no large modelled channel: its gains are looked at tone by tone,
+/// and left `unbuilt`. So the memory of a run can be worked out before much is spent.
+Scenario read_outline(Node document, fs::path const& path, FileFinder finder = {});
+
+/// Turns an outline into a whole scenario. Throws device::OutOfMemory if there is no room for the gains.
+void build_gains(Scenario& outline);
+
+/// The memory of all the gains that the scenario holds once it is whole.
+double gain_bytes(Scenario const& scenario);
 
 inline Scenario read_scenario(fs::path const& path, std::vector<std::string> const& settings = {}) {
   return read_scenario(read_document(path, settings), path);

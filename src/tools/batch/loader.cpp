@@ -27,6 +27,9 @@ BinderRun BinderLoader::load(std::int64_t index) {
   } catch (InputError const& error) {
     run.scenario.reset();
     run.error = error.what();
+  } catch (std::bad_alloc const& error) {
+    run.scenario.reset();
+    run.error = memory_error(error);
   }
   run.small = shares_ > 1 && (!run.scenario || is_small(*run.scenario));
   return run;

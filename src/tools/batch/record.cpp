@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/memory.hpp"
 #include "formats/text/table.hpp"
 #include "problem/names.hpp"
 #include "support/words.hpp"
@@ -34,6 +35,10 @@ std::string varied_cells(input::Study const& study, input::Study::Values const& 
 std::string number_or_blank(std::optional<double> value) { return value ? fmt::to_string(*value) : ""; }
 
 }  // namespace
+
+std::string memory_error(std::bad_alloc const& error) {
+  return device::describe_failure(error) + ". With --ring-depth 1, no other binder is in memory beside it";
+}
 
 formats::BinderRecord record_of(input::Study const& study, BinderRun const& run) {
   formats::BinderRecord record;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct BinderRun {
   std::string sources{};  ///< As in formats::BinderRecord.
   bool small = false;     ///< Whether it may share the device with other binders.
 };
+
+/// The error of a binder for which the memory was lacking.
+std::string memory_error(std::bad_alloc const& error);
 
 /// Returns what the journal keeps of the binder, which includes its finished rows of results.csv.
 formats::BinderRecord record_of(input::Study const& study, BinderRun const& run);

@@ -13,6 +13,7 @@
 #include "support/duration.hpp"
 #include "support/pipeline.hpp"
 #include "tools/batch/loader.hpp"
+#include "tools/memory.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -65,8 +66,15 @@ class BatchNews {
 bool solve_binder(BinderRun& run, device::Context const& context) {
   if (context.stop_requested()) return false;
   if (!run.scenario) return true;
+  input::Scenario const& scenario = *run.scenario;
+  auto const solve = [&] { return balance::solve(scenario.problem, scenario.options, context); };
   try {
-    run.solution = balance::solve(run.scenario->problem, run.scenario->options, context);
+    // A small binder may be on a thread that must not ask the device for its free memory.
+    run.solution = run.small ? solve()
+                             : within_memory(scenario, memory_to_solve(scenario, scenario.options.algorithm, context),
+                                             context.ranks, solve);
+  } catch (std::bad_alloc const& error) {
+    run.error = memory_error(error);
   } catch (std::logic_error const& error) {  // The input is bad, or the answer failed its check.
     run.error = error.what();
   }
