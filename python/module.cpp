@@ -108,6 +108,7 @@ py::dict solve_scenario(input::Scenario const& scenario) {
     tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, context);
     s = tools::within_memory(scenario, need, context.ranks, [&] { return tools::solve(scenario, context).solution; });
   });
+  s = balance::as_libraries_give(std::move(s), scenario.problem, scenario.options.tolerance);
   std::vector<double> power_prices;
   std::vector<double> rate_prices;
   for (LineResult const& line : s.lines) {

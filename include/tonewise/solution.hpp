@@ -46,7 +46,8 @@ struct Solution {
   double communication_s = 0;   ///< The part of solve_s spent on other MPI ranks, which only the command uses.
   std::int64_t sweeps = 0;      ///< Exact passes over the tones.
   std::int64_t candidates = 0;  ///< Loadings or tree nodes scored in the searches.
-  /// Where the objective moves in whole steps: the last step at or under `bound`. `gap` and `status` then go by this.
+  /// Where the objective moves in whole steps: the last step at or under `bound`. `status` then goes by this, and so
+  /// does `gap`, unless `bound` itself is within the tolerance.
   std::optional<double> rounded_bound{};
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "balance/prices/priced_search.hpp"
 #include "device/runtime.hpp"
 #include "support/duration.hpp"
 
@@ -27,20 +28,29 @@ constexpr double cores_per_gpu = 16;
 
 double cores() { return device::backend_is_gpu() ? cores_per_gpu : device::thread_count(); }
 
-// The next three functions are fits to the benchmarks, in seconds of one core.
+// The next four functions are fits to the benchmarks, in seconds of one core.
 
 double pricing_seconds(double tones, double lines) {
+  if (lines > most_lines_priced_in_full) return (600 + tones) * 1e-6 * lines * lines;
   return tones * (2e-5 + 1e-6 * lines * lines + 1e-7 * std::pow(lines, 3));
 }
 
 double bounded_sweep_seconds(double tones, double lines) { return tones * 2e-6 * std::pow(1.55, lines); }
+
+/// MIPB works in one team, and can pass over most tones only on a CPU and with few lines.
+double mipb_seconds(double tones, double lines) {
+  constexpr double most_lines_passed_over = 32;
+  if (lines <= most_lines_passed_over && !device::backend_is_gpu())
+    return cores() * 3.5e-8 * std::pow(tones, 1.6) * std::pow(lines, 2.3);
+  return cores() * 2.5 * tones * lines * (3e-6 + 2e-10 * tones * lines * lines);
+}
 
 double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
   double const gains = tones * lines * lines;
   switch (algorithm) {
     case Algorithm::static_spectra: return 3e-9 * gains;
     case Algorithm::iwf: return 5e-8 * gains + 2e-6 * tones * lines;
-    case Algorithm::mipb: return 5 * tones * lines * (3e-6 + 2e-10 * gains);
+    case Algorithm::mipb: return mipb_seconds(tones, lines);
     case Algorithm::dsb:
     case Algorithm::scale: return (4e-7 + 3e-9 * lines) * gains + 1e-5 * tones * lines;
     default: return pricing_seconds(tones, lines);
@@ -90,6 +100,10 @@ Plan make_plan(Problem const& problem, Options const& options, device::Context c
   double const proof_s = proves ? plan_proof(problem, options, context.ranks.size, plan) : 0;
   if (plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale) {
     plan.engine.kernels.push_back(tone::Kernels::spectra);
+  }
+  if (!proves && plan.algorithm == Algorithm::isb && problem.lines.size() > most_lines_priced_in_full) {
+    plan.engine.kernels.push_back(tone::Kernels::perron);
+    plan.engine.most_tree_nodes = 1;
   }
   if (plan.algorithm == Algorithm::mipb) plan.engine.kernels.push_back(tone::Kernels::bit_adding);
   plan.workspace_bytes = tone::Engine::device_bytes(problem.tones, problem.lines, plan.engine);

@@ -55,13 +55,20 @@ Solution solve(Problem const& problem, Options const& options, device::Context c
   return solution;
 }
 
+Solution as_libraries_give(Solution solution, Problem const& problem, double tolerance) {
+  if (!solution.gap || !solution.rounded_bound) return solution;
+  double const gap = Goal(problem).relative_gap(solution.objective, *solution.bound);
+  if (gap <= tolerance) solution.gap = gap;
+  return solution;
+}
+
 }  // namespace balance
 
 Solution solve(Problem const& problem, Options const& options) {
   device::Context context;
   context.on_progress = options.on_progress;
   context.cancelled = options.cancelled;
-  return balance::solve(problem, options, context);
+  return balance::as_libraries_give(balance::solve(problem, options, context), problem, options.tolerance);
 }
 
 }  // namespace tonewise

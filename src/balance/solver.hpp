@@ -35,4 +35,7 @@ class Solver {
 Solution solve(Problem const& problem, Options const& options, device::Context const& context,
                certificate::Evidence* evidence = nullptr);
 
+/// The libraries' `gap` is the one to `bound` wherever that is within the tolerance, which their programs rely on.
+Solution as_libraries_give(Solution solution, Problem const& problem, double tolerance);
+
 }  // namespace tonewise::balance

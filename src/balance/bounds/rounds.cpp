@@ -36,6 +36,11 @@ constexpr double most_work_per_tolerance_s = 200;
 /// ...or before the trees would take more memory than this.
 constexpr double most_proof_bytes = 256e6;
 
+/// The other mode is tried on one group in this many, up to the second figure, of those with enough nodes to tell.
+constexpr std::size_t groups_per_try = 6;
+constexpr std::size_t most_tried_groups = 10;
+constexpr int least_tried_nodes = 16;
+
 /// The exact search has a head start of this much work, or this share of the time limit, of which a sample may take
 /// the third figure. It keeps it for as long as it closes every tone of its samples.
 constexpr double head_start_s = 40;
@@ -137,14 +142,39 @@ class Rounds {
   }
 
   bool search_by_perron(double seconds, tone::Watch const& watch) {
-    std::vector<tone::ToneGroup> const groups = planner_.plan(sweep_, aim_.allowance, work_s_);
+    std::vector<tone::ToneGroup> groups = planner_.plan(sweep_, aim_.allowance, work_s_);
     if (groups.empty()) return true;
+    for (auto& group : groups) group.gram = gram_;
     double const began_s = run_.elapsed_s();
     tone::PerronResult const result = tone::search_perron(engine_, sweep_, groups, seconds, watch);
     seconds_per_work_ = (run_.elapsed_s() - began_s) / work_s_;
     planner_.learn(groups, result.groups);
+    if (getenv("TWG") && work_s_>atof(getenv("TWG"))) { std::vector<size_t> o(groups.size()); std::iota(o.begin(),o.end(),0); std::sort(o.begin(),o.end(),[&](size_t a,size_t b){return groups[a].first_tone<groups[b].first_tone;}); for (size_t j=0;j<o.size();j++){auto&g=groups[o[j]];auto&r=result.groups[o[j]]; auto t=sweep_.trees[g.first_tone]; fprintf(stderr,"k %d x%d nu%d gram%d nodes %d/%d val %.1f..%.1f root %.1f bound %.1f\n",g.first_tone,g.tones,g.noise_units,t?t->bytes[0]>>1:-1,r.nodes,g.nodes,sweep_.value[g.first_tone],sweep_.value[g.first_tone+g.tones-1],r.root_bound,r.bound);} } //DBG
   if (getenv("TWD")) { double n=0,nu=0,did=0,l=0; for (size_t i=0;i<groups.size();++i){n+=result.groups[i].nodes;nu+=groups[i].noise_units;l+=groups[i].lines;did+=tone::perron_search_seconds(groups[i].lines,result.groups[i].nodes);} double v=0,u=0; for(size_t k=0;k<sweep_.value.size();++k){v+=sweep_.value[k];u+=sweep_.upper[k];} fprintf(stderr,"[%.1f] round work %.2f did %.2f wall %.2f groups %zu (nu %.0f) lines %.0f nodes/g %.1f value %.0f gap %.3f%% MB %.0f open %zu\n",run_.elapsed_s(),work_s_,did,run_.elapsed_s()-began_s,groups.size(),nu,l/groups.size(),n/groups.size(),v,100*(u-v)/v,proof_bytes(sweep_)/1e6,open_tones().size());} //DBG
+    if (result.complete && seconds == HUGE_VAL) try_other_mode(groups, result.groups, watch);
     return result.complete;
+  }
+
+  /// Where K is not a Gram matrix, either mode can be several times tighter than the other. This searches a few of the
+  /// round's groups again in the other one, and goes over to it if that does better.
+  void try_other_mode(std::vector<tone::ToneGroup> const& groups, std::vector<tone::GroupResult> const& results,
+                      tone::Watch const& watch) {
+    std::size_t const size = std::min(most_tried_groups, 1 + groups.size() / groups_per_try);
+    std::vector<tone::ToneGroup> sample;
+    double excess = 0;
+    for (std::size_t i = 0; i < groups.size() && sample.size() < size; ++i) {
+      if (results[i].gram_matrix || results[i].nodes < least_tried_nodes) continue;
+      sample.push_back(groups[i]);
+      sample.back().gram = !gram_;
+      excess += groups[i].tones * (results[i].bound - groups[i].floor);
+    }
+    if (sample.empty() || !goes_on()) return;
+    tone::PerronResult const other = tone::search_perron(engine_, sweep_, sample, HUGE_VAL, watch);
+    double other_excess = 0;
+    for (std::size_t i = 0; i < sample.size(); ++i)
+      other_excess += sample[i].tones * (other.groups[i].bound - sample[i].floor);
+    if (getenv("TWD")) fprintf(stderr,"  mode %d %.0f other %.0f\n",gram_,excess,other_excess); //DBG
+    if (other_excess < excess) gram_ = !gram_;
   }
 
   /// Runs the next round. Returns false if it was the last that there is time for.
@@ -166,6 +196,7 @@ class Rounds {
 
   /// The next round is taken to close the same share of the gap as the one that began with `earlier_gap`.
   bool worth_another_round(double earlier_gap) const {
+    if (getenv("MW") && work_s_ > atof(getenv("MW"))) exit(0); //DBG
     if (round_growth * proof_bytes(sweep_) > most_proof_bytes) return false;
     if (work_s_ < least_telling_work_s) return true;
     double const gap = whole_gap();
@@ -181,6 +212,7 @@ class Rounds {
   tone::Sweep& sweep_;
   GroupPlanner planner_;
   ExactProbes probes_;
+  bool gram_ = false;
   double work_s_;                ///< Of the latest round.
   double seconds_per_work_ = 0;  ///< By the clock, in that round.
 };

@@ -27,10 +27,7 @@ constexpr double most_tolerance = 1e-3;
 constexpr double precision_factor = 16;
 constexpr double finest_precision = 1e-8;
 
-/// A binder with more lines than this finds its first prices from samples of the tones.
-constexpr int most_lines_priced_in_full = 20;
-
-/// Its proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
+/// A larger binder's proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
 constexpr double sampled_rounding_factor = 0.1;
 
 /// Rounding down gains half a step on each tone. Free power may cost this share of a step, as far as the pools know.

@@ -16,7 +16,7 @@ struct Tree {
   double* ranges;
   float* multipliers;
   float* inherited;
-  float* relaxed;  ///< A row of mean bits and one of mean powers, from the latest node that was fully minimised.
+  float* relaxed;  ///< The mean bits, from the latest node that was fully minimised.
 };
 
 class BestFirst {
@@ -26,8 +26,7 @@ class BestFirst {
 
   /// Evaluates about this many more nodes. If there is none yet, the tableau must hold the envelope.
   KOKKOS_FUNCTION void advance(int nodes) {
-    if (search_.nodes == 0) search_.gram = Diagonal(at).start();
-    if (search_.nodes == 0 && search_.gram) use_gram_mode(at);
+    if (search_.nodes == 0) start();
     for (int const end = search_.nodes + nodes;;) {
       device::Largest const top =
           device::first_max(at.team, search_.nodes, search_.floor, [&](int node) { return tree_.open[node]; });
@@ -67,6 +66,14 @@ class BestFirst {
 
   /// A node is put aside once its excess over the floor is this share of its parent's. It may never be needed again.
   static constexpr double rough_share = 0.6;
+
+  KOKKOS_FUNCTION void start() {
+    search_.gram_matrix = Diagonal(at).start();
+    search_.gram = search_.gram || search_.gram_matrix;
+    if (!search_.gram) return;
+    Diagonal(at).factor();
+    use_gram_mode(at);
+  }
 
   KOKKOS_FUNCTION void note_bound(device::Largest const& top) {
     search_.bound = top.value;
@@ -122,10 +129,7 @@ class BestFirst {
   KOKKOS_FUNCTION Node choose_split() const {
     Branching const branching(at);
     Node const node = branching.choose(search_.gram);
-    at.each_line([&](int n) {
-      tree_.relaxed[n] = branching.mean_bits()[n];
-      tree_.relaxed[at.lines + n] = at[SteerRow::mean_p][n] * static_cast<float>(at[Row::most_power][n]);
-    });
+    at.each_line([&](int n) { tree_.relaxed[n] = branching.mean_bits()[n]; });
     return node;
   }
 
@@ -146,7 +150,7 @@ class BestFirst {
     double stop_under = enough;
     bool fresh = true;
     for (int stage = root ? -1 : 0, evaluations = 0;; ++evaluations) {
-      if (fresh && (root || !search_.gram)) diagonal.factor();
+      if (fresh && !search_.gram) diagonal.factor();
       if (fresh && (root || evaluations > 0)) diagonal.restore_x();
       if (fresh) soft.make_grid();
       float const temperature =

@@ -10,7 +10,7 @@ class Diagonal {
   KOKKOS_FUNCTION explicit Diagonal(Tableau const& tableau) : at(tableau) {}
 
   /// Finds the root's E, and the direction z from which x starts. Returns whether K is nearly a Gram matrix, as it is
-  /// when crosstalk goes by shared length alone. E is then about its rows' maxima, and is kept for the whole tree.
+  /// when crosstalk goes by shared length alone. E is then about its rows' maxima.
   KOKKOS_FUNCTION bool start() const {
     float* const largest = at[SteerRow::second_spare];
     each_in_turn(at.team, at.lines, [&](int n) {

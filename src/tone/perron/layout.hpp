@@ -108,10 +108,11 @@ struct Search {
   int most_nodes = 0;
   bool noise_units = false;
   double floor = 0;  ///< Nothing is proved below this.
+  bool gram = false;  ///< Whether it is in Gram mode, as it also comes to be if K is a Gram matrix.
 
   int lines = 0;  ///< Those that can be on.
   int nodes = 0;
-  bool gram = false;
+  bool gram_matrix = false;
   bool finished = false;
   double bound = device::infinity;
   double root_bound = device::infinity;

@@ -105,7 +105,7 @@ class PerronSweep {
         lines_(state_.model.lines),
         next_(state_.ranks.rank),
         summaries_(groups.size()),
-        relaxed_(groups.size() * 2 * lines_),
+        relaxed_(groups.size() * lines_),
         trees_(groups.size()) {
     PerronBuffers const& buffers = state_.buffers.perron;
     device::Workspace const& space = state_.workspace;
@@ -143,14 +143,12 @@ class PerronSweep {
       double const done = work_done();
       double const elapsed_s = clock.elapsed_s();
       if (elapsed_s > pacing_delay_share * seconds && done > 0) keep_pace(done * (seconds - elapsed_s) / elapsed_s);
-      result.hurried = result.hurried || node_share_ < 1;
       double const left = work_left(node_share_);
       result.complete = watch(left > 0 ? done / (done + left) : 0) || !state_.ranks.any(left > 0);
     }
     for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
       if (group_of_[slot] != idle) collect(slot);
     }
-    result.hurried = state_.ranks.any(result.hurried);
     result.groups = gather();
     return result;
   }
@@ -164,6 +162,7 @@ class PerronSweep {
     double closing;
     std::int64_t nodes;
     std::int64_t bytes;
+    std::int64_t gram_matrix;
   };
 
   int nodes_for(int group, double share) const {
@@ -175,7 +174,7 @@ class PerronSweep {
     for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
       if (group_of_[slot] == idle && next_ < static_cast<int>(groups_.size())) {
         ToneGroup const& group = groups_[group_of_[slot] = next_];
-        searches_[slot] = {group.first_tone, group.tones, 0, group.noise_units, group.floor / kernel_.dearest};
+        searches_[slot] = {group.first_tone, group.tones, 0, group.noise_units, group.floor / kernel_.dearest, group.gram};
         next_ += state_.ranks.size;
       }
       searches_[slot].finished = group_of_[slot] == idle;
@@ -234,18 +233,16 @@ class PerronSweep {
     Grown const grown{search, download(kernel_.live, slot, lines), download(kernel_.nodes, slot, search.nodes),
                       download(kernel_.multipliers, slot, search.nodes * node_floats)};
     trees_[group] = grown.bytes();
-    std::vector<float> const relaxed = download(kernel_.relaxed, slot, 2 * lines);
+    std::vector<float> const relaxed = download(kernel_.relaxed, slot, lines);
     double dearest_live = 0;
     for (std::size_t n = 0; n < lines; ++n) {
-      std::size_t const first = 2 * static_cast<std::size_t>(group) * lines_ + grown.live[n];
-      relaxed_[first] = relaxed[n];
-      relaxed_[first + lines_] = relaxed[lines + n];
+      relaxed_[static_cast<std::size_t>(group) * lines_ + grown.live[n]] = relaxed[n];
       dearest_live = std::max(dearest_live, sweep_.prices.per_bit[grown.live[n]] / kernel_.dearest);
     }
     double const growth = std::log(static_cast<double>(search.nodes) / search.earlier_nodes);
     double const closing = growth > 0 ? (search.earlier_bound - search.bound) / growth : 0;
     summaries_[group] = {search.bound + certificate::tree_margin * dearest_live, search.root_bound, std::isfinite(closing) ? closing : 0,
-                         search.nodes, static_cast<std::int64_t>(trees_[group].size())};
+                         search.nodes, static_cast<std::int64_t>(trees_[group].size()), search.gram_matrix ? 1 : 0};
     collected_work_ += work_of(group, search.nodes);
   }
 
@@ -260,13 +257,13 @@ class PerronSweep {
       if (summary.nodes == 0) continue;
       trees_[i].resize(summary.bytes);
       if (state_.ranks.size > 1) state_.ranks.bitwise_or(trees_[i].data(), trees_[i].size());
-      float const* const relaxed = &relaxed_[2 * i * lines_];
+      float const* const relaxed = &relaxed_[i * lines_];
       results[i] = {summary.bound * kernel_.dearest,
                     summary.root_bound * kernel_.dearest,
                     summary.closing * kernel_.dearest,
                     static_cast<int>(summary.nodes),
-                    {relaxed, relaxed + lines_},
-                    {relaxed + lines_, relaxed + lines_ + lines_}};
+                    summary.gram_matrix != 0,
+                    {relaxed, relaxed + lines_}};
       sweep_.candidates += summary.nodes;
       auto const tree = std::make_shared<certificate::ProofTree const>(
           certificate::ProofTree{groups_[i].first_tone, groups_[i].tones, summary.bound, std::move(trees_[i])});

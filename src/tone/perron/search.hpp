@@ -18,6 +18,7 @@ struct ToneGroup {
   int nodes;         ///< The most that the search may evaluate.
   double floor;      ///< It need prove nothing lower than this.
   int lines;         ///< About how many can be on, which tells what a node costs.
+  bool gram = false;  ///< Whether the root's E is kept for the whole tree even if K is not a Gram matrix.
 };
 
 struct GroupResult {
@@ -25,14 +26,13 @@ struct GroupResult {
   double root_bound = HUGE_VAL;
   double closing = 0;  ///< By how much the bound fell for each factor e in the nodes, towards the end.
   int nodes = 0;
-  std::vector<float> bits;   ///< Each line's mean in the relaxation...
-  std::vector<float> power;  ///< ...and that of its power, in units of its noise.
+  bool gram_matrix = false;  ///< Whether K is one, so that the search had no choice of mode.
+  std::vector<float> bits;   ///< Each line's mean in the relaxation.
 };
 
 struct PerronResult {
   std::vector<GroupResult> groups;
   bool complete = true;  ///< False if `watch` stopped it.
-  bool hurried = false;  ///< Whether some groups got fewer nodes, to keep to the time.
 };
 
 /// Lowers the sweep's bounds, and leaves in it the trees that prove them. The groups are begun in order. If they would
