@@ -56,19 +56,27 @@ def benchmarks(build: Path, pattern: str, threads: int) -> dict[str, Result]:
 
 
 def run(
-    build: Path, name: str, file: Path, *settings: str, repeats: int = REPEATS, ranks: int = 0, threads: int = 0
+    build: Path,
+    name: str,
+    file: Path,
+    *settings: str,
+    repeats: int = REPEATS,
+    ranks: int = 0,
+    threads: int = 0,
+    output: Path | None = None,
 ) -> Result:
     """The fastest run's result.json, with the process's peak memory as `mb`."""
     launcher = ["mpirun", "--allow-run-as-root", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)] if ranks else []
     command = [*launcher, str(build / "tonewise"), name, str(file), "--json", "--quiet"]
     command += [word for setting in settings for word in ("--set", setting)]
     command += [f"--kokkos-num-threads={threads}"] if threads else []
+    command += ["-o", str(output)] if output else []
     results = []
     for _ in range(repeats):
-        with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(command, stdout=output)
+        with tempfile.TemporaryFile() as printed:
+            process = subprocess.Popen(command, stdout=printed)
             usage = os.wait4(process.pid, 0)[2]
-            output.seek(0)
-            result: Result = json.load(output)
+            printed.seek(0)
+            result: Result = json.load(printed)
         results.append(result | {"mb": usage.ru_maxrss / 1024, "s": result["timing"]["solve_s"]})
     return min(results, key=lambda result: result["s"])

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import binders
 import fields
 from measure import REPEATS, THREADS, Result, benchmarks, busy_cores, duration, run, table
 
@@ -25,11 +26,7 @@ def solve(build: Path, scenario: Path, *settings: str, repeats: int = REPEATS, r
 
 
 def binder(lines: int, scale: float = 1) -> str:
-    """A setting for a binder in which every line differs."""
-    spans = [(1000 * (n % 3), 1800 + 773 * n % 2203) for n in range(lines)]
-    return "lines=" + json.dumps(
-        [{"from_m": scale * start, "to_m": scale * (start + length)} for start, length in spans]
-    )
+    return "lines=" + json.dumps(binders.mixed_lines(lines, scale))
 
 
 def shared_factor_flops(lines: int) -> float:
@@ -112,18 +109,15 @@ def algorithms(build: Path) -> None:
     table(["Case", "Bound", *names], rows)
 
 
-def binders(build: Path) -> None:
+def heuristics(build: Path) -> None:
     rows = []
-    runs = [(48, 479, "dsb"), (48, 479, "isb"), (48, 479, "mipb"), (100, 4000, "dsb")]
-    for lines, tones, algorithm in [*runs, (25, 479, "auto"), (100, 479, "auto"), (100, 4000, "auto")]:
+    for lines, tones, algorithm in [(48, 479, "dsb"), (48, 479, "isb"), (48, 479, "mipb"), (100, 4000, "dsb")]:
         # The widest band is for loops a fifth as long.
         loops = binder(lines, 0.2 if tones > 479 else 1)
         settings = [loops, f"tones.ranges=[[33, {32 + tones}]]", f"solver.algorithm={algorithm}"]
         r = solve(build, CASES / "mixed-8.yaml", *settings, repeats=1)
-        name = algorithm if algorithm == r["algorithm"] else f"{algorithm} ({r['algorithm']})"
-        gap = "-" if r["gap"] is None else f"{100 * r['gap']:.2g} %"
-        rows.append([lines, tones, name, r["objective"], gap, r["stopped"], duration(r["s"]), f"{r['mb']:.0f}"])
-    table(["Lines", "Tones", "Algorithm", "Bits per symbol", "Proved gap", "Stopped", "Time", "MB"], rows)
+        rows.append([lines, tones, algorithm, r["objective"], duration(r["s"]), f"{r['mb']:.0f}"])
+    table(["Lines", "Tones", "Algorithm", "Bits per symbol", "Time", "MB"], rows)
     start = time.perf_counter()
     region = ["region", str(CASES.parents[1] / "inputs/adsl-near-far.yaml"), "--set", "lines[*].count=2", "--quiet"]
     subprocess.run([build / "tonewise", *region], check=True, stdout=subprocess.DEVNULL)
@@ -229,7 +223,8 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "solves": solves,
     "growth": growth,
     "algorithms": algorithms,
-    "binders": binders,
+    "heuristics": heuristics,
+    "binders": binders.report,
     "contention": contention,
     "ranks": ranks,
     "breakpoints": breakpoints,

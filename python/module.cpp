@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "balance/solver.hpp"
 #include "input/scenario/scenario.hpp"
 #include "owner_thread.hpp"
 #include "problem/limits.hpp"

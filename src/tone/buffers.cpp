@@ -160,7 +160,7 @@ PerronBuffers::PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, 
   floats = plan.declare<float>(count * sizes.floats(), perron_stage);
   multipliers = plan.declare<float>(count * capacity * perron::multiplier_rows * width, perron_stage);
   inherited = plan.declare<float>(count * capacity * perron::inherited_rows * width, perron_stage);
-  relaxed = plan.declare<float>(count * 2 * width, perron_stage);
+  relaxed = plan.declare<float>(count * width, perron_stage);
 }
 
 SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {

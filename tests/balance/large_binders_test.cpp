@@ -16,7 +16,8 @@ using LargeBinders = OnDevice;
 /// Alike lines on alike tones, with a direct gain and noise of 1 and this crosstalk between each pair.
 Problem uniform_binder(int lines, int tones, double crosstalk, double budget_w) {
   Problem problem{tones, std::vector<Line>(lines, {"", budget_w, 1}), {}, {}, {}};
-  for (int i = 0; i < tones * lines * lines; ++i) problem.gains.push_back(i / lines % lines == i % lines ? 1 : crosstalk);
+  for (int i = 0; i < tones * lines * lines; ++i)
+    problem.gains.push_back(i / lines % lines == i % lines ? 1 : crosstalk);
   problem.noise_w.assign(problem.gains.size() / lines, 1);
   return problem;
 }

@@ -146,7 +146,8 @@ TEST_F(Osb, TheFinalCheckWithholdsAWrongAnswerOrBound) {
     Loadings tones = model.silence();
     tones.bits[0] = bits;
     balance::Run run(options, device::Context{});
-    return finish(engine, balance::PricedGoal(model), {tones, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb, run);
+    return finish(engine, balance::PricedGoal(model), {tones, balance::Proof{bound, {0}, {0}}, {}}, Algorithm::osb,
+                  run);
   };
   EXPECT_EQ(check(3, 3).status, Status::certified);
   EXPECT_THROW(check(4, 9), std::logic_error);

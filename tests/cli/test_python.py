@@ -41,7 +41,12 @@ def test_files_arrays_and_the_command_give_identical_bits(tonewise):
 def test_the_bound_is_rounded_only_where_the_objective_moves_in_steps():
     # Alone on one tone, a line with 5 times the noise has room for 2 bits. At a weight of 1.5 they are worth 3.
     stepped = module.solve(np.ones((1, 1, 1)), 1, 5, weights=1.5)
-    assert stepped.objective == stepped.rounded_bound == 3 < stepped.bound and stepped.gap == 0
+    assert stepped.objective == stepped.rounded_bound == 3 < stepped.bound
+    assert stepped.gap == pytest.approx((stepped.bound - 3) / stepped.bound)
+    # With a second such tone, the 5 W carry 3 bits, and half of a fourth in the bound.
+    halved = module.solve(np.ones((2, 1, 1)), 1, 5)
+    assert halved.bound == pytest.approx(3.5, abs=1e-3)
+    assert (halved.status, halved.objective, halved.rounded_bound, halved.gap) == ("certified", 3, 3, 0)
     least = module.solve(np.ones((1, 1, 1)), 1, 5, targets=2, objective="min-power")
     assert least.bound is not None and least.rounded_bound is None
 

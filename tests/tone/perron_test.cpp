@@ -22,7 +22,8 @@ double perron_bound(Trial& trial, Dice& dice, double maximum, int most_nodes) {
   tone::Sweep sweep = trial.fresh();
   double const floor = dice.chance(0.5) ? maximum - tight : maximum / 2;
   int const nodes = dice.chance(0.2) ? 1 : dice.between(1, most_nodes);
-  tone::ToneGroup const group{0, trial.model.tones, dice.chance(0.5), nodes, floor, trial.model.lines, dice.chance(0.3)};
+  tone::ToneGroup const group{0,     trial.model.tones, dice.chance(0.5), nodes,
+                              floor, trial.model.lines, dice.chance(0.3)};
   double const bound = tone::search_perron(trial.engine, sweep, {group}, HUGE_VAL, keep_going).groups[0].bound;
   // What the sweep keeps may have been rounded down to a whole step.
   EXPECT_GE(*std::max_element(sweep.upper.begin(), sweep.upper.end()), maximum * (1 - 1e-12));

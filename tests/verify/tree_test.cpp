@@ -138,8 +138,9 @@ TEST(VerifyTrees, AcceptsTheSolversAndNoneOfThemUnderTheEnumeratedMaximum) {
     tone::Sweep sweep = trial.fresh();
     std::fill(sweep.upper.begin(), sweep.upper.end(), HUGE_VAL);
     double const floor = maximum * (dice.chance(0.5) ? 1 : 0.9);
-    tone::search_perron(trial.engine, sweep, {{0, tones, dice.chance(0.5), dice.between(1, 80), floor, lines, dice.chance(0.2)}},
-                        HUGE_VAL, [](double /*done*/) { return true; });
+    tone::search_perron(trial.engine, sweep,
+                        {{0, tones, dice.chance(0.5), dice.between(1, 80), floor, lines, dice.chance(0.2)}}, HUGE_VAL,
+                        [](double /*done*/) { return true; });
     certificate::ProofTree const& tree = *sweep.trees.front();
     auto const check = [&](double bound) {
       return walked(problem, {prices.per_bit, prices.per_watt}, tree.bytes, bound);

@@ -13,7 +13,8 @@ class ExactProbes {
  public:
   ExactProbes(tone::Engine& engine, tone::Sweep& sweep, tone::Watch watch);
 
-  /// The tones that have not been searched to the end, and whose bound is more than `allowance` over their best loading.
+  /// The tones that have not been searched to the end, and whose bound is more than `allowance` over their best
+  /// loading.
   std::vector<int> open_tones(double allowance) const;
 
   /// Searches a sample of the tones for up to `sample_s`, as if there were `budget_s` for them all. If it closes the

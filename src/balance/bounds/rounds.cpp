@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio> //DBG
 #include <numeric>
 #include <unordered_set>
 
@@ -138,7 +137,6 @@ class Rounds {
     while (probes_.spent_s() < ends_s &&
            probes_.probe(probes_.open_tones(0), budget_s, std::max(sample_s, probes_.spent_s()), 1)) {
     }
-    if (getenv("TWD")) fprintf(stderr,"[%.1f] exact spent %.1f open %zu\n",run_.elapsed_s(),probes_.spent_s(),probes_.open_tones(0).size()); //DBG
   }
 
   bool search_by_perron(double seconds, tone::Watch const& watch) {
@@ -149,8 +147,6 @@ class Rounds {
     tone::PerronResult const result = tone::search_perron(engine_, sweep_, groups, seconds, watch);
     seconds_per_work_ = (run_.elapsed_s() - began_s) / work_s_;
     planner_.learn(groups, result.groups);
-    if (getenv("TWG") && work_s_>atof(getenv("TWG"))) { std::vector<size_t> o(groups.size()); std::iota(o.begin(),o.end(),0); std::sort(o.begin(),o.end(),[&](size_t a,size_t b){return groups[a].first_tone<groups[b].first_tone;}); for (size_t j=0;j<o.size();j++){auto&g=groups[o[j]];auto&r=result.groups[o[j]]; auto t=sweep_.trees[g.first_tone]; fprintf(stderr,"k %d x%d nu%d gram%d nodes %d/%d val %.1f..%.1f root %.1f bound %.1f\n",g.first_tone,g.tones,g.noise_units,t?t->bytes[0]>>1:-1,r.nodes,g.nodes,sweep_.value[g.first_tone],sweep_.value[g.first_tone+g.tones-1],r.root_bound,r.bound);} } //DBG
-  if (getenv("TWD")) { double n=0,nu=0,did=0,l=0; for (size_t i=0;i<groups.size();++i){n+=result.groups[i].nodes;nu+=groups[i].noise_units;l+=groups[i].lines;did+=tone::perron_search_seconds(groups[i].lines,result.groups[i].nodes);} double v=0,u=0; for(size_t k=0;k<sweep_.value.size();++k){v+=sweep_.value[k];u+=sweep_.upper[k];} fprintf(stderr,"[%.1f] round work %.2f did %.2f wall %.2f groups %zu (nu %.0f) lines %.0f nodes/g %.1f value %.0f gap %.3f%% MB %.0f open %zu\n",run_.elapsed_s(),work_s_,did,run_.elapsed_s()-began_s,groups.size(),nu,l/groups.size(),n/groups.size(),v,100*(u-v)/v,proof_bytes(sweep_)/1e6,open_tones().size());} //DBG
     if (result.complete && seconds == HUGE_VAL) try_other_mode(groups, result.groups, watch);
     return result.complete;
   }
@@ -173,7 +169,6 @@ class Rounds {
     double other_excess = 0;
     for (std::size_t i = 0; i < sample.size(); ++i)
       other_excess += sample[i].tones * (other.groups[i].bound - sample[i].floor);
-    if (getenv("TWD")) fprintf(stderr,"  mode %d %.0f other %.0f\n",gram_,excess,other_excess); //DBG
     if (other_excess < excess) gram_ = !gram_;
   }
 
@@ -196,7 +191,6 @@ class Rounds {
 
   /// The next round is taken to close the same share of the gap as the one that began with `earlier_gap`.
   bool worth_another_round(double earlier_gap) const {
-    if (getenv("MW") && work_s_ > atof(getenv("MW"))) exit(0); //DBG
     if (round_growth * proof_bytes(sweep_) > most_proof_bytes) return false;
     if (work_s_ < least_telling_work_s) return true;
     double const gap = whole_gap();

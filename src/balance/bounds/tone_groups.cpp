@@ -84,10 +84,10 @@ GroupPlanner::GroupPlanner(tone::Model const& model, tone::Sweep const& sweep)
     Outlook tone{first_excess_share * sweep.upper[k], first_decay, 0, {}};
     if (sweep.value[k] > 0) tone.excess = first_excess_share * sweep.value[k];
     for (int n = 0; n < model.lines; ++n)
-      tone.lines += prices.per_watt[n] * model.first_bit_w[model.at(k, n)] < prices.per_bit[n] ||
-                            sweep.best.bits_of(k)[n] > 0
-                        ? 1
-                        : 0;
+      tone.lines +=
+          prices.per_watt[n] * model.first_bit_w[model.at(k, n)] < prices.per_bit[n] || sweep.best.bits_of(k)[n] > 0
+              ? 1
+              : 0;
     if (k + 1 < model.tones) tone.drift = drift_of(model, sweep, k);
     tones_.push_back(tone);
   }
@@ -105,7 +105,8 @@ tone::ToneGroup GroupPlanner::grow_group(int first, int end, double price_of_sec
     sum.lines = std::max(sum.lines, tones_[k].lines);
     double const decay = sum.decay / size;
     double const price_of_node = price_of_second * tone::perron_node_seconds(sum.lines);
-    double const nodes = std::clamp<double>(std::pow(decay * sum.excess / price_of_node, 1 / (1 + decay)), 1, most_nodes_);
+    double const nodes =
+        std::clamp<double>(std::pow(decay * sum.excess / price_of_node, 1 / (1 + decay)), 1, most_nodes_);
     // On average, a tone is half of the group's drift from the envelope.
     double const cost =
         std::min(sum.drift[0], sum.drift[1]) / 2 +

@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "balance/heuristics/heuristics.hpp"
-#include <cstdio> //DBG
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
 
 namespace tonewise::balance {
 namespace {
@@ -197,7 +195,6 @@ bool ColumnGeneration::iterate(double precision, bool polishing) {
       if (polishing) {
         // A gain on a sample is passed on to only some of the tones that it stands for.
         double const scale = std::max(std::abs(mixed_value_), 1.0 * goal_.model.tones) / std::sqrt(tones_each_);
-        if (getenv("TWD")) fprintf(stderr,"[%.1f] r%d %.0f",clock()*1e-6,round,reward()); //DBG
         searches_.polish(worth_of_second * scale);
         if (reward() > mixed_value_ + moving_share * std::abs(mixed_value_)) searches_.renew_credit();
       } else {

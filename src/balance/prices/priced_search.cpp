@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include <cstdio>
 #include "balance/prices/column_generation.hpp"
 #include "balance/rounding/rounding.hpp"
 
@@ -27,7 +26,8 @@ constexpr double most_tolerance = 1e-3;
 constexpr double precision_factor = 16;
 constexpr double finest_precision = 1e-8;
 
-/// A larger binder's proof takes so much longer than its rounding that this is pursued to a smaller share of the tolerance.
+/// A larger binder's proof takes so much longer than its rounding that this is pursued to a smaller share of the
+/// tolerance.
 constexpr double sampled_rounding_factor = 0.1;
 
 /// Rounding down gains half a step on each tone. Free power may cost this share of a step, as far as the pools know.
@@ -65,12 +65,9 @@ class PricedSearch {
       find_prices(precision, sweeps == 0);
       if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
-      if (getenv("TWD")) fprintf(stderr,"[%.1f] rounded0 %.0f\n",run_.elapsed_s(),answer->merit.score); //DBG
       // The answer is improved before a proof that may use up the time, or will never come.
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
         round_up_to(early_effort, within(good_enough_share));
-      if (getenv("TWD")) fprintf(stderr,"[%.1f] rounded %.0f\n",run_.elapsed_s(),answer->merit.score); //DBG
-      if (getenv("NOPROOF")) return; //DBG
       if (plan_.kind == ProofPlan::Kind::none) return;
       if (sweeps == 0 && sampled() && !prove_with_free_power()) return;
       tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
@@ -96,7 +93,6 @@ class PricedSearch {
 
   void find_prices(double precision, bool first) {
     if (!(first && sampled() ? columns_.converge_from_samples() : columns_.converge(precision))) run_.give_up();
-    if (getenv("TWD")) fprintf(stderr,"[%.1f] value %.0f\n",run_.elapsed_s(),columns_.value()); //DBG
   }
 
   /// The sweep is at the prices of `duals`, where the dual function is at least `value`.
@@ -117,13 +113,15 @@ class PricedSearch {
     for (int const row : goal_.power_row) duals[row] = 0;
     Prices const prices = goal_.prices(duals);
     double const worth = free_power_share * tone::value_step(prices) * goal_.model.tones * goal_.score_per_reward;
-    if (worth == 0 || goal_.has_targets() || goal_.objective != Objective::weighted_sum || duals == columns_.duals() || !run_.proceed("finding prices")) return true;
+    if (worth == 0 || goal_.has_targets() || goal_.objective != Objective::weighted_sum || duals == columns_.duals() ||
+        !run_.proceed("finding prices"))
+      return true;
     Loadings best = pool_.best(prices);
-    engine_.improve(prices, tone::Effort::descend, best, [&](double /*done*/) { return run_.proceed("finding prices"); });
+    engine_.improve(prices, tone::Effort::descend, best,
+                    [&](double /*done*/) { return run_.proceed("finding prices"); });
     pool_.add(best);
     tone::Sweep sweep(goal_.model, prices, pool_.best(prices));
     double const value = std::accumulate(sweep.value.begin(), sweep.value.end(), 0.0) * goal_.score_per_reward;
-    if (getenv("TWD")) fprintf(stderr,"free costs %.0f of %.0f\n",value-columns_.value(),worth); //DBG
     return value > columns_.value() + worth || (prove(duals, value, sweep) != Closure::open && !finished());
   }
 

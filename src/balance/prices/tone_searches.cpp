@@ -6,8 +6,6 @@
 
 #include "support/spread.hpp"
 #include "tone/perron/search.hpp"
-#include <cstdio> //DBG
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d)) //DBG
 
 namespace tonewise::balance {
 namespace {
@@ -38,7 +36,12 @@ constexpr double descents_per_borrowing = 1.5;
 }  // namespace
 
 ToneSearches::ToneSearches(tone::Engine& engine, Pool& pool, PricedGoal const& goal, int stride, tone::Watch watch)
-    : engine_(&engine), pool_(&pool), goal_(&goal), stride_(stride), watch_(std::move(watch)), best_(goal.model.lines) {}
+    : engine_(&engine),
+      pool_(&pool),
+      goal_(&goal),
+      stride_(stride),
+      watch_(std::move(watch)),
+      best_(goal.model.lines) {}
 
 void ToneSearches::restart(Prices prices, Loadings best) {
   prices_ = std::move(prices);
@@ -206,7 +209,6 @@ void ToneSearches::polish(double worth_of_second) {
   constexpr Bits never_seen = most_bits + 1;
   constexpr int kinds = static_cast<int>(Kind::count);
   if (accounts_.empty()) accounts_.assign(kinds, {first_credit_s, 0, std::vector<Bits>(best_.bits.size(), never_seen)});
-  double G[6]={},S[6]={}; int N[6]={}; clock_t C[6]={}; //DBG
   for (bool searched = true; searched;) {
     searched = false;
     for (int index = 0; index < kinds; ++index) {
@@ -216,17 +218,15 @@ void ToneSearches::polish(double worth_of_second) {
       Loadings const slice = take_slice(kind);
       if (slice.size() == 0) continue;
       double const before = gain_;
-      C[index]-=clock(); //DBG
       search(kind, slice);
       double const seconds = slice.size() * seconds_per_tone(kind);
-      C[index]+=clock(); G[index]+=gain_-before; S[index]+=seconds; N[index]+=slice.size(); //DBG
       account.credit_s = std::min(account.credit_s + (gain_ - before) / worth_of_second - seconds, most_credit_s);
       // What a search has found is no news to it, but what a lender's neighbours have found is.
-      for (int item = 0; item < slice.size() && kind != Kind::borrow; ++item) mark_seen(account, item_of(slice.tone[item]));
+      for (int item = 0; item < slice.size() && kind != Kind::borrow; ++item)
+        mark_seen(account, item_of(slice.tone[item]));
       searched = true;
     }
   }
-  if (getenv("TWD")) { fprintf(stderr,"  s%d w%.1f",stride_,worth_of_second); char const* n[]={"borrow","blend","swap","root","afresh","kick"}; for (int i=0;i<6;++i) fprintf(stderr," | %s %d +%.0f %.2f/%.2f",n[i],N[i],G[i],S[i],C[i]*1e-6); fprintf(stderr,"\n"); } //DBG
 }
 
 }  // namespace tonewise::balance

@@ -45,7 +45,8 @@ void keep_least(Ranked& ranked, std::size_t count) {
 /// Gathers the loadings that cost least, at the prices, to put in place of the present ones.
 class OptionFinder {
  public:
-  OptionFinder(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation const& current, tone::Watch const& watch)
+  OptionFinder(tone::Engine& engine, PricedGoal const& goal, Prices const& prices, Allocation const& current,
+               tone::Watch const& watch)
       : engine_(engine), goal_(goal), prices_(prices), current_(current.tones), watch_(watch), found_(current_.lines) {}
 
   void add_from_pool(Pool const& pool, std::size_t count) {

@@ -30,7 +30,8 @@ struct Offer {
 };
 
 /// Sorts the offers, the best first, and returns their loadings with their powers.
-Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step, tone::Watch const& watch) {
+Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::vector<Offer>& offers, int step,
+                      tone::Watch const& watch) {
   std::stable_sort(offers.begin(), offers.end(), [](auto const& a, auto const& b) { return a.merit > b.merit; });
   Loadings loadings(allocation.tones.lines);
   for (auto const& offer : offers) {

@@ -107,7 +107,7 @@ struct Search {
   int tones = 0;
   int most_nodes = 0;
   bool noise_units = false;
-  double floor = 0;  ///< Nothing is proved below this.
+  double floor = 0;   ///< Nothing is proved below this.
   bool gram = false;  ///< Whether it is in Gram mode, as it also comes to be if K is a Gram matrix.
 
   int lines = 0;  ///< Those that can be on.

@@ -174,7 +174,8 @@ class PerronSweep {
     for (std::size_t slot = 0; slot < searches_.size(); ++slot) {
       if (group_of_[slot] == idle && next_ < static_cast<int>(groups_.size())) {
         ToneGroup const& group = groups_[group_of_[slot] = next_];
-        searches_[slot] = {group.first_tone, group.tones, 0, group.noise_units, group.floor / kernel_.dearest, group.gram};
+        searches_[slot] = {group.first_tone, group.tones, 0, group.noise_units, group.floor / kernel_.dearest,
+                           group.gram};
         next_ += state_.ranks.size;
       }
       searches_[slot].finished = group_of_[slot] == idle;
@@ -183,9 +184,7 @@ class PerronSweep {
     return std::any_of(group_of_.begin(), group_of_.end(), [](int group) { return group != idle; });
   }
 
-  double work_of(int group, int nodes) const {
-    return perron_search_seconds(groups_[group].lines, nodes);
-  }
+  double work_of(int group, int nodes) const { return perron_search_seconds(groups_[group].lines, nodes); }
 
   double work_done() const {
     double work = collected_work_;
@@ -241,8 +240,12 @@ class PerronSweep {
     }
     double const growth = std::log(static_cast<double>(search.nodes) / search.earlier_nodes);
     double const closing = growth > 0 ? (search.earlier_bound - search.bound) / growth : 0;
-    summaries_[group] = {search.bound + certificate::tree_margin * dearest_live, search.root_bound, std::isfinite(closing) ? closing : 0,
-                         search.nodes, static_cast<std::int64_t>(trees_[group].size()), search.gram_matrix ? 1 : 0};
+    summaries_[group] = {search.bound + certificate::tree_margin * dearest_live,
+                         search.root_bound,
+                         std::isfinite(closing) ? closing : 0,
+                         search.nodes,
+                         static_cast<std::int64_t>(trees_[group].size()),
+                         search.gram_matrix ? 1 : 0};
     collected_work_ += work_of(group, search.nodes);
   }
 
@@ -258,16 +261,14 @@ class PerronSweep {
       trees_[i].resize(summary.bytes);
       if (state_.ranks.size > 1) state_.ranks.bitwise_or(trees_[i].data(), trees_[i].size());
       float const* const relaxed = &relaxed_[i * lines_];
-      results[i] = {summary.bound * kernel_.dearest,
-                    summary.root_bound * kernel_.dearest,
-                    summary.closing * kernel_.dearest,
-                    static_cast<int>(summary.nodes),
-                    summary.gram_matrix != 0,
-                    {relaxed, relaxed + lines_}};
+      results[i] = {summary.bound * kernel_.dearest,   summary.root_bound * kernel_.dearest,
+                    summary.closing * kernel_.dearest, static_cast<int>(summary.nodes),
+                    summary.gram_matrix != 0,          {relaxed, relaxed + lines_}};
       sweep_.candidates += summary.nodes;
       auto const tree = std::make_shared<certificate::ProofTree const>(
           certificate::ProofTree{groups_[i].first_tone, groups_[i].tones, summary.bound, std::move(trees_[i])});
-      double const bound = step > 0 ? step * std::floor(results[i].bound / step + certificate::whole_step_margin) : results[i].bound;
+      double const bound =
+          step > 0 ? step * std::floor(results[i].bound / step + certificate::whole_step_margin) : results[i].bound;
       for (int k = tree->first_tone; k < tree->first_tone + tree->tones; ++k) {
         if (!(bound < sweep_.upper[k])) continue;
         sweep_.upper[k] = std::max(bound, sweep_.value[k]);

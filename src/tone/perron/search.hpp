@@ -14,10 +14,10 @@ namespace tonewise::tone {
 struct ToneGroup {
   int first_tone;
   int tones;
-  bool noise_units;  ///< Whether they are compared in units of their noise, and not in watts.
-  int nodes;         ///< The most that the search may evaluate.
-  double floor;      ///< It need prove nothing lower than this.
-  int lines;         ///< About how many can be on, which tells what a node costs.
+  bool noise_units;   ///< Whether they are compared in units of their noise, and not in watts.
+  int nodes;          ///< The most that the search may evaluate.
+  double floor;       ///< It need prove nothing lower than this.
+  int lines;          ///< About how many can be on, which tells what a node costs.
   bool gram = false;  ///< Whether the root's E is kept for the whole tree even if K is not a Gram matrix.
 };
 
