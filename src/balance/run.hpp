@@ -16,8 +16,10 @@ namespace tonewise::balance {
 /// Finding prices stops at this share of the time limit, to leave the rest for rounding and for the proof.
 inline constexpr double pricing_time_share = 0.6;
 
-/// A run that is cancelled or out of time goes on for this long with the work that its answer and bound need most.
-inline constexpr double grace_s = 0.7;
+/// A run that is cancelled or out of time goes on for this long with the work that its answer needs most, and until
+/// the second figure with that for its bound.
+inline constexpr double answer_grace_s = 0.5;
+inline constexpr double bound_grace_s = 0.9;
 
 /// A run within another gets at least this long, even when the outer one is out of time.
 inline constexpr double least_time_limit_s = 1e-3;
@@ -52,7 +54,7 @@ class Run {
   }
 
   /// The same as proceed(), for work that may go on until `grace_s` after that would stop it.
-  bool proceed_in_grace(char const* stage) {
+  bool proceed_in_grace(char const* stage, double grace_s = answer_grace_s) {
     if (proceed(stage)) return true;
     return !context_.ranks.any(elapsed_s() >= stopped_s_ + grace_s);
   }

@@ -95,7 +95,7 @@ class Rounds {
 
   Closure prove(bool may_give_up) {
     // The first round is what any proof falls back on.
-    search_by_perron(HUGE_VAL, [&](double /*done*/) { return run_.proceed_in_grace(stage); });
+    search_by_perron(HUGE_VAL, [&](double /*done*/) { return run_.proceed_in_grace(stage, bound_grace_s); });
     if (!aim_.decisive) give_head_start();
     bool closing = true;
     while (closing && goes_on()) {
