@@ -161,4 +161,13 @@ void download(std::vector<T>& to, Array<T> const& from) {
   download(to.data(), from, to.size());
 }
 
+/// On a GPU, hides the value from the compiler. What is computed from it is then computed where it is used, and not
+/// kept in a register from the start of a long kernel.
+KOKKOS_FORCEINLINE_FUNCTION int opaque(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 }  // namespace tonewise::device

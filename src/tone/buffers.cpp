@@ -47,8 +47,8 @@ constexpr double exhaustive_mb_per_thread = 4;
 constexpr double gpu_exhaustive_mb = 512;
 
 /// A Perron search holds up to this many nodes, in up to this much memory. A CPU's threads each take turns at several
-/// searches, so that they finish a launch together, unless their roots would take too long to wait for. A GPU has as many
-/// as fit.
+/// searches, so that they finish a launch together, unless their roots would take too long to wait for. A GPU has as
+/// many as fit.
 constexpr std::size_t most_tree_nodes = device::gpu_shaped ? 1024 : 16384;
 constexpr std::size_t most_tree_bytes = 24 * mib;
 constexpr int trees_per_thread = 6;
@@ -151,7 +151,8 @@ PerronBuffers::PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, 
   std::size_t const bytes_each =
       capacity * tree_node_bytes(width) + sizes.doubles() * sizeof(double) + sizes.floats() * sizeof(float);
   slots = std::min(tones, static_cast<int>(most_perron_bytes / bytes_each));
-  int const per_thread = std::clamp(static_cast<int>(most_roots_s / perron_search_seconds(lines, 1)), 1, trees_per_thread);
+  int const per_thread =
+      std::clamp(static_cast<int>(most_roots_s / perron_search_seconds(lines, 1)), 1, trees_per_thread);
   if (!device::gpu_shaped) slots = std::min(slots, per_thread * device::thread_count());
   std::size_t const count = slots;
   searches = plan.declare<perron::Search>(count, perron_stage);

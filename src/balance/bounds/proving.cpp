@@ -21,7 +21,8 @@ bool search_exactly(tone::Engine& engine, ProofPlan const& plan, ProofAim const&
 void bound_roots(tone::Engine& engine, Run& run, tone::Sweep& sweep) {
   tone::BoundedLimits roots_only;
   roots_only.boxes = 1;
-  engine.search_bounded(sweep, roots_only, [&](double /*done*/) { return run.proceed_in_grace("proving the bound", bound_grace_s); });
+  engine.search_bounded(sweep, roots_only,
+                        [&](double /*done*/) { return run.proceed_in_grace("proving the bound", bound_grace_s); });
 }
 
 }  // namespace

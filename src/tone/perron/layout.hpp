@@ -150,13 +150,13 @@ class Tableau {
         floats_(floats) {}
 
   KOKKOS_FORCEINLINE_FUNCTION double* operator[](Row row) const {
-    return doubles_ + scratch + static_cast<int>(row) * width;
+    return doubles_ + scratch + static_cast<int>(row) * device::opaque(width);
   }
   KOKKOS_FORCEINLINE_FUNCTION double* operator[](Matrix matrix) const {
     return (*this)[Row::count] + static_cast<int>(matrix) * width * width;
   }
   KOKKOS_FORCEINLINE_FUNCTION float* operator[](SteerRow row) const {
-    return floats_ + scratch + static_cast<int>(row) * width;
+    return floats_ + scratch + static_cast<int>(row) * device::opaque(width);
   }
   KOKKOS_FORCEINLINE_FUNCTION float* operator[](SteerMatrix matrix) const {
     return (*this)[SteerRow::count] + static_cast<int>(matrix) * width * width;

@@ -1,0 +1,72 @@
+"""Errors that would make a bound too low, one or more for each step of its proof."""
+
+from typing import NamedTuple
+
+
+class Error(NamedTuple):
+    name: str
+    file: str
+    right: str
+    wrong: str
+
+
+BOUND = "src/tone/perron/bound.hpp"
+ENVELOPE = "src/tone/perron/envelope.hpp"
+TREE = "src/tone/perron/best_first.hpp"
+SWEEP = "src/tone/perron/search.cpp"
+
+PERRON = [
+    Error("a line that pays is left out", ENVELOPE, "own.per_watt <= per_bit *", "1.3 * own.per_watt <= per_bit *"),
+    Error("caps are too low", ENVELOPE, "at[Row::cap][n] = own.cap;", "at[Row::cap][n] = 0.95 * own.cap;"),
+    Error(
+        "a group has its first tone's noise",
+        ENVELOPE,
+        "{device::lesser(own.noise, tone.noise[line] / unit(tone, line)),",
+        "{k == first_ ? tone.noise[line] / unit(tone, line) : own.noise,",
+    ),
+    Error(
+        "a group has its last tone's caps",
+        ENVELOPE,
+        "device::greater(own.cap, tone.cap[line] / unit(tone, line))",
+        "tone.cap[line] / unit(tone, line)",
+    ),
+    Error(
+        "a group has its last tone's price",
+        ENVELOPE,
+        "device::lesser(own.per_watt, tone.per_watt[line] * unit(tone, line))",
+        "tone.per_watt[line] * unit(tone, line)",
+    ),
+    Error(
+        "a group has its last tone's crosstalk", ENVELOPE, "device::lesser(gain, coupling[n * at.width + m])", "gain"
+    ),
+    Error("K is too large", ENVELOPE, "mean = device::square_root(", "mean = 1.05 * device::square_root("),
+    Error("the last bit must earn too much", BOUND, "(snr + 1) / 2);", "(snr + 1) / 1.6);"),
+    Error("a line's own share of Y is too large", BOUND, "own * (1 / wider)", "own * 1.05"),
+    Error("the factor has too large a diagonal", BOUND, "(1 - certificate::factor_margin)", "1.05"),
+    Error("the least Y is too high", BOUND, "at[Row::spare][n] * (1 - margin)", "at[Row::spare][n] * 1.05"),
+    Error("the most Y is too low", BOUND, "at[Row::second_spare][n] * (1 + margin)", "at[Row::second_spare][n] * 0.95"),
+    Error("the ratios raise Y too far", BOUND, "(1 - certificate::range_margin);", "1.05;"),
+    Error("the ratios lower Y too far", BOUND, "[n] * (1 + certificate::range_margin);", "[n] * 0.95;"),
+    Error("h may be negative", BOUND, "device::greater(at[Row::h][n], 0.0)", "at[Row::h][n]"),
+    Error(
+        "the price has A where it needs its transpose",
+        BOUND,
+        "at[Row::price], weights, at[Matrix::coupling]",
+        "at[Row::price], weights, at[Matrix::coupling_transposed]",
+    ),
+    Error("a line's term misses its peak", BOUND, "pull * rest / -slope", "0.5 * pull * rest / -slope"),
+    Error("the cut has too little slack", BOUND, "return square + ", "return 0.98 * square + "),
+    Error("bits are trimmed too eagerly", BOUND, "+ n] <= floor;", "+ n] <= floor + 0.2;"),
+    Error("a split of bits skips a level", TREE, "split.level + child;", "split.level + 2 * child;"),
+    Error(
+        "a split of Y leaves a gap",
+        TREE,
+        "[split.line] = split.level;",
+        "[split.line] = split.level * (1 + 0.1 * child);",
+    ),
+    Error("a split has one child", TREE, " || split.branch == Branch::interference ? 2", " ? 2"),
+    Error("a bound is rounded down too far", SWEEP, "step + certificate::whole_step_margin)", "step - 0.1)"),
+]
+
+# Each list of errors, under the tests that must notice them.
+ERRORS = {"PerronSearches.*": PERRON}
