@@ -49,13 +49,14 @@ CompareResult compare(input::Scenario const& scenario, CompareRequest const& req
 
   Algorithm const prover = prover_among(algorithms);
   CompareResult result{run(prover), {}, static_bits(scenario.problem)};
+  std::optional<double> const bound = result.proof.rounded_bound ? result.proof.rounded_bound : result.proof.bound;
   for (Algorithm const algorithm : algorithms) {
     if (algorithm != prover && context.stop_requested()) continue;
     Solution solution = algorithm == prover ? result.proof : run(algorithm);
     solution.algorithm = algorithm;
     std::int64_t bits = 0;
     for (LineResult const& line : solution.lines) bits += line.bits_per_symbol;
-    std::optional<double> const gap = gap_to(result.proof.bound, solution);
+    std::optional<double> const gap = gap_to(bound, solution);
     result.entries.push_back({std::move(solution), scenario.grid.mbps(bits), gap});
   }
   return result;

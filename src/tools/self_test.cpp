@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cfloat>
 #include <cmath>
 
 #include "balance/solver.hpp"
 #include "certificate/reference.hpp"
 #include "problem/random_problem.hpp"
+#include "tone/perron/search.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -24,6 +26,9 @@ constexpr std::array wide_sizes{12, 20, 32, 36, 72};
 
 /// A bounded search is also stopped after each of these many boxes.
 constexpr std::array early_stops{1, 4, 16};
+
+/// A Perron search has up to this many nodes.
+constexpr int perron_nodes = 15;
 
 constexpr unsigned whole_solves = 4 * channel_kinds;
 
@@ -46,7 +51,7 @@ class Trial {
         prices_(std::move(prices)),
         seed_(seed),
         model_(problem),
-        engine_(model_, {std::move(kernels)}, context) {
+        engine_(model_, {std::move(kernels), 0, true, perron_nodes}, context) {
     for (int k = 0; k < problem.tones; ++k) maxima_.push_back(reference::tone_maximum(problem, k, prices_));
   }
 
@@ -70,6 +75,17 @@ class Trial {
         expect_between(check, sweep.upper[k], maxima_[k] - accuracy, HUGE_VAL, about("the bound", k));
       }
     }
+  }
+
+  /// Each search aims under its tone's maximum, so that only a wrong bound gets there.
+  void check_perron(SelfCheck& check) {
+    tone::Sweep sweep = from_silence();
+    std::vector<tone::ToneGroup> groups;
+    for (int k = 0; k < problem_.tones; ++k)
+      groups.push_back({k, 1, k % 2 == 0, perron_nodes, maxima_[k] / 2, model_.lines, seed_ % 2 == 0});
+    tone::PerronResult const result = tone::search_perron(engine_, sweep, groups, HUGE_VAL, keep_going);
+    for (int k = 0; k < problem_.tones; ++k)
+      expect_between(check, result.groups[k].bound, maxima_[k], DBL_MAX, about("the Perron bound", k));
   }
 
   void check_local(SelfCheck& check) {
@@ -136,6 +152,7 @@ SelfTestResult self_test(device::Context const& context) {
   SelfCheck exhaustive{"exhaustive search"};
   SelfCheck bounded{"bounded search"};
   SelfCheck stopped{"stopped search"};
+  SelfCheck perron{"Perron bound"};
   SelfCheck local{"local search"};
   SelfCheck certificates{"certificates"};
   bool interrupted = false;
@@ -146,24 +163,26 @@ SelfTestResult self_test(device::Context const& context) {
   auto const check_all_but_exhaustive = [&](Trial& trial) {
     trial.check_bounded(bounded);
     trial.check_stopped(stopped);
+    trial.check_perron(perron);
     trial.check_local(local);
   };
   for (unsigned seed = 0; seed < narrow_trials && goes_on(); ++seed) {
     Dice dice(seed);
     int const lines = 1 + static_cast<int>(seed / channel_kinds % most_enumerated_lines);
     Problem const problem = dice.problem(Channels(seed % channel_kinds), lines, narrow_tones, enumerable_bits(lines));
-    Trial trial(problem, dice.prices(problem), seed, {tone::Kernels::bounded, tone::Kernels::exhaustive}, context);
+    Trial trial(problem, dice.prices(problem), seed,
+                {tone::Kernels::bounded, tone::Kernels::perron, tone::Kernels::exhaustive}, context);
     trial.check_exhaustive(exhaustive);
     check_all_but_exhaustive(trial);
   }
   for (unsigned seed = 0; seed < wide_sizes.size() && goes_on(); ++seed) {
     Dice dice(seed);
     Problem const problem = dice.with_few_compatible_pairs(wide_sizes.at(seed));
-    Trial trial(problem, dice.prices(problem), seed, {tone::Kernels::bounded}, context);
+    Trial trial(problem, dice.prices(problem), seed, {tone::Kernels::bounded, tone::Kernels::perron}, context);
     check_all_but_exhaustive(trial);
   }
   for (unsigned seed = 0; seed < whole_solves && goes_on(); ++seed) check_certificate(certificates, seed, context);
-  return {{exhaustive, bounded, stopped, local, certificates}, interrupted};
+  return {{exhaustive, bounded, stopped, local, certificates, perron}, interrupted};
 }
 
 }  // namespace tonewise::tools

@@ -140,7 +140,9 @@ std::string result_json(input::Scenario const& scenario, tools::CompareResult co
                           {"solve_s", solution.solve_s},
                           {"lines", solved_lines(scenario, solution, result.static_bits)}});
   }
-  Json const fields = {{bound_key(scenario.problem), number_or_null(result.proof.bound)}, {"algorithms", algorithms}};
+  Json const fields = {{bound_key(scenario.problem), number_or_null(result.proof.bound)},
+                       {"rounded_bound", number_or_null(result.proof.rounded_bound)},
+                       {"algorithms", algorithms}};
   return with_scenario(fields, scenario, ranks);
 }
 
