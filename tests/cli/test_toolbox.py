@@ -23,9 +23,7 @@ def test_compare_tables_every_algorithm_and_says_which_ignore_targets(tonewise):
     for name, row in rows.items():
         ignores = name in ("mipb", "static")
         assert (row["status"] == "not-found") == ignores == (f"{name} ignores rate targets" in done.stderr)
-        assert ignores or float(row["gap"]) == pytest.approx(
-            1 - float(row["objective"]) / BOUNDS["targets-4"], abs=1e-4
-        )
+        assert ignores or float(row["gap"]) == pytest.approx(1 - float(row["objective"]) / int(BOUNDS["targets-4"]))
 
 
 def test_the_other_objectives_are_certified(tonewise):

@@ -18,9 +18,9 @@ lines:
 IMPOSSIBLE = ["lines[0].min_rate_mbps=2.5", "lines[1].min_rate_mbps=2.5"]
 
 # These have too many lines for an exact search, so that trees prove their bounds. Offsets rule out Gram mode.
-FOUR_TONES = "profile: adsl-down\ntones: {ranges: [[100, 103]]}\npower_dbm: -5\nsolver: {tolerance: 0.02}\nlines:\n"
+FOUR_TONES = "profile: adsl-down\ntones: {ranges: [[100, 103]]}\npower_dbm: -5\nsolver: {tolerance: 0.008}\nlines:\n"
 THREE_FEEDS = FOUR_TONES + "".join(f"  - {{from_m: {1000 * (n % 3)}, to_m: {3000 + 37 * n}}}\n" for n in range(36))
-ONE_FEED = FOUR_TONES + "".join(f"  - {{to_m: {1000 + 37 * n}}}\n" for n in range(36))
+ONE_FEED = FOUR_TONES + "".join(f"  - {{to_m: {1000 + 17 * n}}}\n" for n in range(64))
 WITH_OFFSETS = ONE_FEED + "fext_offsets_db: {seed: 1, spread_db: 7}\n"
 
 

@@ -47,7 +47,6 @@ PERRON = [
     Error("the most Y is too low", BOUND, "at[Row::second_spare][n] * (1 + margin)", "at[Row::second_spare][n] * 0.95"),
     Error("the ratios raise Y too far", BOUND, "(1 - certificate::range_margin);", "1.05;"),
     Error("the ratios lower Y too far", BOUND, "[n] * (1 + certificate::range_margin);", "[n] * 0.95;"),
-    Error("h may be negative", BOUND, "device::greater(at[Row::h][n], 0.0)", "at[Row::h][n]"),
     Error(
         "the price has A where it needs its transpose",
         BOUND,

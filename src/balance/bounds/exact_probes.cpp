@@ -56,9 +56,15 @@ int ExactProbes::search(std::vector<int> const& tones, double seconds_each) {
       exact_[k] = (complete && sweep_.boxes[k] < limits.boxes) || sweep_.upper[k] <= sweep_.value[k] ? 1 : 0;
       // A search that is cut short proves little, and has no tree to show a checker.
       if (exact_[k] == 0) sweep_.upper[k] = std::max(before[k], sweep_.value[k]);
+      if (sweep_.upper[k] < before[k]) sweep_.trees[k] = nullptr;
     }
   }
   return static_cast<int>(std::count_if(tones.begin(), tones.end(), [&](int k) { return exact_[k] == 0; }));
+}
+
+void ExactProbes::search_to_the_end() {
+  constexpr double ages_s = 1e11;
+  search(open_tones(0), ages_s);
 }
 
 bool ExactProbes::probe(std::vector<int> const& tones, double budget_s, double sample_s, double needed) {

@@ -21,6 +21,9 @@ class ExactProbes {
   /// share `needed` of the sample's gap, it goes on to the others, and returns true.
   bool probe(std::vector<int> const& tones, double budget_s, double sample_s, double needed);
 
+  /// Searches every open tone with no limit but the watch.
+  void search_to_the_end();
+
   double spent_s() const { return spent_s_; }
 
  private:

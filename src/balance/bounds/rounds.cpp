@@ -90,13 +90,13 @@ class Rounds {
         run_(run),
         sweep_(sweep),
         planner_(engine.model(), without_crosstalk(engine.model(), sweep)),
-        probes_(engine, sweep, [&run](double done) { return run.proceed_until(exact_time_share, stage, done); }),
+        probes_(engine, sweep, [this](double done) { return run_.proceed_until(exact_time_share_, stage, done); }),
         work_s_(std::min(first_roots, engine.model().tones) * tone::perron_search_seconds(engine.model().lines, 1)) {}
 
   Closure prove(bool may_give_up) {
     // The first round is what any proof falls back on.
     search_by_perron(HUGE_VAL, [&](double /*done*/) { return run_.proceed_in_grace(stage, bound_grace_s); });
-    if (!aim_.decisive) give_head_start();
+    if (!aim_.decisive && goes_on()) give_head_start();
     bool closing = true;
     while (closing && goes_on()) {
       double const gap = whole_gap();
@@ -106,8 +106,9 @@ class Rounds {
     if (!goes_on()) return closure();
     if (may_give_up) {
       search_while_it_wins(std::min(last_chance_factor * work_s_, run_.options().time_limit_s), work_s_);
-    } else if (engine_.search_bounded(sweep_, {}, [&](double done) { return watch_bounds(done); })) {
-      return Closure::exact;
+    } else {
+      exact_time_share_ = 1;
+      probes_.search_to_the_end();
     }
     return closure();
   }
@@ -118,8 +119,6 @@ class Rounds {
   double whole_gap() const { return gap_of(sweep_, sweep_.best.tone); }
 
   bool goes_on() { return !aim_.reached() && !open_tones().empty() && run_.proceed(stage); }
-
-  bool watch_bounds(double done) { return (!aim_.reached() && run_.proceed(stage, done)) || done >= 1; }
 
   Closure closure() const {
     if (probes_.open_tones(0).empty()) return Closure::exact;
@@ -206,6 +205,7 @@ class Rounds {
   tone::Sweep& sweep_;
   GroupPlanner planner_;
   ExactProbes probes_;
+  double exact_time_share_ = exact_time_share;
   bool gram_ = false;
   double work_s_;                ///< Of the latest round.
   double seconds_per_work_ = 0;  ///< By the clock, in that round.

@@ -1,6 +1,7 @@
 #pragma once
 
-// The best-first search of one group of tones, by one team. The largest bound of its open nodes is always a proof.
+// The best-first search of one group of tones, by one team. The largest of its floor and its open nodes' bounds is
+// always a proof.
 
 #include "tone/perron/branching.hpp"
 #include "tone/perron/diagonal.hpp"

@@ -1,7 +1,8 @@
 #pragma once
 
-// The Perron bound of one node. This file and envelope.hpp are all that the proof rests on, beside the search's rule
-// that a split leaves nothing out. The rest only steers, and can do no worse than loosen the bound.
+// The Perron bound of one node. The proof rests on this file, on envelope.hpp and the dense kernels that they call, on
+// the search's splits and floor leaving nothing out, and on its rounding to whole steps. The rest only steers, and can
+// do no worse than loosen the bound.
 
 #include "certificate/tolerances.hpp"
 #include "tone/device_model.hpp"
@@ -128,7 +129,8 @@ KOKKOS_FORCEINLINE_FUNCTION double line_term(Tableau const& at, int n, int bits)
   return allowed ? finite_term : -device::infinity;
 }
 
-/// The node's bound for the present E, x and r, whatever they are. Infinite or NaN if it proves nothing.
+/// The node's bound for the present E, x and r, whatever they are, provided that factor_cut() has succeeded with this
+/// E. Infinite or NaN if it proves nothing.
 KOKKOS_INLINE_FUNCTION double evaluate_bound(Tableau const& at) {
   float const* const x = at[SteerRow::x];
   float const* const r = at[SteerRow::r];
