@@ -97,11 +97,9 @@ class Rounds {
     // The first round is what any proof falls back on.
     search_by_perron(HUGE_VAL, [&](double /*done*/) { return run_.proceed_in_grace(stage, bound_grace_s); });
     if (!aim_.decisive && goes_on()) give_head_start();
-    bool closing = true;
-    while (closing && goes_on()) {
+    for (bool more = true; more && goes_on();) {
       double const gap = whole_gap();
-      if (!advance()) return closure();
-      closing = worth_another_round(gap);
+      more = advance() && worth_another_round(gap);
     }
     if (!goes_on()) return closure();
     if (may_give_up) {

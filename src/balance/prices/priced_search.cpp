@@ -69,6 +69,8 @@ class PricedSearch {
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
         round_up_to(early_effort, within(good_enough_share));
       if (plan_.kind == ProofPlan::Kind::none) return;
+      // A large binder's proof would leave no time to look for another way to meet the targets.
+      if (sampled() && !decisive_ && !meets_targets()) return;
       if (sweeps == 0 && sampled() && !prove_with_free_power()) return;
       tone::Sweep sweep(goal_.model, columns_.prices(), pool_.best(columns_.prices()));
       if (prove(columns_.duals(), columns_.value(), sweep) == Closure::open || finished()) return;
