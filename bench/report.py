@@ -84,8 +84,8 @@ def solves(build: Path) -> None:
 
 def growth(build: Path) -> None:
     rows = []
-    for lines in (4, 8, 12, 16, 20):
-        result = solve(build, CASES / "mixed-8.yaml", binder(lines), "solver.algorithm=osb")
+    for lines in (4, 8, 12, 16, 20, 24):
+        result = solve(build, CASES / "mixed-8.yaml", binder(lines))
         rows.append([lines, result["status"], f"{result['search']['candidates']:,}", duration(result["s"])])
     table(["Lines", "Status", "Nodes", "Time"], rows)
     rows = []

@@ -80,9 +80,9 @@ class Trial {
   /// Each search aims under its tone's maximum, so that only a wrong bound gets there.
   void check_perron(SelfCheck& check) {
     tone::Sweep sweep = from_silence();
-    std::vector<tone::ToneGroup> groups;
+    std::vector<tone::ToneGroup> groups(problem_.tones);
     for (int k = 0; k < problem_.tones; ++k)
-      groups.push_back({k, 1, k % 2 == 0, perron_nodes, maxima_[k] / 2, model_.lines, seed_ % 2 == 0});
+      groups[k] = {k, 1, k % 2 == 0, perron_nodes, maxima_[k] / 2, model_.lines, seed_ % 2 == 0};
     tone::PerronResult const result = tone::search_perron(engine_, sweep, groups, HUGE_VAL, keep_going);
     for (int k = 0; k < problem_.tones; ++k)
       expect_between(check, result.groups[k].bound, maxima_[k], DBL_MAX, about("the Perron bound", k));

@@ -26,8 +26,8 @@ TEST_F(LargeBinders, RoundsBoundEveryToneAndEndExactEvenFromSilence) {
   for (unsigned seed = 0; seed < rounds(60); ++seed) {
     SCOPED_TRACE(seed);
     Trial trial(seed, 6, 12, 2, {{tone::Kernels::bounded, tone::Kernels::perron}});
-    std::vector<double> maxima;
-    for (int k = 0; k < trial.model.tones; ++k) maxima.push_back(tone_maximum(trial.problem, k, trial.prices));
+    std::vector<double> maxima(trial.model.tones);
+    for (int k = 0; k < trial.model.tones; ++k) maxima[k] = tone_maximum(trial.problem, k, trial.prices);
     tone::Sweep sweep = trial.fresh();
     auto const check = [&] {
       for (std::size_t k = 0; k < maxima.size(); ++k) EXPECT_GE(sweep.upper[k], maxima[k] - search_accuracy) << k;

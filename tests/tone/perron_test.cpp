@@ -109,8 +109,8 @@ TEST_F(PerronSearches, AStoppedSearchLeavesBoundsThatHold) {
   Problem problem = dice.problem(Channels::ordinary, lines, tones, 2);
   make_cable(problem, dice, Cable::offsets);
   Trial trial(problem, {std::vector<double>(lines, 1), std::vector<double>(lines, 10)}, {{tone::Kernels::perron}});
-  std::vector<tone::ToneGroup> groups;
-  for (int k = 0; k < tones; ++k) groups.push_back({k, 1, false, 9, 0, lines});
+  std::vector<tone::ToneGroup> groups(tones);
+  for (int k = 0; k < tones; ++k) groups[k] = {k, 1, false, 9, 0, lines};
   tone::Sweep sweep = trial.fresh();
   tone::search_perron(trial.engine, sweep, groups, HUGE_VAL, [](double /*done*/) { return false; });
   EXPECT_NE(sweep.trees.front(), nullptr);

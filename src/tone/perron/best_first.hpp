@@ -23,20 +23,20 @@ struct Tree {
 class BestFirst {
  public:
   KOKKOS_FUNCTION BestFirst(Tableau const& tableau, Tree const& tree, Search& search)
-      : at(tableau), tree_(tree), search_(search) {}
+      : at_(tableau), tree_(tree), search_(search) {}
 
   /// Evaluates about this many more nodes. If there is none yet, the tableau must hold the envelope.
   KOKKOS_FUNCTION void advance(int nodes) {
     if (search_.nodes == 0) start();
     for (int const end = search_.nodes + nodes;;) {
       device::Largest const top =
-          device::first_max(at.team, search_.nodes, search_.floor, [&](int node) { return tree_.open[node]; });
+          device::first_max(at_.team, search_.nodes, search_.floor, [&](int node) { return tree_.open[node]; });
       if (search_.nodes > 0) note_bound(top);
       if (search_.finished || search_.nodes >= end) return;
       Node const split = search_.nodes > 0 ? tree_.nodes[top.index] : Node{};
       int const children = split.branch == Branch::bits || split.branch == Branch::interference ? 2 : 1;
       if (search_.nodes > 0) {
-        once(at.team, [&] {
+        once(at_.team, [&] {
           tree_.nodes[top.index].first_child = search_.nodes;
           tree_.open[top.index] = -device::infinity;
         });
@@ -69,11 +69,11 @@ class BestFirst {
   static constexpr double rough_share = 0.6;
 
   KOKKOS_FUNCTION void start() {
-    search_.gram_matrix = Diagonal(at).start();
+    search_.gram_matrix = Diagonal(at_).start();
     search_.gram = search_.gram || search_.gram_matrix;
     if (!search_.gram) return;
-    Diagonal(at).factor();
-    use_gram_mode(at);
+    Diagonal(at_).factor();
+    use_gram_mode(at_);
   }
 
   KOKKOS_FUNCTION void note_bound(device::Largest const& top) {
@@ -89,18 +89,18 @@ class BestFirst {
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void copy_rows(Real* to, Real const* from, int rows) const {
-    each(at.team, rows * at.width, [&](int i) { to[i] = from[i]; });
+    each(at_.team, rows * at_.width, [&](int i) { to[i] = from[i]; });
   }
 
   KOKKOS_FUNCTION void take_part(int parent, Node const& split, int child) const {
-    copy_rows(at[Row::least_bits], tree_.ranges + parent * range_rows * at.width, range_rows);
-    copy_rows(at[SteerRow::diagonal], tree_.multipliers + parent * multiplier_rows * at.width, multiplier_rows);
+    copy_rows(at_[Row::least_bits], tree_.ranges + parent * range_rows * at_.width, range_rows);
+    copy_rows(at_[SteerRow::diagonal], tree_.multipliers + parent * multiplier_rows * at_.width, multiplier_rows);
     if (!search_.gram)
-      copy_rows(at[SteerRow::omega], tree_.inherited + parent * inherited_rows * at.width, inherited_rows);
-    once(at.team, [&] {
+      copy_rows(at_[SteerRow::omega], tree_.inherited + parent * inherited_rows * at_.width, inherited_rows);
+    once(at_.team, [&] {
       if (split.branch == Branch::bits)
-        at[child == 0 ? Row::most_bits : Row::least_bits][split.line] = split.level + child;
-      if (split.branch == Branch::interference) at[child == 0 ? Row::most_y : Row::least_y][split.line] = split.level;
+        at_[child == 0 ? Row::most_bits : Row::least_bits][split.line] = split.level + child;
+      if (split.branch == Branch::interference) at_[child == 0 ? Row::most_y : Row::least_y][split.line] = split.level;
     });
   }
 
@@ -109,28 +109,28 @@ class BestFirst {
     int const id = search_.nodes;
     Node node{Branch::empty};
     double bound = -device::infinity;
-    if (narrow_ranges(at, search_.gram)) {
+    if (narrow_ranges(at_, search_.gram)) {
       double const enough = id == 0 ? search_.floor : search_.floor + rough_share * (search_.bound - search_.floor);
       double const own = minimise(enough);
       bound = device::lesser(own, search_.bound);
       node.branch = own > search_.floor ? Branch::again : Branch::none;
-      if (own > search_.floor && own < device::infinity) trim_bits(at, own, search_.floor);
+      if (own > search_.floor && own < device::infinity) trim_bits(at_, own, search_.floor);
       if (id == 0 || !(own <= enough)) node = choose_split();
-      copy_rows(tree_.ranges + id * range_rows * at.width, at[Row::least_bits], range_rows);
-      copy_rows(tree_.multipliers + id * multiplier_rows * at.width, at[SteerRow::diagonal], multiplier_rows);
+      copy_rows(tree_.ranges + id * range_rows * at_.width, at_[Row::least_bits], range_rows);
+      copy_rows(tree_.multipliers + id * multiplier_rows * at_.width, at_[SteerRow::diagonal], multiplier_rows);
       if (!search_.gram)
-        copy_rows(tree_.inherited + id * inherited_rows * at.width, at[SteerRow::omega], inherited_rows);
+        copy_rows(tree_.inherited + id * inherited_rows * at_.width, at_[SteerRow::omega], inherited_rows);
     }
-    once(at.team, [&] {
+    once(at_.team, [&] {
       tree_.nodes[id] = node;
       tree_.open[id] = bound;
     });
   }
 
   KOKKOS_FUNCTION Node choose_split() const {
-    Branching const branching(at);
+    Branching const branching(at_);
     Node const node = branching.choose(search_.gram);
-    at.each_line([&](int n) { tree_.relaxed[n] = branching.mean_bits()[n]; });
+    at_.each_line([&](int n) { tree_.relaxed[n] = branching.mean_bits()[n]; });
     return node;
   }
 
@@ -138,15 +138,16 @@ class BestFirst {
   /// bound that is low enough.
   KOKKOS_FUNCTION double minimise(double enough) const {
     bool const root = search_.nodes == 0;
-    float* const point = at[SteerRow::point];
-    SoftBound const soft(at);
-    Diagonal const diagonal(at);
+    float* const point = at_[SteerRow::point];
+    SoftBound const soft(at_);
+    Diagonal const diagonal(at_);
     soft.set_units();
-    each(at.team, at.rows, [&](int n) {
-      point[n] = at[SteerRow::x][n];
-      point[at.rows + n] = at[SteerRow::r][n] * at[SteerRow::y_unit][n];
+    each(at_.team, at_.rows, [&](int n) {
+      point[n] = at_[SteerRow::x][n];
+      point[at_.rows + n] = at_[SteerRow::r][n] * at_[SteerRow::y_unit][n];
     });
-    auto const unit = static_cast<float>(device::max(at.team, at.lines, 0, [&](int n) { return at[Row::per_bit][n]; }));
+    auto const unit =
+        static_cast<float>(device::max(at_.team, at_.lines, 0, [&](int n) { return at_[Row::per_bit][n]; }));
     int const warm_stages = root && !search_.gram ? root_improvements : 1;
     double stop_under = enough;
     bool fresh = true;
@@ -156,17 +157,17 @@ class BestFirst {
       if (fresh) soft.make_grid();
       float const temperature =
           unit * (stage < 0 ? hottest : (stage < warm_stages ? warm : (stage == warm_stages ? cool : coldest)));
-      double const hard = Newton(at).descend(temperature, stage < 0 ? hottest_steps : steps_each, stop_under);
+      double const hard = Newton(at_).descend(temperature, stage < 0 ? hottest_steps : steps_each, stop_under);
       bool const early = hard < stop_under;
       fresh = !early && !search_.gram && stage >= 0 && stage < warm_stages;
       if (fresh) diagonal.improve(temperature);
       if (early || stage >= warm_stages) {
-        at.each_line([&](int n) {
-          at[SteerRow::x][n] = point[n];
-          at[SteerRow::r][n] = point[at.rows + n] / at[SteerRow::y_unit][n];
+        at_.each_line([&](int n) {
+          at_[SteerRow::x][n] = point[n];
+          at_[SteerRow::r][n] = point[at_.rows + n] / at_[SteerRow::y_unit][n];
         });
-        double const bound = evaluate_bound(at);
-        bool const near = stage == warm_stages && bound - search_.floor < near_floor * unit * at.lines;
+        double const bound = evaluate_bound(at_);
+        bool const near = stage == warm_stages && bound - search_.floor < near_floor * unit * at_.lines;
         if (bound <= enough || !(early || near)) return bound;
         // The grid understates the bound, so the next stop allows for that. A third is not tried.
         if (early) stop_under = stop_under == enough ? enough - 2 * (bound - hard) : -device::infinity;
@@ -175,7 +176,7 @@ class BestFirst {
     }
   }
 
-  Tableau const& at;
+  Tableau const& at_;
   Tree tree_;
   Search& search_;
 };

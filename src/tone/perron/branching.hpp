@@ -8,24 +8,24 @@ namespace tonewise::tone::perron {
 /// that are far apart, or it mixes values of Y. Each split is scored by the bits that it would take back.
 class Branching {
  public:
-  KOKKOS_FUNCTION explicit Branching(Tableau const& tableau) : at(tableau) {}
+  KOKKOS_FUNCTION explicit Branching(Tableau const& tableau) : at_(tableau) {}
 
   KOKKOS_FUNCTION Node choose(bool gram) const {
     assess_lines();
-    device::Largest const by_bits = device::first_max(at.team, at.lines, -1, [&](int n) {
+    device::Largest const by_bits = device::first_max(at_.team, at_.lines, -1, [&](int n) {
       float const bits = mean_bits()[n];
       double const mixed = bits - whole_bits()[n] + fraction_score * device::magnitude(bits - ::floor(bits + 0.5));
-      bool const free = at[Row::least_bits][n] < at[Row::most_bits][n];
-      return free ? bits_favour * at[Row::per_bit][n] * device::greater(mixed, 0.0) : -1;
+      bool const free = at_[Row::least_bits][n] < at_[Row::most_bits][n];
+      return free ? bits_favour * at_[Row::per_bit][n] * device::greater(mixed, 0.0) : -1;
     });
     if (gram) share_among_similar_lines();
-    float const* const score = gram ? at[SteerRow::work] : overstated();
-    device::Largest const by_y = device::first_max(at.team, at.lines, by_bits.value,
+    float const* const score = gram ? at_[SteerRow::work] : overstated();
+    device::Largest const by_y = device::first_max(at_.team, at_.lines, by_bits.value,
                                                    [&](int n) { return span()[n] > least_span ? score[n] : -1; });
     if (by_y.index != device::Largest::none) {
       int const n = by_y.index;
-      double const most = at[Row::most_y][n];
-      double const mean = static_cast<double>(at[SteerRow::mean_y][n]) * at[SteerRow::y_unit][n];
+      double const most = at_[Row::most_y][n];
+      double const mean = static_cast<double>(at_[SteerRow::mean_y][n]) * at_[SteerRow::y_unit][n];
       double const level = device::lesser(device::greater(mean, most * ::exp(-(1 - least_side) * span()[n])),
                                           most * ::exp(-least_side * span()[n]));
       return {certificate::Branch::interference, n, 0, level};
@@ -34,11 +34,11 @@ class Branching {
     int const n = by_bits.index;
     double const middle = ::floor(device::greater(mean_bits()[n], (mean_bits()[n] + whole_bits()[n]) / 2));
     return {certificate::Branch::bits, n, 0,
-            device::lesser(device::greater(middle, at[Row::least_bits][n]), at[Row::most_bits][n] - 1)};
+            device::lesser(device::greater(middle, at_[Row::least_bits][n]), at_[Row::most_bits][n] - 1)};
   }
 
   /// Each line's bits in the relaxation, once a split has been chosen.
-  KOKKOS_FORCEINLINE_FUNCTION float* mean_bits() const { return at[SteerRow::spare]; }
+  KOKKOS_FORCEINLINE_FUNCTION float* mean_bits() const { return at_[SteerRow::spare]; }
 
  private:
   static constexpr double bits_favour = 5;
@@ -54,10 +54,10 @@ class Branching {
   static constexpr float similar_span = 1.5F;
 
   /// The bits that the line's mean of s / (1 + E s) stands for.
-  KOKKOS_FORCEINLINE_FUNCTION float* whole_bits() const { return at[SteerRow::second_spare]; }
+  KOKKOS_FORCEINLINE_FUNCTION float* whole_bits() const { return at_[SteerRow::second_spare]; }
   /// The value of the bits that the line has only by mixing values of Y.
-  KOKKOS_FORCEINLINE_FUNCTION float* overstated() const { return at[SteerRow::third_spare]; }
-  KOKKOS_FORCEINLINE_FUNCTION float* span() const { return at[SteerRow::step]; }
+  KOKKOS_FORCEINLINE_FUNCTION float* overstated() const { return at_[SteerRow::third_spare]; }
+  KOKKOS_FORCEINLINE_FUNCTION float* span() const { return at_[SteerRow::step]; }
 
   KOKKOS_FORCEINLINE_FUNCTION static float load_of(int bits, float diagonal) {
     auto const snr = static_cast<float>(snr_for(bits));
@@ -76,49 +76,50 @@ class Branching {
   }
 
   KOKKOS_FUNCTION void assess_lines() const {
-    each_in_turn(at.team, at.lines, [&](int n) {
-      float const diagonal = at[SteerRow::diagonal][n];
-      int const states = static_cast<int>(at[SteerRow::states][n]);
+    each_in_turn(at_.team, at_.lines, [&](int n) {
+      float const diagonal = at_[SteerRow::diagonal][n];
+      int const states = static_cast<int>(at_[SteerRow::states][n]);
       float bits = 0;
       float load = 0;
       TONEWISE_ROLLED
-      for (int state = 0, own = static_cast<int>(at[SteerRow::first_bits][n]); state < states; state += levels, ++own) {
+      for (int state = 0, own = static_cast<int>(at_[SteerRow::first_bits][n]); state < states;
+           state += levels, ++own) {
         float weight = 0;
-        for (int level = 0; level < levels; ++level) weight += at.field(state + level, Field::weight)[n];
+        for (int level = 0; level < levels; ++level) weight += at_.field(state + level, Field::weight)[n];
         bits += weight * static_cast<float>(own);
         load += weight * load_of(own, diagonal);
       }
-      mean_bits()[n] = bits / at[SteerRow::partition][n];
-      whole_bits()[n] = bits_of(load / at[SteerRow::partition][n], diagonal);
-      float const power = at[SteerRow::mean_p][n] * static_cast<float>(at[Row::most_power][n]);
-      float const y = at[SteerRow::mean_y][n] * at[SteerRow::y_unit][n];
-      float const excess = diagonal - static_cast<float>(at[Row::self_coupling][n]);
+      mean_bits()[n] = bits / at_[SteerRow::partition][n];
+      whole_bits()[n] = bits_of(load / at_[SteerRow::partition][n], diagonal);
+      float const power = at_[SteerRow::mean_p][n] * static_cast<float>(at_[Row::most_power][n]);
+      float const y = at_[SteerRow::mean_y][n] * at_[SteerRow::y_unit][n];
+      float const excess = diagonal - static_cast<float>(at_[Row::self_coupling][n]);
       float const carried = bits_of(power / (1 + y + excess * power), diagonal);
-      overstated()[n] = static_cast<float>(at[Row::per_bit][n]) * device::greater(whole_bits()[n] - carried, 0.0F);
-      double const most = at[Row::most_y][n];
-      double const least = device::greater(at[Row::least_y][n], deepest_share * most);
+      overstated()[n] = static_cast<float>(at_[Row::per_bit][n]) * device::greater(whole_bits()[n] - carried, 0.0F);
+      double const most = at_[Row::most_y][n];
+      double const least = device::greater(at_[Row::least_y][n], deepest_share * most);
       span()[n] = least < most ? static_cast<float>(device::logarithm(most / least)) : 0;
     });
   }
 
   /// In Gram mode a split of one Y narrows those of all the lines that hear about the same.
   KOKKOS_FUNCTION void share_among_similar_lines() const {
-    float* const score = at[SteerRow::work];
-    at.each_column([&](int m) { score[m] = 0; });
-    for (int n = 0; n < at.lines; ++n) {
+    float* const score = at_[SteerRow::work];
+    at_.each_column([&](int m) { score[m] = 0; });
+    for (int n = 0; n < at_.lines; ++n) {
       if (!(span()[n] > least_span) || overstated()[n] == 0) continue;
       float const per_span = 1 / span()[n];
-      each(at.team, at.rows, [&](int m) {
-        int const i = n * at.width + m;
+      each(at_.team, at_.rows, [&](int m) {
+        int const i = n * at_.width + m;
         auto const apart =
-            static_cast<float>(device::logarithm(at[Matrix::most_ratio][i] / at[Matrix::least_ratio][i]));
+            static_cast<float>(device::logarithm(at_[Matrix::most_ratio][i] / at_[Matrix::least_ratio][i]));
         score[m] += overstated()[n] * device::greater(1 - apart * per_span / similar_span, 0.0F) *
                     device::lesser(span()[m] * per_span, 1.0F);
       });
     }
   }
 
-  Tableau const& at;
+  Tableau const& at_;
 };
 
 }  // namespace tonewise::tone::perron

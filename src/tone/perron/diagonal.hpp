@@ -7,16 +7,16 @@ namespace tonewise::tone::perron {
 /// Chooses the diagonal E that makes K + diag(E) positive definite. The less E is, the tighter the bound.
 class Diagonal {
  public:
-  KOKKOS_FUNCTION explicit Diagonal(Tableau const& tableau) : at(tableau) {}
+  KOKKOS_FUNCTION explicit Diagonal(Tableau const& tableau) : at_(tableau) {}
 
   /// Finds the root's E, and the direction z from which x starts. Returns whether K is nearly a Gram matrix, as it is
   /// when crosstalk goes by shared length alone. E is then about its rows' maxima.
   KOKKOS_FUNCTION bool start() const {
-    float* const largest = at[SteerRow::second_spare];
-    each_in_turn(at.team, at.lines, [&](int n) {
+    float* const largest = at_[SteerRow::second_spare];
+    each_in_turn(at_.team, at_.lines, [&](int n) {
       largest[n] = least;
-      for (int m = 0; m < at.lines; ++m)
-        largest[n] = device::greater(at[SteerMatrix::mean][n * at.width + m], largest[n]);
+      for (int m = 0; m < at_.lines; ++m)
+        largest[n] = device::greater(at_[SteerMatrix::mean][n * at_.width + m], largest[n]);
     });
     find_first_direction(largest);
     // The most is tried first, since it tells at once whether any will do.
@@ -24,15 +24,15 @@ class Diagonal {
     for (int tries = 0; tries <= gram_tries; ++tries) {
       float const excess =
           least_gram_excess + gram_excess_step * static_cast<float>((tries + gram_tries - 1) % gram_tries);
-      at.each_line([&](int n) { at[SteerRow::diagonal][n] = (1 + excess) * largest[n]; });
-      bool const factored = factor_cut(at);
+      at_.each_line([&](int n) { at_[SteerRow::diagonal][n] = (1 + excess) * largest[n]; });
+      bool const factored = factor_cut(at_);
       if (factored && tries > 0) return true;
       if (!factored && tries == 0) break;
     }
-    each(at.team, at.lines * mixing_rank, [&](int i) {
+    each(at_.team, at_.lines * mixing_rank, [&](int i) {
       constexpr unsigned scrambler = 2654435761U;
       unsigned const hash = static_cast<unsigned>(i * i + 1) * scrambler;
-      at[SteerRow::mixing][i] = at[SteerRow::omega][i / mixing_rank] * (static_cast<float>(hash) * 0x1p-32F - 0.5F);
+      at_[SteerRow::mixing][i] = at_[SteerRow::omega][i / mixing_rank] * (static_cast<float>(hash) * 0x1p-32F - 0.5F);
     });
     mix(first_sweeps);
     return false;
@@ -41,13 +41,13 @@ class Diagonal {
   /// Moves E towards the least bound, whose slope in E_n is the variance of h t. The soft bound's moments must be at
   /// this temperature. x is turned into z, which stays about the same under a new factor.
   KOKKOS_FUNCTION void improve(float temperature) const {
-    float* const z = at[SteerRow::work];
-    Dense<float>::solve_upper(at.team, z, at[SteerRow::point], at[SteerMatrix::upper], at.rows, at.width);
-    at.each_line([&](int n) {
-      float const diagonal = at[SteerRow::diagonal][n];
-      float const h = at[SteerRow::h][n];
-      float& omega = at[SteerRow::omega][n];
-      float const slope = (h * h * device::greater(at[SteerRow::tt][n], 0.0F) * temperature + least_slope) / diagonal;
+    float* const z = at_[SteerRow::work];
+    Dense<float>::solve_upper(at_.team, z, at_[SteerRow::point], at_[SteerMatrix::upper], at_.rows, at_.width);
+    at_.each_line([&](int n) {
+      float const diagonal = at_[SteerRow::diagonal][n];
+      float const h = at_[SteerRow::h][n];
+      float& omega = at_[SteerRow::omega][n];
+      float const slope = (h * h * device::greater(at_[SteerRow::tt][n], 0.0F) * temperature + least_slope) / diagonal;
       omega *= device::square_root(1 - learning + learning * device::lesser(slope / (omega * omega), float{most_rise}));
       z[n] /= device::square_root(diagonal);
     });
@@ -56,26 +56,26 @@ class Diagonal {
 
   /// Raises E until it can be factored, which in the end it can by diagonal dominance.
   KOKKOS_FUNCTION void factor() const {
-    float* const diagonal = at[SteerRow::diagonal];
-    for (float rise = first_excess; !factor_cut(at); rise *= 2) {
-      each_in_turn(at.team, at.lines, [&](int n) {
+    float* const diagonal = at_[SteerRow::diagonal];
+    for (float rise = first_excess; !factor_cut(at_); rise *= 2) {
+      each_in_turn(at_.team, at_.lines, [&](int n) {
         diagonal[n] *= 1 + rise;
         if (rise < most_excess) return;
         diagonal[n] = least;
-        for (int m = 0; m < at.lines; ++m) diagonal[n] += 2 * static_cast<float>(at[Matrix::mean][n * at.width + m]);
+        for (int m = 0; m < at_.lines; ++m) diagonal[n] += 2 * static_cast<float>(at_[Matrix::mean][n * at_.width + m]);
       });
     }
-    SoftBound(at).take_factor();
+    SoftBound(at_).take_factor();
   }
 
   /// Sets x = L^T z.
   KOKKOS_FUNCTION void restore_x() const {
-    float* const z = at[SteerRow::work];
-    at.each_column([&](int n) { z[n] = n < at.lines ? z[n] * device::square_root(at[SteerRow::diagonal][n]) : 0; });
-    at.combine(at[SteerRow::spare], z, at[SteerMatrix::lower]);
-    at.each_line([&](int n) {
-      float const x = at[SteerRow::spare][n];
-      at[SteerRow::point][n] = device::magnitude(x) < most_x ? x : 0;
+    float* const z = at_[SteerRow::work];
+    at_.each_column([&](int n) { z[n] = n < at_.lines ? z[n] * device::square_root(at_[SteerRow::diagonal][n]) : 0; });
+    at_.combine(at_[SteerRow::spare], z, at_[SteerMatrix::lower]);
+    at_.each_line([&](int n) {
+      float const x = at_[SteerRow::spare][n];
+      at_[SteerRow::point][n] = device::magnitude(x) < most_x ? x : 0;
     });
   }
 
@@ -105,14 +105,14 @@ class Diagonal {
   KOKKOS_FUNCTION void find_first_direction(float const* largest) const {
     constexpr int rounds = 8;
     constexpr float least_weight = 1e-6F;
-    float* const z = at[SteerRow::work];
-    at.each_line([&](int n) { z[n] = 1 / device::square_root(largest[n] * static_cast<float>(at.lines)); });
+    float* const z = at_[SteerRow::work];
+    at_.each_line([&](int n) { z[n] = 1 / device::square_root(largest[n] * static_cast<float>(at_.lines)); });
     for (int round = 0; round < rounds; ++round) {
-      at.combine(at[SteerRow::spare], z, at[SteerMatrix::mean]);
-      at.each_line([&](int n) {
-        float const weight = static_cast<float>(at[Row::per_bit][n]) + least_weight;
-        z[n] = device::square_root(z[n] * weight / (at[SteerRow::spare][n] + largest[n] * z[n]));
-        at[SteerRow::omega][n] = z[n];
+      at_.combine(at_[SteerRow::spare], z, at_[SteerMatrix::mean]);
+      at_.each_line([&](int n) {
+        float const weight = static_cast<float>(at_[Row::per_bit][n]) + least_weight;
+        z[n] = device::square_root(z[n] * weight / (at_[SteerRow::spare][n] + largest[n] * z[n]));
+        at_[SteerRow::omega][n] = z[n];
       });
     }
   }
@@ -120,21 +120,21 @@ class Diagonal {
   /// The least sum of omega^2 E, by the mixing method (Wang, Chang and Kolter, 2017) on the dual semidefinite program.
   KOKKOS_FUNCTION void mix(int sweeps) const {
     using Short = Dense<float, (device::pack_lanes<float> < mixing_rank ? device::pack_lanes<float> : mixing_rank)>;
-    float* const vectors = at[SteerRow::mixing];
-    float* const pull = at[SteerRow::spare];
+    float* const vectors = at_[SteerRow::mixing];
+    float* const pull = at_[SteerRow::spare];
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      for (int n = 0; n < at.lines; ++n) {
-        Short::combine(at.team, pull, at[SteerMatrix::mean] + n * at.width, vectors, at.rows, mixing_rank);
+      for (int n = 0; n < at_.lines; ++n) {
+        Short::combine(at_.team, pull, at_[SteerMatrix::mean] + n * at_.width, vectors, at_.rows, mixing_rank);
         float square = 0;
         for (int i = 0; i < mixing_rank; ++i) square += pull[i] * pull[i];
-        float const diagonal = device::greater(device::square_root(square) / at[SteerRow::omega][n], float{least});
-        if (at.team.lane() == 0) at[SteerRow::diagonal][n] = (1 + first_excess) * diagonal;
-        each(at.team, mixing_rank, [&](int i) { vectors[n * mixing_rank + i] = pull[i] * (-1 / diagonal); });
+        float const diagonal = device::greater(device::square_root(square) / at_[SteerRow::omega][n], float{least});
+        if (at_.team.lane() == 0) at_[SteerRow::diagonal][n] = (1 + first_excess) * diagonal;
+        each(at_.team, mixing_rank, [&](int i) { vectors[n * mixing_rank + i] = pull[i] * (-1 / diagonal); });
       }
     }
   }
 
-  Tableau const& at;
+  Tableau const& at_;
 };
 
 }  // namespace tonewise::tone::perron

@@ -17,40 +17,42 @@ class SoftBound {
     double hard;  ///< With plain maxima over the grid, which is a little under the bound itself.
   };
 
-  KOKKOS_FUNCTION explicit SoftBound(Tableau const& tableau) : at(tableau) {}
+  KOKKOS_FUNCTION explicit SoftBound(Tableau const& tableau) : at_(tableau) {}
 
   /// Scales A for the node's ranges.
   KOKKOS_FUNCTION void set_units() const {
-    double* const per_y = at[Row::spare];
-    at.each_column([&](int n) {
+    double* const per_y = at_[Row::spare];
+    at_.each_column([&](int n) {
       double const unit =
-          device::lesser(device::greater(at[Row::most_y][n], double{least_y_unit}), double{most_y_unit});
-      at[SteerRow::y_unit][n] = static_cast<float>(unit);
+          device::lesser(device::greater(at_[Row::most_y][n], double{least_y_unit}), double{most_y_unit});
+      at_[SteerRow::y_unit][n] = static_cast<float>(unit);
       per_y[n] = 1 / unit;
     });
-    double const* const power = at[Row::most_power];
-    at.each_pair([&](int n, int m, int i) {
-      at[SteerMatrix::coupling][i] = tamed(at[Matrix::coupling][i] * power[m] * per_y[n]);
-      at[SteerMatrix::coupling_transposed][i] = tamed(at[Matrix::coupling_transposed][i] * power[n] * per_y[m]);
+    double const* const power = at_[Row::most_power];
+    at_.each_pair([&](int n, int m, int i) {
+      at_[SteerMatrix::coupling][i] = tamed(at_[Matrix::coupling][i] * power[m] * per_y[n]);
+      at_[SteerMatrix::coupling_transposed][i] = tamed(at_[Matrix::coupling_transposed][i] * power[n] * per_y[m]);
     });
   }
 
   /// Scales the rows of L to unit length.
   KOKKOS_FUNCTION void take_factor() const {
-    float* const scale = at[SteerRow::spare];
-    at.each_column([&](int n) { scale[n] = n < at.lines ? 1 / device::square_root(at[SteerRow::diagonal][n]) : 0; });
-    at.each_pair([&](int /*n*/, int m, int i) { at[SteerMatrix::upper][i] = tamed(at[Matrix::factor][i] * scale[m]); });
-    each(at.team, at.rows - at.lines, [&](int i) { at[SteerMatrix::upper][(at.lines + i) * (at.width + 1)] = 1; });
-    at.transpose(at[SteerMatrix::lower], at[SteerMatrix::upper]);
+    float* const scale = at_[SteerRow::spare];
+    at_.each_column([&](int n) { scale[n] = n < at_.lines ? 1 / device::square_root(at_[SteerRow::diagonal][n]) : 0; });
+    at_.each_pair(
+        [&](int /*n*/, int m, int i) { at_[SteerMatrix::upper][i] = tamed(at_[Matrix::factor][i] * scale[m]); });
+    each(at_.team, at_.rows - at_.lines,
+         [&](int i) { at_[SteerMatrix::upper][(at_.lines + i) * (at_.width + 1)] = 1; });
+    at_.transpose(at_[SteerMatrix::lower], at_[SteerMatrix::upper]);
   }
 
   /// Lists each line's states, from its fewest bits up.
   KOKKOS_FUNCTION void make_grid() const {
-    at.each_column([&](int n) {
-      at[SteerRow::first_bits][n] = static_cast<float>(at[Row::least_bits][n]);
-      at[SteerRow::states][n] = static_cast<float>(levels * (1 + at[Row::most_bits][n] - at[Row::least_bits][n]));
+    at_.each_column([&](int n) {
+      at_[SteerRow::first_bits][n] = static_cast<float>(at_[Row::least_bits][n]);
+      at_[SteerRow::states][n] = static_cast<float>(levels * (1 + at_[Row::most_bits][n] - at_[Row::least_bits][n]));
     });
-    Dense<float>::each_pack(at.team, 0, at.lines, [&](int first) {
+    Dense<float>::each_pack(at_.team, 0, at_.lines, [&](int first) {
       int const states = states_of_pack(first);
       for (int state = 0; state < states; state += levels) {
         TONEWISE_SIMD
@@ -61,15 +63,15 @@ class SoftBound {
 
   /// The value at `point`. It leaves each line's means, covariances and weights behind.
   KOKKOS_FUNCTION Value evaluate(float const* point, float temperature) const {
-    float const* const r = point + at.rows;
-    at.combine(at[SteerRow::h], point, at[SteerMatrix::upper]);
-    at.combine(at[SteerRow::price], r, at[SteerMatrix::coupling]);
-    Dense<float>::each_pack(at.team, 0, at.lines, [&](int n) { soften(n, Lanes::read(r[n]), temperature); });
-    double* const entropy = at[Row::second_spare];
-    each(at.team, at.rows,
-         [&](int n) { entropy[n] = n < at.lines ? device::logarithm(at[SteerRow::partition][n]) : 0; });
-    double const hard = at.sum([&](int n) { return at[SteerRow::peak][n] + point[n] * point[n]; });
-    return {hard + temperature * at.sum([&](int n) { return entropy[n]; }), hard};
+    float const* const r = point + at_.rows;
+    at_.combine(at_[SteerRow::h], point, at_[SteerMatrix::upper]);
+    at_.combine(at_[SteerRow::price], r, at_[SteerMatrix::coupling]);
+    Dense<float>::each_pack(at_.team, 0, at_.lines, [&](int n) { soften(n, Lanes::read(r[n]), temperature); });
+    double* const entropy = at_[Row::second_spare];
+    each(at_.team, at_.rows,
+         [&](int n) { entropy[n] = n < at_.lines ? device::logarithm(at_[SteerRow::partition][n]) : 0; });
+    double const hard = at_.sum([&](int n) { return at_[SteerRow::peak][n] + point[n] * point[n]; });
+    return {hard + temperature * at_.sum([&](int n) { return entropy[n]; }), hard};
   }
 
  private:
@@ -89,27 +91,27 @@ class SoftBound {
 
   KOKKOS_FORCEINLINE_FUNCTION int states_of_pack(int first) const {
     float most = 0;
-    for (int i = 0; i < device::pack_lanes<float>; ++i) most = device::greater(at[SteerRow::states][first + i], most);
+    for (int i = 0; i < device::pack_lanes<float>; ++i) most = device::greater(at_[SteerRow::states][first + i], most);
     return static_cast<int>(most);
   }
 
   /// The levels are geometric in Y + shift, to which t is inversely related. A line that is off needs only the ends.
   KOKKOS_FORCEINLINE_FUNCTION void make_levels(int n, int first_state) const {
-    int const wanted = static_cast<int>(at[SteerRow::first_bits][n]) + first_state / levels;
+    int const wanted = static_cast<int>(at_[SteerRow::first_bits][n]) + first_state / levels;
     int const bits = device::lesser(wanted, int{most_bits});
-    LineState const state(at, n, bits);
-    bool const possible = (wanted <= at[Row::most_bits][n]) & state.possible() & (n < at.lines);
+    LineState const state(at_, n, bits);
+    bool const possible = (wanted <= at_[Row::most_bits][n]) & state.possible() & (n < at_.lines);
     auto const sigma = static_cast<float>(state.sigma);
-    float const diagonal = at[SteerRow::diagonal][n];
-    float const excess = (diagonal - static_cast<float>(at[Row::self_coupling][n])) * sigma;
+    float const diagonal = at_[SteerRow::diagonal][n];
+    float const excess = (diagonal - static_cast<float>(at_[Row::self_coupling][n])) * sigma;
     float const shift = excess / (1 + excess);
     auto const least = static_cast<float>(state.least_y);
     auto const most = static_cast<float>(device::lesser(state.most_y, double{most_y_unit}));
     float const ratio = device::square_root(device::square_root((most + shift) / (least + shift)));
-    float const per_y = 1 / at[SteerRow::y_unit][n];
-    float const per_power = 1 / static_cast<float>(at[Row::most_power][n]);
-    auto const reward = static_cast<float>(at[Row::per_bit][n] * bits);
-    auto const per_watt = static_cast<float>(at[Row::per_watt][n]);
+    float const per_y = 1 / at_[SteerRow::y_unit][n];
+    float const per_power = 1 / static_cast<float>(at_[Row::most_power][n]);
+    auto const reward = static_cast<float>(at_[Row::per_bit][n] * bits);
+    auto const per_watt = static_cast<float>(at_[Row::per_watt][n]);
     bool const on = possible & (bits > 0);
     float shifted = least + shift;
     TONEWISE_UNROLL
@@ -118,10 +120,10 @@ class SoftBound {
       float const y = level == 0 ? least : (level == levels - 1 ? most : shifted - shift);
       float const power = sigma * (1 + y);
       int const index = first_state + level;
-      at.field(index, Field::base)[n] = on | (possible & end) ? reward - per_watt * power : impossible;
-      at.field(index, Field::power)[n] = on ? power * per_power : 0;
-      at.field(index, Field::y)[n] = on | (possible & end) ? y * per_y : 0;
-      at.field(index, Field::t)[n] = on ? diagonal * power / (shifted * (1 + excess)) : 0;
+      at_.field(index, Field::base)[n] = on | (possible & end) ? reward - per_watt * power : impossible;
+      at_.field(index, Field::power)[n] = on ? power * per_power : 0;
+      at_.field(index, Field::y)[n] = on | (possible & end) ? y * per_y : 0;
+      at_.field(index, Field::t)[n] = on ? diagonal * power / (shifted * (1 + excess)) : 0;
     }
   }
 
@@ -137,13 +139,13 @@ class SoftBound {
 
   KOKKOS_FORCEINLINE_FUNCTION void soften(int n, Values r, float temperature) const {
     Values const zero{};
-    Values const h = device::greater(Lanes::read(at[SteerRow::h][n]), zero);
-    Values const price = Lanes::read(at[SteerRow::price][n]);
+    Values const h = device::greater(Lanes::read(at_[SteerRow::h][n]), zero);
+    Values const price = Lanes::read(at_[SteerRow::price][n]);
     int const states = states_of_pack(n);
-    int const width = at.width;
+    int const width = at_.width;
     int const stride = static_cast<int>(Field::count) * width;
     auto const entry = [width](float* state, Field which) -> float& { return state[static_cast<int>(which) * width]; };
-    float* const begin = at.field(0, Field::base) + n;
+    float* const begin = at_.field(0, Field::base) + n;
     float* const end = begin + states * stride;
     Values peak = zero + impossible;
     TONEWISE_ROLLED
@@ -175,7 +177,7 @@ class SoftBound {
       tt += weight * own_t * own_t;
     }
     Values const share = 1 / partition;
-    auto const put = [&](SteerRow row, Values values) { Lanes::write(at[row][n], values); };
+    auto const put = [&](SteerRow row, Values values) { Lanes::write(at_[row][n], values); };
     auto const covariance = [&](Values both, Values a, Values b) {
       constexpr float negligible = 1e-18F;
       Values const exact = (both - a * b * share) * share * coldness;
@@ -195,7 +197,7 @@ class SoftBound {
     put(SteerRow::tt, covariance(tt, t, t));
   }
 
-  Tableau const& at;
+  Tableau const& at_;
 };
 
 }  // namespace tonewise::tone::perron
