@@ -43,7 +43,7 @@ def families(count: int) -> Iterator[tuple[str, Scenario]]:
     yield "mix", mixed(count, 479)
     yield "dnx", down | OFFSETS
     yield "upx", up | OFFSETS
-    if count == SIZES[0]:
+    if count < SIZES[2]:
         yield "mixx", mixed(count, 479) | OFFSETS
     if count == SIZES[1]:
         offsets = [[dice.gauss(MEAN_OFFSET_DB, SPREAD_DB) for _ in cabinet] for _ in cabinet]
