@@ -2,7 +2,12 @@
 #include <cstdlib>
 #include <map>
 
+#include "device/runtime.hpp"
 #include "fuzz/parsers.hpp"
+
+// The readers ask how much memory is free. The fuzzers are linked without Kokkos, and have no GPU.
+bool tonewise::device::backend_is_gpu() { return false; }
+double tonewise::device::free_gpu_bytes() { return 0; }
 
 /// TONEWISE_FUZZ names the parser.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
