@@ -93,7 +93,7 @@ import threading, tonewise
 lines = [dict(from_m=1000 * (n % 3), to_m=3500 + 37 * n) for n in range(40)]
 threading.Timer(1, print, ["solving"], dict(flush=True)).start()
 try:
-    tonewise.solve({str(SCENARIO)!r}, algorithm="osb", settings=dict(lines=lines))
+    tonewise.solve({str(SCENARIO)!r}, algorithm="osb", tolerance=0, settings=dict(lines=lines))
 except KeyboardInterrupt:
     print(tonewise.solve([[[1]]], 1, 7).objective)
 """

@@ -12,7 +12,8 @@ from conftest import BOUNDS, CASES, COMMAND, ROOT, TWO_LINES, rows_of, settings
 
 # To check an exact search of more lines takes seconds.
 MOST_LINES_TO_VERIFY = 8
-FORTY_LINES = "profile: adsl-down\nsolver: {algorithm: osb}\nlines:\n" + "".join(
+# With no tolerance, only an exact search would end its proof.
+FORTY_LINES = "profile: adsl-down\nsolver: {algorithm: osb, tolerance: 0}\nlines:\n" + "".join(
     f"  - {{from_m: {1000 * (n % 3)}, to_m: {3500 + 37 * n}}}\n" for n in range(40)
 )
 
