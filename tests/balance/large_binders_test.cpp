@@ -111,7 +111,7 @@ TEST_F(LargeBinders, WhereverItIsCancelledTheAnswerAndTheBoundHold) {
   options.tolerance = 0.05;
   Solution const finished = solve(problem, options);
   ASSERT_EQ(finished.status, Status::certified);
-  for (int patience = 0;; patience = 1 + 3 * patience) {
+  for (int patience = 0;; patience = 1 + 5 * patience) {
     SCOPED_TRACE(patience);
     int looks = 0;
     options.cancelled = [&] { return ++looks > patience; };

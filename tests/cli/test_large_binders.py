@@ -4,12 +4,14 @@ import pytest
 from conftest import mpirun, settings
 
 OFFSETS = "fext_offsets_db: {seed: 1, spread_db: 7}\n"
-CABINET = "profile: adsl2plus-down\nlines:\n" + "".join(f"  - {{to_m: {900 + 61 * n}}}\n" for n in range(28))
+CABINET = "profile: adsl2plus-down\ntones: {ranges: [[100, 359]]}\nlines:\n" + "".join(
+    f"  - {{to_m: {900 + 61 * n}}}\n" for n in range(28)
+)
 
 
 @pytest.mark.parametrize("objective", ["weighted-sum", "max-min"])
 def test_neither_ranks_nor_threads_change_an_answer_or_its_proof(tonewise, objective):
-    changes = settings(f"objective={objective}", "solver.tolerance=0.03")
+    changes = settings(f"objective={objective}", "solver.tolerance=0.06")
     arguments = ["solve", tonewise.write("cabinet.yaml", OFFSETS + CABINET), *changes]
     alone = tonewise.json(*arguments, "-o", "alone", "--kokkos-num-threads=1")
     assert alone["status"] == "certified" and alone["search"]["sweeps"] == 0

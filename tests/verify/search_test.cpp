@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "certificate/tolerances.hpp"
+#include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
 #include "verify/whole_step.hpp"
@@ -45,7 +46,9 @@ TEST(VerifySearch, FindsTheEnumeratedMaximumAndNeverProvesLess) {
   }
 }
 
-TEST(VerifySearch, KeepsFeasibleLoadingsWhoseCrosstalkDwarfsTheNoise) {
+using VerifyLoudTones = OnDevice;
+
+TEST_F(VerifyLoudTones, KeepsFeasibleLoadingsWhoseCrosstalkDwarfsTheNoise) {
   for (unsigned seed = 0; seed < rounds(200); ++seed) {
     Trial const trial = loud_trial(seed);
     double const maximum = tone_maximum(trial.problem, 0, trial.prices);

@@ -4,6 +4,7 @@
 
 #include "certificate/evidence.hpp"
 #include "fixtures/cables.hpp"
+#include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
 #include "fuzz/parsers.hpp"
@@ -117,7 +118,9 @@ TEST_F(RivalLinks, ADamagedFileIsReadOrRefusedAndNothingElse) {
   }
 }
 
-TEST(VerifyTrees, AcceptsTheSolversAndNoneOfThemUnderTheEnumeratedMaximum) {
+using VerifyTrees = OnDevice;
+
+TEST_F(VerifyTrees, AcceptsTheSolversAndNoneOfThemUnderTheEnumeratedMaximum) {
   unsigned gram_trees = 0;
   unsigned tight_trees = 0;
   for (unsigned seed = 0; seed < rounds(400); ++seed) {
