@@ -69,13 +69,14 @@ std::array<double, 2> drift_of(tone::Model const& model, tone::Sweep const& swee
   return drift;
 }
 
-}  // namespace
-
+/// One core's time for the groups, if each takes all its nodes.
 double planned_seconds(std::vector<tone::ToneGroup> const& groups) {
   double seconds = 0;
   for (auto const& group : groups) seconds += tone::perron_search_seconds(group.lines, group.nodes);
   return seconds;
 }
+
+}  // namespace
 
 GroupPlanner::GroupPlanner(tone::Model const& model, tone::Sweep const& sweep)
     : most_nodes_(tone::most_perron_nodes(model.lines)) {

@@ -36,7 +36,4 @@ class GroupPlanner {
   std::vector<Outlook> tones_;
 };
 
-/// One core's time for the groups, if each takes all its nodes.
-double planned_seconds(std::vector<tone::ToneGroup> const& groups);
-
 }  // namespace tonewise::balance

@@ -82,13 +82,13 @@ class ContinuousSearch {
 
   /// Rounds down, and adds the bits that pay at prices which are scaled until the budgets are about met.
   void round(std::optional<Answer>& best) {
-    duals.assign(goal_.rows(), 0);
+    duals_.assign(goal_.rows(), 0);
     for (auto const& group : goal_.groups) {
       for (int const n : group) {
         auto const size = static_cast<double>(group.size());
-        duals[goal_.power_row[n]] += last_.per_watt[n] / goal_.usage_per_watt[n] / size;
+        duals_[goal_.power_row[n]] += last_.per_watt[n] / goal_.usage_per_watt[n] / size;
         if (goal_.rate_row[n] != PricedGoal::no_row)
-          duals[goal_.rate_row[n]] += (weights_[n] - goal_.reward_per_bit[n]) / size;
+          duals_[goal_.rate_row[n]] += (weights_[n] - goal_.reward_per_bit[n]) / size;
       }
     }
     std::vector<double> power = spectra_.power_w();
@@ -99,10 +99,10 @@ class ContinuousSearch {
          ++round) {
       if (round > 0) steer_duals(refilled);
       refilled = floor;
-      engine_.improve(goal_.prices(duals), tone::Effort::raise, refilled);
+      engine_.improve(goal_.prices(duals_), tone::Effort::raise, refilled);
     }
     int const effort = goal_.model.lines > most_lines_rounded_twice ? 0 : 1;
-    round_to_limits(engine_, Pool(goal_.model), goal_, duals, refilled, effort, HUGE_VAL, run_, best);
+    round_to_limits(engine_, Pool(goal_.model), goal_, duals_, refilled, effort, HUGE_VAL, run_, best);
   }
 
   /// Whole bits carry less than fractional ones, so lines that fell short aim higher.
@@ -112,8 +112,6 @@ class ContinuousSearch {
       if (missing > 0) aim_[n] += missing + aim_margin * static_cast<double>(goal_.target[n]);
     }
   }
-
-  std::vector<double> duals;
 
  private:
   /// Raises the weights of lines under their aim, and lowers the others'. True if none needs to move.
@@ -136,11 +134,11 @@ class ContinuousSearch {
     for (auto const& group : goal_.groups) {
       int const row = goal_.power_row[group.front()];
       double const spent = usage[row] / goal_.limit[row];
-      if (spent > 1) duals[row] = std::max(duals[row], least_dual_share * goal_.dual_scale[row]);
-      duals[row] *= std::clamp(spent, least_power_factor, most_power_factor);
+      if (spent > 1) duals_[row] = std::max(duals_[row], least_dual_share * goal_.dual_scale[row]);
+      duals_[row] *= std::clamp(spent, least_power_factor, most_power_factor);
       int const rate_row = goal_.rate_row[group.front()];
       if (rate_row != PricedGoal::no_row)
-        duals[rate_row] *=
+        duals_[rate_row] *=
             std::clamp(goal_.limit[rate_row] / std::min(usage[rate_row], -1.0), least_rate_factor, most_rate_factor);
     }
   }
@@ -153,6 +151,7 @@ class ContinuousSearch {
   std::vector<double> weights_;
   std::vector<double> aim_;  ///< The targets for the fractional rates.
   tone::Spectra::Step last_;
+  std::vector<double> duals_;
 };
 
 }  // namespace
