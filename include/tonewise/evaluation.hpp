@@ -31,8 +31,9 @@ struct Evaluation {
   double objective = 0;
   std::vector<LineEvaluation> lines;
   std::vector<int> bits;        ///< Carried, as (tone, line).
-  std::vector<double> power_w;  ///< (tone, line)
+  std::vector<double> power_w;  ///< On the wire, as (tone, line).
   std::vector<Violation> violations;
+  std::vector<double> symbol_power_w{};  ///< Before the precoder, as (tone, line). Without one it equals `power_w`.
 };
 
 }  // namespace tonewise

@@ -36,6 +36,9 @@ struct Problem {
   std::vector<double> noise_w;  ///< (tone, line)
   std::vector<double> mask_w;   ///< Most power (tone, line); infinity or an empty array for no mask.
   Objective objective = Objective::weighted_sum;
+  /// With a precoder P, this is |P|^2 as (tone, wire, line): the watts on each wire for a watt of each line's symbols.
+  /// `gains` are then those of the symbols, and masks and budgets bind the wires. It is empty without a precoder.
+  std::vector<double> wire_gains{};
 };
 
 }  // namespace tonewise

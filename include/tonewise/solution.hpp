@@ -41,7 +41,7 @@ struct Solution {
   std::optional<double> target_share_bound;
   std::vector<LineResult> lines;
   std::vector<int> bits;        ///< (tone, line)
-  std::vector<double> power_w;  ///< (tone, line)
+  std::vector<double> power_w;  ///< On the wire, as (tone, line).
   double solve_s = 0;
   double communication_s = 0;   ///< The part of solve_s spent on other MPI ranks, which only the command uses.
   std::int64_t sweeps = 0;      ///< Exact passes over the tones.
@@ -49,6 +49,7 @@ struct Solution {
   /// Where the objective moves in whole steps: the last step at or under `bound`. `status` then goes by this, and so
   /// does `gap`, unless `bound` itself is within the tolerance.
   std::optional<double> rounded_bound{};
+  std::vector<double> symbol_power_w{};  ///< Before the precoder, as (tone, line). Without one it equals `power_w`.
 };
 
 }  // namespace tonewise

@@ -14,7 +14,14 @@ Solution solve(Problem const& problem, Options const& options = {});
 
 /// What these powers, as (tone, line), carry and which limits they break. Margins are over `bits` if those are given,
 /// and else over the most bits that each tone carries.
+///
+/// The powers are those on the wires. On a tone where a precoder cannot give exactly those, they are taken as limits,
+/// and the precoder is scaled until its worst wire meets its limit.
 Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits = {});
+
+/// The same for the powers of the lines' symbols, before the precoder.
+Evaluation evaluate_symbols(Problem const& problem, std::vector<double> const& symbol_power_w,
+                            std::vector<int> const& bits = {});
 
 /// The same for the least powers that carry `bits`. A tone that no powers can carry is left silent.
 Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits);

@@ -7,6 +7,7 @@
 #include "certificate/tolerances.hpp"
 #include "problem/goal.hpp"
 #include "problem/limits.hpp"
+#include "problem/wires.hpp"
 #include "tone/engine.hpp"
 #include "tonewise/tonewise.hpp"
 
@@ -30,15 +31,13 @@ void check_entries(Problem const& problem, std::vector<T> const& values, char co
   }
 }
 
-}  // namespace
-
-Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits) {
-  validate(problem);
-  check_entries(problem, power_w, "power_w", most_evaluated_w);
+Evaluation evaluate_checked(Problem const& problem, std::vector<double> const& symbol_power_w,
+                            std::vector<int> const& bits) {
   if (!bits.empty()) check_entries(problem, bits, "bits", most_bits);
   int const lines = static_cast<int>(problem.lines.size());
-  std::vector<double> const snr = certificate::effective_snr(problem, power_w);
-  Evaluation result{0, std::vector<LineEvaluation>(lines), std::vector<int>(snr.size()), power_w, {}};
+  std::vector<double> const snr = certificate::effective_snr(problem, symbol_power_w);
+  std::vector<double> const power_w = wire_powers(problem, symbol_power_w);
+  Evaluation result{0, std::vector<LineEvaluation>(lines), std::vector<int>(snr.size()), power_w, {}, symbol_power_w};
   for (std::size_t i = 0; i < snr.size(); ++i) {
     int const n = static_cast<int>(i % lines);
     int const k = static_cast<int>(i / lines);
@@ -70,6 +69,21 @@ Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, 
   return result;
 }
 
+}  // namespace
+
+Evaluation evaluate(Problem const& problem, std::vector<double> const& power_w, std::vector<int> const& bits) {
+  validate(problem);
+  check_entries(problem, power_w, "power_w", most_evaluated_w);
+  return evaluate_checked(problem, symbols_behind(problem, power_w), bits);
+}
+
+Evaluation evaluate_symbols(Problem const& problem, std::vector<double> const& symbol_power_w,
+                            std::vector<int> const& bits) {
+  validate(problem);
+  check_entries(problem, symbol_power_w, "symbol_power_w", most_evaluated_w);
+  return evaluate_checked(problem, symbol_power_w, bits);
+}
+
 Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
   validate(problem);
   check_entries(problem, bits, "bits", most_bits);
@@ -84,8 +98,7 @@ Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
   tone::Engine engine(model, tone::EngineSettings{}, device::Context{});
   Loadings loadings = model.silence();
   std::copy(bits.begin(), bits.end(), loadings.bits.begin());
-  engine.least_powers(loadings, certificate::final_headroom);
-  return evaluate(problem, loadings.power_w, bits);
+  return evaluate_symbols(problem, engine.symbol_powers(loadings, certificate::final_headroom), bits);
 }
 
 }  // namespace tonewise

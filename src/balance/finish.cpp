@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "certificate/tolerances.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -44,10 +45,39 @@ void set_final_powers(tone::Engine& engine, Run& run, Loadings& tones) {
   run.stop = stop;
 }
 
+/// The same behind a precoder. Scaling all of a tone's symbols scales all its wires, and costs no SINR more than that.
+void clip_symbols_to_limits(tone::Model const& model, Claim& claim) {
+  std::vector<double>& symbols = claim.symbol_power_w;
+  claim.tones.power_w = wire_powers(model.problem, symbols);
+  Totals const totals = totals_of(claim.tones);
+  auto const lower_to = [](double& scale, double limit, double power) {
+    if (power > limit * (1 - certificate::final_headroom))
+      scale = std::min(scale, limit / power * (1 - certificate::clipping_margin));
+  };
+  double budget_scale = 1;
+  for (int n = 0; n < model.lines; ++n)
+    lower_to(budget_scale, model.problem.lines[n].power_budget_w, totals.power_w[n]);
+  for (int k = 0; k < model.tones; ++k) {
+    double scale = budget_scale;
+    for (int n = 0; n < model.lines; ++n) lower_to(scale, model.cap_w[model.at(k, n)], claim.tones.power_of(k)[n]);
+    for (int n = 0; n < model.lines; ++n) symbols[model.at(k, n)] *= scale;
+  }
+}
+
+void set_final_symbol_powers(tone::Engine& engine, Claim& claim) {
+  Loadings solved = claim.tones;
+  engine.least_powers(solved, certificate::final_headroom);
+  double const headroom = clear_of_limits(engine.model(), solved) ? certificate::final_headroom : 0;
+  claim.symbol_power_w = engine.symbol_powers(claim.tones, headroom);
+}
+
 }  // namespace
 
 Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run& run) {
-  if (algorithm == Algorithm::static_spectra) {
+  if (engine.model().precoded) {
+    if (algorithm != Algorithm::static_spectra) set_final_symbol_powers(engine, claim);
+    clip_symbols_to_limits(engine.model(), claim);
+  } else if (algorithm == Algorithm::static_spectra) {
     clip_to_limits(engine.model(), claim.tones);
   } else {
     set_final_powers(engine, run, claim.tones);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "certificate/sinr.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise::certificate {
 namespace {
@@ -15,12 +16,13 @@ namespace {
   throw std::logic_error("internal error: the answer failed its final check, and was withheld: " + cause);
 }
 
-void check_constraints(Problem const& problem, Loadings const& tones, Totals const& totals) {
+void check_constraints(Problem const& problem, Claim const& claim, Totals const& totals) {
+  Loadings const& tones = claim.tones;
   std::size_t const lines = problem.lines.size();
   std::vector<double> const& power = tones.power_w;
-  std::vector<int> const carried = bits_carried(problem, power);
+  std::vector<int> const carried = bits_carried(problem, claim.symbol_power_w);
   for (std::size_t i = 0; i < power.size(); ++i) {
-    bool const within_mask = power[i] >= 0 && (problem.mask_w.empty() || power[i] <= problem.mask_w[i]);
+    bool const within_mask = claim.symbol_power_w[i] >= 0 && (problem.mask_w.empty() || power[i] <= problem.mask_w[i]);
     if (!within_mask || tones.bits[i] > carried[i]) {
       withhold(fmt::format("line {} on tone {} has {} W for {} bits", i % lines, i / lines, power[i], tones.bits[i]));
     }
@@ -33,8 +35,11 @@ void check_constraints(Problem const& problem, Loadings const& tones, Totals con
 }  // namespace
 
 Solution final_check(Goal const& goal, Claim claim, double tolerance) {
+  if (!is_precoded(goal.problem)) claim.symbol_power_w = claim.tones.power_w;
+  if (claim.symbol_power_w.size() != claim.tones.power_w.size()) withhold("it has no symbol powers");
+  claim.tones.power_w = wire_powers(goal.problem, claim.symbol_power_w);
   Totals const totals = totals_of(claim.tones);
-  check_constraints(goal.problem, claim.tones, totals);
+  check_constraints(goal.problem, claim, totals);
   Merit const merit = goal.merit(totals);
 
   Solution solution;
@@ -62,6 +67,7 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   }
   solution.bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
   solution.power_w = std::move(claim.tones.power_w);
+  solution.symbol_power_w = std::move(claim.symbol_power_w);
   return solution;
 }
 

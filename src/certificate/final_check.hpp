@@ -13,6 +13,8 @@ struct Claim {
   std::optional<Proof> proof{};  ///< A bound on the objective.
   /// A proof that the lines with a rate price cannot all reach more than `score` of their targets, which is under 1.
   std::optional<Proof> conflict{};
+  /// The powers before the precoder, as (tone, line). A problem without one needs none.
+  std::vector<double> symbol_power_w{};
 };
 
 /// The one way to a Solution's status. It checks every mask, budget and SINR again from the problem's own gains and the

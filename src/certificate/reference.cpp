@@ -32,9 +32,15 @@ std::optional<std::vector<double>> least_powers(Problem const& problem, int tone
     }
   }
   std::vector<double> power(bits.size());
-  for (std::size_t i = 0; i < size; ++i) {
-    power[on[i]] = static_cast<double>(at(i, size) / at(i, i));
-    if (power[on[i]] > std::min(mask_of(problem, first + on[i]), problem.lines[on[i]].power_budget_w)) return {};
+  for (std::size_t n = 0; n < power.size(); ++n) {
+    long double on_wire = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      double const own = on[i] == n ? 1 : 0;
+      double const gain = problem.wire_gains.empty() ? own : problem.wire_gains[(first + n) * bits.size() + on[i]];
+      if (gain > 0) on_wire += gain * at(i, size) / at(i, i);
+    }
+    power[n] = static_cast<double>(on_wire);
+    if (power[n] > std::min(mask_of(problem, first + n), problem.lines[n].power_budget_w)) return {};
   }
   return power;
 }

@@ -6,7 +6,7 @@
 
 namespace tonewise::certificate {
 
-/// The SINR over the gap of each (tone, line), from the problem's own gains and the powers alone.
+/// The SINR over the gap of each (tone, line), from the problem's own gains and the symbols' powers alone.
 std::vector<double> effective_snr(Problem const& problem, std::vector<double> const& power_w);
 
 /// The most bits that this much SINR over the gap carries.

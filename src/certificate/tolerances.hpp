@@ -79,6 +79,20 @@ inline constexpr double clearly_negative = 1e-9;
 /// of the noise, is solved without pivoting from the start.
 inline constexpr double most_pivoted_size = 1e12;
 
+// What the searches assume of a precoder's wires.
+
+/// The price of a watt of symbols is a sum over the wires. The Perron bound lowers it by this, for that sum's rounding.
+inline constexpr double symbol_price_margin = 1e-13;
+
+/// The bound from the wires is raised by this share of the sum of its multipliers, which is the size of the terms that
+/// cancel in it. Each comes from a sum over the lines before it enters another.
+inline constexpr double wire_margin = 1e-12;
+
+/// That bound leaves a wire out if the other lines can put no more than this share of its cap on it, and keeps its
+/// multipliers under the second figure. Both only weaken it, and keep its terms finite.
+inline constexpr double least_leak = 1e-12;
+inline constexpr double most_wire_multiplier = 1e30;
+
 // What the Perron bound assumes. Its powers and interference are in units of each line's noise. A rounding is 1.1e-16,
 // and a sum has at most 256 terms.
 

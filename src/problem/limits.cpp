@@ -47,6 +47,12 @@ void validate(Problem const& problem) {
   check_size(problem.tones, static_cast<std::int64_t>(lines));
   check_length(problem.gains, "gains", problem.tones * lines * lines, "tones x lines x lines");
   for (int k = 0; k < problem.tones; ++k) validate_gains(k, lines, &problem.gains[k * lines * lines]);
+  if (!problem.wire_gains.empty())
+    check_length(problem.wire_gains, "wire_gains", problem.gains.size(), "tones x lines x lines");
+  for (std::size_t i = 0; i < problem.wire_gains.size(); ++i) {
+    check_range(problem.wire_gains[i], 0, most_gain,
+                [&] { return fmt::format("wire_gains[{}, {}, {}]", i / lines / lines, i / lines % lines, i % lines); });
+  }
   validate_all_but_gains(problem);
 }
 

@@ -39,7 +39,7 @@ struct Loadings {
   int lines;
   std::vector<int> tone;
   std::vector<Bits> bits;              ///< (item, line)
-  std::vector<double> power_w;         ///< (item, line)
+  std::vector<double> power_w;         ///< On the wire, as (item, line).
   std::vector<std::uint8_t> feasible;  ///< Whether an item's powers exist and are within the caps.
 };
 

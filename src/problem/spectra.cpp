@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "problem/wires.hpp"
 
 namespace tonewise {
 
@@ -24,7 +27,7 @@ std::vector<double> static_spectra(Problem const& problem) {
     }
     for (std::size_t k = 0; k < tones; ++k) power[k * lines + n] = std::min(level, mask(k));
   }
-  return power;
+  return scaled_to_wires(problem, std::move(power));
 }
 
 }  // namespace tonewise

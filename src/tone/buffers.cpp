@@ -67,19 +67,25 @@ int group_count(std::size_t bytes_each) {
 }
 
 /// The workspace's part of a line group's scratch. A group of fixed width has team scratch instead.
-std::size_t scratch_doubles(int rows, std::size_t width) { return width > device::most_fixed_width ? rows * width : 0; }
+std::size_t scratch_doubles(int rows, std::size_t width, EngineSettings const& settings) {
+  return width > device::most_fixed_width || settings.precoded ? rows * width : 0;
+}
 
 }  // namespace
 
-ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines) : width(device::row_width(lines)) {
+ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) : width(device::row_width(lines)) {
   std::size_t const entries = static_cast<std::size_t>(tones) * width;
   crosstalk = plan.declare<double>(entries * lines, device::every_stage);
   for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, device::every_stage);
   prices = plan.declare<double>(2 * width, device::every_stage);
+  if (!settings.precoded) return;
+  wire_gains = plan.declare<double>(entries * lines, device::every_stage);
+  wire_cap = plan.declare<double>(entries, device::every_stage);
+  has_crosstalk = plan.declare<std::uint8_t>(tones, device::every_stage);
 }
 
-ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines)
-    : scratch_rows(2 * lines + spare_rows), capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
+ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
+    : scratch_rows((settings.precoded ? 4 : 2) * lines + spare_rows), capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
   std::size_t const width = device::row_width(lines);
   slots = std::min(capacity, group_count(scratch_rows * width * sizeof(double)));
   if (!device::gpu_shaped) slots = std::min(slots, list_parts_per_thread * device::thread_count());
@@ -88,13 +94,14 @@ ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines)
   bits = plan.declare<Bits>(entries, list_stage);
   numbers = plan.declare<double>(2 * entries, list_stage);
   feasible = plan.declare<std::uint8_t>(capacity, list_stage);
-  scratch = plan.declare<double>(scratch_doubles(scratch_rows, width) * slots, list_stage);
+  scratch = plan.declare<double>(scratch_doubles(scratch_rows, width, settings) * slots, list_stage);
 }
 
 BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std::vector<Line> const& lines,
                                EngineSettings const& settings)
     : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
   if (!settings.has(Kernels::bounded)) return;
+  if (settings.precoded) scratch_rows += wire_search_rows(static_cast<int>(lines.size()));
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
   std::size_t const width = device::row_width(static_cast<int>(lines.size()));
@@ -111,7 +118,7 @@ BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std:
   log_snr = plan.declare<double>(most_bits + 1, bounded_stage);
   twins = plan.declare<TwinOrder>(lines.size(), bounded_stage);
   worker_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
-  scratch = plan.declare<double>(count * scratch_doubles(scratch_rows, width), bounded_stage);
+  scratch = plan.declare<double>(count * scratch_doubles(scratch_rows, width, settings), bounded_stage);
   transit = plan.declare<double>(count * (1 + 4 * width), bounded_stage);
   bounds = plan.declare<double>(count * depth, bounded_stage);
   ranges = plan.declare<Bits>(count * depth * 2 * width, bounded_stage);
@@ -192,8 +199,8 @@ BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int l
 
 Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const& settings)
     : plan(settings.share_storage),
-      model(plan, tones, static_cast<int>(lines.size())),
-      list(plan, tones, static_cast<int>(lines.size())),
+      model(plan, tones, static_cast<int>(lines.size()), settings),
+      list(plan, tones, static_cast<int>(lines.size()), settings),
       bounded(plan, tones, lines, settings),
       exhaustive(plan, tones, lines, settings),
       perron(plan, tones, static_cast<int>(lines.size()), settings),

@@ -21,17 +21,21 @@ struct Search;
 /// The rows of scratch that a line group may take beside its matrices, if its width is not a constant.
 inline constexpr int spare_rows = 40;
 
+/// What the bounded search takes beyond that with a precoder, for the wires and their bound.
+constexpr int wire_search_rows(int lines) { return 3 * lines + 4 * (most_bits + 1) + spare_rows / 2; }
+
 /// The model and the prices, alive throughout. Rows are padded to `width`.
 struct ModelBuffers {
-  ModelBuffers(device::WorkspacePlan& plan, int tones, int lines);
+  ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
   int width;
-  device::Buffer<double> crosstalk, noise, cap, top_bits, prices;
+  device::Buffer<double> crosstalk, noise, cap, top_bits, prices, wire_gains, wire_cap;
+  device::Buffer<std::uint8_t> has_crosstalk;
 };
 
 /// Kernels over a list of loadings: `slots` work items, each with its scratch, take `capacity` loadings a launch.
 struct ListBuffers {
-  ListBuffers(device::WorkspacePlan& plan, int tones, int lines);
+  ListBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
 
   int scratch_rows, slots, capacity;
   device::Buffer<int> tone;

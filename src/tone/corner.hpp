@@ -2,6 +2,7 @@
 
 #include "device/lanes/line_group.hpp"
 #include "tone/device_model.hpp"
+#include "tone/wires.hpp"
 
 namespace tonewise::tone {
 
@@ -10,7 +11,9 @@ namespace tonewise::tone {
 /// With S = diag(2^bits - 1) it holds W = G (I - S G)^-1 and its border, so moving a line is one rank-one update.
 /// While lines only rise, every term of every sum is positive, so each entry is accurate however widely the gains
 /// range. I - S G is a Z-matrix, so the powers exist exactly when all these updates' pivots are positive.
-template <class Group>
+///
+/// With a precoder the powers are those of the symbols, and `wires` has what they put on the wires.
+template <class Group, bool Precoded = false>
 class Corner {
   using Row = typename Group::Row;
 
@@ -26,23 +29,25 @@ class Corner {
         interference(scratch),
         price(scratch),
         self_coupling(scratch),
+        wires(group, scratch),
         matrix_(scratch.take(group.lines())),
         pivot_row_(scratch),
         pivot_column_(scratch) {}
 
   /// Goes to silence on this tone.
   KOKKOS_FUNCTION void reset(ToneData const& tone) {
+    if constexpr (Precoded) wires.reset(tone, per_watt);
     copy_matrix(tone.crosstalk);
     group.each([&](int n) {
       cap[n] = tone.cap[n];
       top_bits[n] = tone.top_bits[n];
       per_bit[n] = tone.per_bit[n];
-      per_watt[n] = tone.per_watt[n];
+      if constexpr (!Precoded) per_watt[n] = tone.per_watt[n];
       bits[n] = 0;
       snr[n] = 0;
       self_coupling[n] = 0;
       interference[n] = tone.noise[n];
-      price[n] = tone.per_watt[n];
+      price[n] = per_watt[n];
       pivot_column_[n] = 0;
     });
     value = 0;
@@ -50,6 +55,7 @@ class Corner {
 
   /// Takes the loading of another corner, which must be on the same tone if this one is to be moved afterwards.
   KOKKOS_FUNCTION void assign(Corner const& other) {
+    if constexpr (Precoded) wires.assign(other.wires);
     copy_matrix(other.matrix_);
     group.each([&](int n) {
       bits[n] = other.bits[n];
@@ -71,18 +77,19 @@ class Corner {
     double const injected = factor * group.broadcast(interference, line);
     double const own_price = group.broadcast(price, line);
     value += group.broadcast(per_bit, line) * (to_bits - group.broadcast(bits, line)) - own_price * injected;
-    double const* const source = row(line);
-    group.each([&](int m) { pivot_row_[m] = factor * source[m]; });
-    group.load_column(matrix_, line, pivot_column_);
-    for (int n = 0; n < group.lines(); ++n) {
-      double* const target = matrix_ + n * group.width();
-      double const coupling = group.broadcast(pivot_column_, n);
-      group.each([&](int m) { target[m] += coupling * pivot_row_[m]; });
+    if (wires.has_crosstalk) {
+      double const* const source = row(line);
+      group.each([&](int m) { pivot_row_[m] = factor * source[m]; });
+      group.load_column(matrix_, line, pivot_column_);
+      group.add_outer_product(pivot_column_, pivot_row_, matrix_);
+      group.each([&](int n) {
+        interference[n] += pivot_column_[n] * injected;
+        price[n] += own_price * pivot_row_[n];
+        self_coupling[n] += pivot_column_[n] * pivot_row_[n];
+      });
     }
+    if constexpr (Precoded) wires.move(line, injected, pivot_row_);
     group.each([&](int n) {
-      interference[n] += pivot_column_[n] * injected;
-      price[n] += own_price * pivot_row_[n];
-      self_coupling[n] += pivot_column_[n] * pivot_row_[n];
       bits[n] = n == line ? to_bits : bits[n];
       snr[n] = n == line ? to_snr : snr[n];
     });
@@ -101,10 +108,21 @@ class Corner {
   }
 
   KOKKOS_FUNCTION bool within_caps() const {
+    if constexpr (Precoded) {
+      if (!wires.within_caps()) return false;
+    }
     return !group.any([&](int n) { return power(n) > cap[n]; }) && value > -device::infinity;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double power(int n) const { return snr[n] * interference[n]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION double wire_power(int n) const {
+    if constexpr (Precoded) {
+      return wires.power[n];
+    } else {
+      return power(n);
+    }
+  }
 
   /// A row of W: the interference at `receiver` for a watt from each transmitter, once the lines that are on have
   /// raised their powers to make up for it.
@@ -117,13 +135,11 @@ class Corner {
   Row price;          ///< The price of a watt on each line, with that of what the other lines then have to add.
   Row self_coupling;  ///< The diagonal of W: how much of a line's power comes back to it as crosstalk.
   double value = 0;   ///< The Lagrangian.
+  std::conditional_t<Precoded, Wires<Group>, NoWires> wires;
 
  private:
   KOKKOS_FUNCTION void copy_matrix(double const* from) {
-    for (int n = 0; n < group.lines(); ++n) {
-      Index const start = n * group.width();
-      group.each([&](int m) { matrix_[start + m] = from[start + m]; });
-    }
+    if (wires.has_crosstalk) group.copy_matrix(from, matrix_);
   }
 
   double* matrix_;

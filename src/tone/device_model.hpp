@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "certificate/tolerances.hpp"
 #include "device/lanes/line_group.hpp"
 #include "device/workspace.hpp"
 #include "tone/buffers.hpp"
@@ -18,7 +19,21 @@ struct ToneData {
   double const* cap;        ///< With its slack.
   double const* top_bits;
   double const* per_bit;
-  double const* per_watt;
+  double const* per_watt;  ///< Of the wires.
+
+  // The rest is for a precoder, and null or false without one.
+  double const* wire_gains;  ///< As (wire, line).
+  double const* wire_cap;    ///< With its slack. `cap` is then that of the symbols.
+  bool has_crosstalk;
+
+  /// The price of a watt of one line's symbols, for a single lane.
+  KOKKOS_FUNCTION double symbol_price(int line, int width) const {
+    if (wire_gains == nullptr) return per_watt[line];
+    double price = 0;
+    TONEWISE_ROLLED
+    for (int wire = 0; wire < lines; ++wire) price += per_watt[wire] * wire_gains[wire * width + line];
+    return price * (1 - certificate::symbol_price_margin);
+  }
 };
 
 /// A Model and prices in device memory. Lines that cannot carry a bit on a tone look like the padding of its rows:
@@ -29,10 +44,23 @@ struct DeviceModel {
   int width;
   device::Array<double> crosstalk, noise, cap, top_bits;
   device::Array<double> prices;  ///< A row for the bits, and then one for the watts.
+  device::Array<double> wire_gains, wire_cap;  ///< These two and the next are empty without a precoder.
+  device::Array<std::uint8_t> has_crosstalk;
+
+  KOKKOS_FUNCTION bool precoded() const { return wire_cap.size() > 0; }
 
   KOKKOS_FUNCTION ToneData operator[](Index tone) const {
     Index const row = tone * width;
-    return {lines, &crosstalk(row * lines), &noise(row), &cap(row), &top_bits(row), &prices(0), &prices(width)};
+    return {lines,
+            &crosstalk(row * lines),
+            &noise(row),
+            &cap(row),
+            &top_bits(row),
+            &prices(0),
+            &prices(width),
+            precoded() ? &wire_gains(row * lines) : nullptr,
+            precoded() ? &wire_cap(row) : nullptr,
+            precoded() && has_crosstalk(tone) != 0};
   }
 };
 
@@ -55,6 +83,14 @@ struct GroupScratch {
 /// Only the kernels for the narrowest rows are ever run for several small binders at once.
 constexpr device::Merging merging_for(int width) {
   return width == 4 || width == 8 ? device::Merging::allowed : device::Merging::never;
+}
+
+/// Calls `body` with the width of the kernels for this model, and whether they are for a precoder, both as constants.
+/// A precoder's are compiled for only one width.
+template <class Body>
+void dispatch_kernels(DeviceModel const& model, Body const& body) {
+  if (model.precoded()) return body(std::integral_constant<int, device::any_size>{}, std::true_type{});
+  device::dispatch_width(model.width, [&](auto width) { body(width, std::false_type{}); });
 }
 
 struct Engine::State {

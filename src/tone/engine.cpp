@@ -31,25 +31,51 @@ void normalise_crosstalk(Model const& model, int tone, int width, double* rows) 
     for (int m = 0; m < model.lines; ++m) {
       if (m == n || model.top_bits[model.at(tone, m)] == 0) continue;
       double const ceiling =
-          certificate::crosstalk_ceiling * model.cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
+          certificate::crosstalk_ceiling * model.symbol_cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
       rows[n * width + m] = std::min(scale * model.gain(tone, n, m), ceiling);
     }
+  }
+}
+
+void copy_wire_gains(Model const& model, int tone, int width, double* rows) {
+  for (int wire = 0; wire < model.lines; ++wire) {
+    for (int n = 0; n < model.lines; ++n)
+      rows[wire * width + n] = model.top_bits[model.at(tone, n)] > 0 ? model.wire_gain(tone, wire, n) : 0;
   }
 }
 
 /// The gains go in pieces of about this many, so that the host never holds a second copy of them all.
 constexpr std::size_t gains_per_copy = 65536;
 
-void upload_crosstalk(device::Queue& queue, Model const& model, DeviceModel const& to) {
-  std::size_t const tone_size = static_cast<std::size_t>(model.lines) * to.width;
+void upload_matrices(device::Queue& queue, Model const& model, int width, device::Array<double> const& to,
+                     void (*fill)(Model const&, int, int, double*)) {
+  std::size_t const tone_size = static_cast<std::size_t>(model.lines) * width;
   int const step = static_cast<int>(std::max<std::size_t>(1, gains_per_copy / tone_size));
   std::vector<double> piece;
   for (int first = 0; first < model.tones; first += step) {
     int const count = std::min(step, model.tones - first);
     piece.assign(count * tone_size, 0);
-    for (int k = 0; k < count; ++k) normalise_crosstalk(model, first + k, to.width, &piece[k * tone_size]);
-    queue.upload(device::Array<double>(to.crosstalk.data() + first * tone_size, piece.size()), piece);
+    for (int k = 0; k < count; ++k) fill(model, first + k, width, &piece[k * tone_size]);
+    queue.upload(device::Array<double>(to.data() + first * tone_size, piece.size()), piece);
   }
+}
+
+/// A line that carries no bits still has a wire. One with a cap of 0 leaves no bits to any line that reaches it, and
+/// so can look like padding.
+void upload_wires(device::Queue& queue, Model const& model, DeviceModel const& to) {
+  upload_matrices(queue, model, to.width, to.wire_gains, copy_wire_gains);
+  std::vector<double> caps(to.wire_cap.size(), 1);
+  for (std::size_t i = 0; i < model.cap_w.size(); ++i) {
+    if (model.cap_w[i] > 0)
+      caps[i / model.lines * to.width + i % model.lines] = model.cap_w[i] * (1 + certificate::cap_slack);
+  }
+  queue.upload(to.wire_cap, caps);
+  queue.upload(to.has_crosstalk, model.has_crosstalk);
+}
+
+EngineSettings suited_to(Model const& model, EngineSettings settings) {
+  settings.precoded = model.precoded;
+  return settings;
 }
 
 }  // namespace
@@ -57,7 +83,7 @@ void upload_crosstalk(device::Queue& queue, Model const& model, DeviceModel cons
 Engine::State::State(Model const& source, EngineSettings const& settings, device::Context const& context)
     : ranks(context.ranks),
       queue(device::queue_of(context)),
-      buffers(source.tones, source.problem.lines, settings),
+      buffers(source.tones, source.problem.lines, suited_to(source, settings)),
       workspace(buffers.plan, *queue),
       model{source.tones,
             source.lines,
@@ -66,12 +92,16 @@ Engine::State::State(Model const& source, EngineSettings const& settings, device
             workspace[buffers.model.noise],
             workspace[buffers.model.cap],
             workspace[buffers.model.top_bits],
-            workspace[buffers.model.prices]} {
-  upload_crosstalk(*queue, source, model);
+            workspace[buffers.model.prices],
+            workspace[buffers.model.wire_gains],
+            workspace[buffers.model.wire_cap],
+            workspace[buffers.model.has_crosstalk]} {
   int const width = model.width;
+  upload_matrices(*queue, source, width, model.crosstalk, normalise_crosstalk);
+  if (source.precoded) upload_wires(*queue, source, model);
   upload_padded(*queue, model.noise, source, width, 1, [&](auto i) { return source.noise_w[i]; });
   upload_padded(*queue, model.cap, source, width, 1,
-                [&](auto i) { return source.cap_w[i] * (1 + certificate::cap_slack); });
+                [&](auto i) { return source.symbol_cap_w[i] * (1 + certificate::cap_slack); });
   upload_padded(*queue, model.top_bits, source, width, 0, [&](auto i) { return source.top_bits[i]; });
   set_prices({});
 }

@@ -23,6 +23,7 @@ struct EngineSettings {
   double batch_mb = 0;             ///< For the exhaustive search's work items; 0 leaves it to the back end.
   bool share_storage = true;       ///< Whether kernels that never run together share their memory.
   int most_tree_nodes = 0;         ///< For each Perron search; 0 for as many as it can use.
+  bool precoded = false;           ///< Whether the model has a precoder.
 };
 
 /// What is known about every tone's maximum of the Lagrangian at one set of prices. Searches only tighten it.
@@ -50,6 +51,7 @@ enum class Effort {
   descend,  ///< Move one line at a time until no move gains.
   grow,     ///< The same, one bit at a time, so that from silence all lines rise together.
   raise,    ///< The same, but only ever adding bits.
+  fit,      ///< Only take bits away, until a precoder's wires are within their caps.
   swap,     ///< Then take a bit from each line in turn, and keep that if the others can add more in its place.
   follow,   ///< The same, after a climb towards fractional bits. Those are given in steps of 1 / `guide_steps`.
   kick,     ///< Then force each line in turn up, down and off, and keep it if the others more than make up for it.
@@ -77,11 +79,14 @@ class Engine {
 
   Model const& model() const { return model_; }
 
-  // The next three go through a long list in pieces, if they are given a watch. Once that stops them, the remaining
+  // Those that are given a watch go through a long list in pieces. Once that stops them, the remaining
   // loadings are marked as not feasible.
 
   /// Fills in the least powers, for SINRs of (1 + headroom) times what the bits need.
   void least_powers(Loadings& loadings, double headroom = 0, Watch const& watch = {});
+
+  /// The same powers before the precoder, as (loading, line). They are 0 where a loading is not feasible.
+  std::vector<double> symbol_powers(Loadings loadings, double headroom);
 
   /// Replaces each loading, feasible or not, by a local maximum near it.
   void improve(Prices const& prices, Effort effort, Loadings& loadings, Watch const& watch = {});

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "certificate/tolerances.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise::tone {
 namespace {
@@ -28,6 +29,16 @@ bool interchangeable(Model const& model, int a, int b) {
   return true;
 }
 
+bool lines_hear_each_other(Model const& model, int tone) {
+  Bits const* const top_bits = &model.top_bits[model.at(tone, 0)];
+  for (int n = 0; n < model.lines; ++n) {
+    for (int m = 0; m < model.lines; ++m) {
+      if (m != n && model.gain(tone, n, m) > 0 && top_bits[n] > 0 && top_bits[m] > 0) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Model::Model(Problem const& source)
@@ -36,23 +47,29 @@ Model::Model(Problem const& source)
       lines(static_cast<int>(source.lines.size())),
       noise_w(source.noise_w.size()),
       cap_w(noise_w.size()),
+      symbol_cap_w(noise_w.size()),
       first_bit_w(noise_w.size()),
       top_bits(noise_w.size()),
-      first_twin(lines) {
+      first_twin(lines),
+      precoded(is_precoded(source)),
+      has_crosstalk(tones) {
   for (int k = 0; k < tones; ++k) {
     for (int n = 0; n < lines; ++n) {
       Line const& line = problem.lines[n];
       std::size_t const i = at(k, n);
       double const direct = gain(k, n, n);
       noise_w[i] = direct > 0 ? line.gap * problem.noise_w[i] / direct : HUGE_VAL;
-      cap_w[i] = problem.mask_w.empty() ? line.power_budget_w : std::min(line.power_budget_w, problem.mask_w[i]);
-      double const most_snr = cap_w[i] * (1 + certificate::cap_slack) / noise_w[i];
+      cap_w[i] = wire_cap_w(problem, k, n);
+      symbol_cap_w[i] = tonewise::symbol_cap_w(problem, k, n);
+      double const most_snr = symbol_cap_w[i] * (1 + certificate::cap_slack) / noise_w[i];
       top_bits[i] = static_cast<Bits>(std::min(line.max_bits, std::ilogb(1 + most_snr)));
-      first_bit_w[i] = top_bits[i] > 0 ? noise_w[i] : HUGE_VAL;
+      first_bit_w[i] = top_bits[i] > 0 ? wire_gain(k, n, n) * noise_w[i] : HUGE_VAL;
     }
+    has_crosstalk[k] = !precoded || lines_hear_each_other(*this, k) ? 1 : 0;
   }
   for (int n = 0; n < lines; ++n) {
-    int first = 0;
+    // A precoder's phases leave no two lines alike.
+    int first = precoded ? n : 0;
     while (first < n && !(first_twin[first] == first && interchangeable(*this, first, n))) ++first;
     first_twin[n] = first;
   }

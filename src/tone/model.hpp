@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -22,20 +23,34 @@ struct Model {
     return problem.gains[at(tone, receiver) * lines + transmitter];
   }
 
+  /// The watts on a wire for a watt of a line's symbols.
+  double wire_gain(int tone, int wire, int line) const {
+    if (!precoded) return wire == line ? 1 : 0;
+    return problem.wire_gains[at(tone, wire) * lines + line];
+  }
+
+  /// Whether the lines bear on one another only through a precoder's wires.
+  bool free_of_crosstalk() const { return std::count(has_crosstalk.begin(), has_crosstalk.end(), 1) == 0; }
+
   Loadings silence() const { return Loadings::silent(tones, lines); }
 
   Problem const& problem;
   int tones;
   int lines;
   std::vector<double> noise_w;  ///< Infinite on a dead tone.
-  std::vector<double> cap_w;    ///< The lesser of mask and budget.
+  std::vector<double> cap_w;    ///< Of the wire: the lesser of mask and budget.
+  /// The most that the line's symbols may have with the others silent. Without a precoder it equals `cap_w`.
+  std::vector<double> symbol_cap_w;
 
-  /// The same as `noise_w` where the line can carry a bit, and infinite elsewhere.
+  /// What the line's first bit puts on its own wire without crosstalk, if it can carry one, and infinite otherwise.
   std::vector<double> first_bit_w;
   std::vector<Bits> top_bits;  ///< The most that the line can carry with the others silent.
   /// Twins are lines that can change places and leave the gains, noise and limits as they are. This is each line's
   /// first twin, which may be itself.
   std::vector<int> first_twin;
+  bool precoded;
+  /// Whether any of a tone's lines that can carry a bit hears another. Without a precoder it is taken that they do.
+  std::vector<std::uint8_t> has_crosstalk;
 };
 
 }  // namespace tonewise::tone

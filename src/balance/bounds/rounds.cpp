@@ -60,7 +60,7 @@ void bound_without_crosstalk(tone::Model const& model, tone::Sweep& sweep) {
     double bound = 0;
     for (int n = 0; n < model.lines; ++n) {
       std::size_t const i = model.at(k, n);
-      double bit_cost = sweep.prices.per_watt[n] * model.noise_w[i];
+      double bit_cost = sweep.prices.per_watt[n] * model.first_bit_w[i];
       for (int bit = 0; bit < model.top_bits[i] && bit_cost < sweep.prices.per_bit[n]; ++bit, bit_cost *= 2)
         bound += sweep.prices.per_bit[n] - bit_cost;
     }

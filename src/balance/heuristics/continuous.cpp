@@ -93,7 +93,7 @@ class ContinuousSearch {
     }
     std::vector<double> power = spectra_.power_w();
     for (double& watts : power) watts = std::max(watts, 0.0);
-    Loadings const floor = loadings_carried(goal_.model, std::move(power));
+    Loadings const floor = loadings_carried(goal_.model, power);
     Loadings refilled = floor;
     for (int round = 0; round < refill_rounds && (round == 0 || run_.proceed_until(refill_time_share, "rounding"));
          ++round) {

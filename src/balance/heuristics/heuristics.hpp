@@ -17,7 +17,10 @@ Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, 
 
 Claim flat_spectra(tone::Model const& model);
 
-/// The bits that these (tone, line) powers carry, on those powers.
-Loadings loadings_carried(tone::Model const& model, std::vector<double> power_w);
+/// The bits that these (tone, line) symbol powers carry, on those powers.
+Loadings loadings_carried(tone::Model const& model, std::vector<double> const& symbol_power_w);
+
+/// Takes bits off until every wire is within its mask. The classic methods know only of limits on the symbols.
+void fit_to_wires(tone::Engine& engine, PricedGoal const& goal, Loadings& loadings);
 
 }  // namespace tonewise::balance

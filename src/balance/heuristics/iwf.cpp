@@ -30,7 +30,7 @@ std::vector<double> load_greedily(PricedGoal const& goal, int line, std::vector<
   for (int k = 0; k < model.tones; ++k) {
     std::size_t const i = model.at(k, line);
     most[k] = std::min<int>(model.top_bits[i],
-                            std::ilogb(1 + model.cap_w[i] * (1 + certificate::limit_slack) / interference[k]));
+                            std::ilogb(1 + model.symbol_cap_w[i] * (1 + certificate::limit_slack) / interference[k]));
     first_octave[k] = std::ilogb(interference[k]);
   }
   std::vector<double> power(model.tones);
@@ -95,7 +95,7 @@ Equilibrium find_equilibrium(tone::Engine& engine, PricedGoal const& goal, doubl
     if (calm == 0) rates = now;
   }
   // The earlier lines loaded against crosstalk that has changed since. Where their bits no longer fit, keep what does.
-  engine.least_powers(loadings);
+  fit_to_wires(engine, goal, loadings);
   if (std::count(loadings.feasible.begin(), loadings.feasible.end(), 0) > 0) {
     Loadings const carried = loadings_carried(model, spectra.power_w());
     for (int k = 0; k < model.tones; ++k) {

@@ -5,9 +5,9 @@ namespace tonewise::balance {
 
 Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, Run& run) {
   Loadings loadings = add_balanced_bits(engine, [&](double done) { return run.proceed("adding bits", done); });
-  engine.least_powers(loadings);
+  fit_to_wires(engine, goal, loadings);
   Allocation allocation(std::move(loadings));
-  // This can only take away a bit that fitted by rounding alone.
+  // Without a precoder, this can only take away a bit that fitted by rounding alone.
   shed_bits(engine, goal.prices(goal.first_duals), allocation, run);
   return {std::move(allocation.tones)};
 }

@@ -3,17 +3,27 @@
 #include "balance/heuristics/heuristics.hpp"
 #include "certificate/sinr.hpp"
 #include "problem/spectra.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise::balance {
 
-Loadings loadings_carried(tone::Model const& model, std::vector<double> power_w) {
+Loadings loadings_carried(tone::Model const& model, std::vector<double> const& symbol_power_w) {
   Loadings loadings = model.silence();
-  std::vector<int> const bits = certificate::bits_carried(model.problem, power_w);
+  std::vector<int> const bits = certificate::bits_carried(model.problem, symbol_power_w);
   std::copy(bits.begin(), bits.end(), loadings.bits.begin());
-  loadings.power_w = std::move(power_w);
+  loadings.power_w = wire_powers(model.problem, symbol_power_w);
   return loadings;
 }
 
-Claim flat_spectra(tone::Model const& model) { return {loadings_carried(model, static_spectra(model.problem))}; }
+void fit_to_wires(tone::Engine& engine, PricedGoal const& goal, Loadings& loadings) {
+  if (!goal.model.precoded) return engine.least_powers(loadings);
+  engine.improve(goal.prices(goal.first_duals), tone::Effort::fit, loadings);
+}
+
+Claim flat_spectra(tone::Model const& model) {
+  std::vector<double> symbols = static_spectra(model.problem);
+  Loadings tones = loadings_carried(model, symbols);
+  return {std::move(tones), {}, {}, std::move(symbols)};
+}
 
 }  // namespace tonewise::balance

@@ -27,6 +27,7 @@ struct Offer {
   double merit;
   int tone;
   int line;
+  int wire = line;  ///< The one that the bit is taken for, which behind a precoder may be another line's.
 };
 
 /// Sorts the offers, the best first, and returns their loadings with their powers.
@@ -46,6 +47,7 @@ Loadings solve_offers(tone::Engine& engine, Allocation const& allocation, std::v
 /// A lower limit on the power that one more bit adds to its own line.
 double next_bit_watts(tone::Model const& model, Allocation const& allocation, int k, int n) {
   int const bits = allocation.tones.bits_of(k)[n];
+  if (model.precoded) return std::ldexp(model.first_bit_w[model.at(k, n)], bits);
   double const snr = std::ldexp(1.0, bits) - 1;
   return bits == 0 ? model.noise_w[model.at(k, n)] : allocation.tones.power_of(k)[n] * (snr + 1) / snr;
 }
@@ -64,7 +66,7 @@ bool over_cap(tone::Model const& model, Allocation const& allocation, int k, int
 }
 
 /// Each line keeps the tones on which its watts carry the most, as far as its limits allow. That needs no solve, since
-/// the other lines only hear less.
+/// the other lines only hear less. Behind a precoder every line adds to a wire, so the whole tone goes.
 void switch_off_dearest(tone::Model const& model, Allocation& allocation) {
   Loadings& tones = allocation.tones;
   std::vector<int> order(model.tones);
@@ -75,13 +77,29 @@ void switch_off_dearest(tone::Model const& model, Allocation& allocation) {
     double spent = 0;
     for (int const k : order) {
       if (over_cap(model, allocation, k, n) || !within_budget(model.problem.lines[n], spent + tones.power_of(k)[n])) {
-        tones.bits_of(k)[n] = 0;
-        tones.power_of(k)[n] = 0;
+        int const first = model.precoded ? 0 : n;
+        int const count = model.precoded ? model.lines : 1;
+        std::fill_n(tones.bits_of(k) + first, count, 0);
+        std::fill_n(tones.power_of(k) + first, count, 0);
       }
       spent += tones.power_of(k)[n];
     }
   }
   allocation.totals = totals_of(tones);
+}
+
+/// The line whose last bit puts the most on this wire. If the wire has power, that line has a bit.
+int loudest_on_wire(tone::Model const& model, Bits const* bits, int k, int wire) {
+  if (!model.precoded) return wire;
+  int loudest = wire;
+  double most = -1;
+  for (int n = 0; n < model.lines; ++n) {
+    if (bits[n] == 0) continue;
+    double const power = std::ldexp(model.wire_gain(k, wire, n) * model.noise_w[model.at(k, n)], bits[n]);
+    if (power > most) loudest = n;
+    most = std::max(most, power);
+  }
+  return loudest;
 }
 
 }  // namespace
@@ -104,9 +122,10 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
         if (gains.empty() && watch(0)) gains = engine.bit_gains(prices, allocation.tones, watch);
         if (!patient) return switch_off_dearest(model, allocation);
         // The merit is minus the Lagrangian that is lost, for each share of the budget that is freed.
-        double const merit = (gains[2 * model.at(k, n)] - least_loss) * model.problem.lines[n].power_budget_w /
+        int const line = loudest_on_wire(model, allocation.tones.bits_of(k), k, n);
+        double const merit = (gains[2 * model.at(k, line)] - least_loss) * model.problem.lines[n].power_budget_w /
                              allocation.tones.power_of(k)[n];
-        if (best.line < 0 || merit > best.merit) best = {merit, k, n};
+        if (best.line < 0 || merit > best.merit) best = {merit, k, line, n};
       }
       if (best.line >= 0) offers.push_back(best);
     }
@@ -114,7 +133,7 @@ void shed_bits(tone::Engine& engine, Prices const& prices, Allocation& allocatio
     Loadings const lower = solve_offers(engine, allocation, offers, -1, watch);
     if (!patient) return switch_off_dearest(model, allocation);
     for (int i = 0; i < lower.size(); ++i) {
-      if (too_high(offers[i].tone, offers[i].line)) allocation.set(offers[i].tone, lower.bits_of(i), lower.power_of(i));
+      if (too_high(offers[i].tone, offers[i].wire)) allocation.set(offers[i].tone, lower.bits_of(i), lower.power_of(i));
     }
     // The totals are summed afresh, since taking large powers from them leaves rounding behind.
     allocation.totals = totals_of(allocation.tones);
@@ -148,7 +167,8 @@ void fill_bits(tone::Engine& engine, PricedGoal const& goal, Prices const& price
     Loadings const higher = solve_offers(engine, allocation, offers, 1, watch);
     Loadings changed(model.lines);
     for (int i = 0; i < higher.size(); ++i) {
-      auto const [merit, k, line] = offers[i];
+      int const k = offers[i].tone;
+      int const line = offers[i].line;
       if (need_of(goal, totals, level, line) == Need::none) continue;
       bool affordable = higher.feasible[i] != 0 && within_caps(model, k, higher.power_of(i));
       for (int n = 0; n < model.lines && affordable; ++n) {

@@ -131,6 +131,31 @@ class LineGroup {
     team_.barrier();  // ...and must not write it again until every lane has read its entry.
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void copy_matrix(double const* from, double* to) const {
+    for (int n = 0; n < lines_; ++n) {
+      Index const start = n * width();
+      each([&](int m) { to[start + m] = from[start + m]; });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_outer_product(Row const& column, Row const& row, double* matrix) const {
+    for (int n = 0; n < lines_; ++n) {
+      double* const target = matrix + n * width();
+      double const factor = broadcast(column, n);
+      each([&](int m) { target[m] += factor * row[m]; });
+    }
+  }
+
+  /// Sets `most` to the largest entries among the matrix's rows, each times its line's weight, or to 0 if that is more.
+  KOKKOS_FORCEINLINE_FUNCTION void max_of_rows(double const* matrix, Row const& weights, Row& most) const {
+    each([&](int n) { most[n] = 0; });
+    for (int j = 0; j < lines_; ++j) {
+      double const* const row = matrix + j * width();
+      double const weight = broadcast(weights, j);
+      each([&](int n) { most[n] = greater(most[n], weight * row[n]); });
+    }
+  }
+
   /// Adds to `total` each line's row of the matrix times that line's weight.
   KOKKOS_FORCEINLINE_FUNCTION void add_rows(double const* matrix, Row const& weights, Row& total) const {
 #ifdef TONEWISE_GPU_SHAPE

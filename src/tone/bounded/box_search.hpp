@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tone/bounded/separable_bound.hpp"
+#include "tone/bounded/wire_bound.hpp"
 
 namespace tonewise::tone {
 
@@ -21,7 +22,7 @@ struct Split {
 
 /// The work at one node of a tone's branch and bound: it scores the box's corner, shrinks the box, bounds it, and
 /// chooses a split. docs/method.md has the same steps.
-template <class Group>
+template <class Group, bool Precoded>
 class BoxSearch {
   using Row = typename Group::Row;
 
@@ -41,6 +42,7 @@ class BoxSearch {
         gain_(scratch),
         first_(scratch),
         last_(scratch),
+        wire_bound_(group, scratch),
         separable_(group, tone, log_snr, scratch) {
     corner_.reset(tone_);
   }
@@ -54,10 +56,17 @@ class BoxSearch {
     lower_bound_to(corner_.value + cut_to_solo_optima());
     if (beaten(bound) || !order_twins() || is_point()) return Outcome::closed;
     bool const has_multipliers = !(group().broadcast(box.nu, 0) < 0);
+    if constexpr (Precoded) {
+      if (!tone_.has_crosstalk) return examine_wires(has_multipliers);
+    }
     double const separable = separable_.evaluate(corner_, box, has_multipliers ? warm_iterations : cold_iterations);
     lower_bound_to(separable);
     if (beaten(bound)) return Outcome::closed;
     if (!(separable < device::infinity)) return split_largest_gain();
+    if constexpr (Precoded) {
+      double const wired = wire_bound_.evaluate(corner_, box, wire_bound_.kept, best + allowance, mixed_wire_iterations);
+      if (wired < separable) return follow_wires(wired);
+    }
     trim(separable - best - allowance);
     return is_point() ? Outcome::again : split_loosest();
   }
@@ -73,6 +82,11 @@ class BoxSearch {
   /// The steps that improve the bound's multipliers, from nothing and from those of the box's parent.
   static constexpr int cold_iterations = 24;
   static constexpr int warm_iterations = 4;
+
+  /// The same for the wires' bound, and where crosstalk leaves a box no room to keep that bound's multipliers.
+  static constexpr int cold_wire_iterations = 60;
+  static constexpr int warm_wire_iterations = 12;
+  static constexpr int mixed_wire_iterations = 12;
 
   KOKKOS_FUNCTION void lower_bound_to(double value) { bound = device::lesser(value, bound); }
 
@@ -121,6 +135,8 @@ class BoxSearch {
       gain_[n] = 0;
       last_[n] = box.lo[n];
     });
+    Row& strain = first_;
+    if constexpr (Precoded) corner_.wires.find_strain(strain);
     for (int more = 1; more <= widest; ++more) {
       double const growth = snr_for(more);
       group().each([&](int n) {
@@ -128,7 +144,8 @@ class BoxSearch {
         double const step = (corner_.snr[n] + 1) * growth;
         double const pivot = 1 - step * corner_.self_coupling[n];
         double const gain = corner_.per_bit[n] * more - corner_.price[n] * corner_.interference[n] * step / pivot;
-        bool const fits = (corner_.snr[n] + step) * corner_.interference[n] <= corner_.cap[n] * pivot;
+        bool fits = (corner_.snr[n] + step) * corner_.interference[n] <= corner_.cap[n] * pivot;
+        if constexpr (Precoded) fits &= corner_.interference[n] * step * strain[n] <= pivot;
         bool const better = fits & (bits <= box.hi[n]) & (gain > gain_[n]);
         gain_[n] = better ? gain : gain_[n];
         last_[n] = better ? bits : last_[n];
@@ -157,6 +174,48 @@ class BoxSearch {
       box.lo[n] = first_[n];
       box.hi[n] = last_[n];
     });
+  }
+
+  /// Without crosstalk the wires' bound is the only one, and the box keeps its multipliers.
+  KOKKOS_FUNCTION Outcome examine_wires(bool has_multipliers) {
+    int const iterations = has_multipliers ? warm_wire_iterations : cold_wire_iterations;
+    return follow_wires(wire_bound_.evaluate(corner_, box, box.nu, best + allowance, iterations));
+  }
+
+  /// Closes, trims or splits the box by the wires' bound.
+  KOKKOS_FUNCTION Outcome follow_wires(double wired) {
+    lower_bound_to(wired);
+    if (beaten(bound)) return Outcome::closed;
+    double const lead = device::greater(wired - best - allowance, 0.0);
+    group().each([&](int n) {
+      first_[n] = box.hi[n];
+      last_[n] = box.lo[n];
+    });
+    for (int step = 0; step <= wire_bound_.widest(); ++step) {
+      double const* const terms = wire_bound_.terms(step);
+      group().each([&](int n) {
+        bool const needed = wire_bound_.best_term[n] - terms[n] <= lead;
+        first_[n] = needed ? device::lesser(first_[n], box.lo[n] + step) : first_[n];
+        last_[n] = needed ? box.lo[n] + step : last_[n];
+      });
+    }
+    group().each([&](int n) {
+      box.lo[n] = first_[n];
+      box.hi[n] = last_[n];
+    });
+    if (is_point()) return Outcome::again;
+    Row& doubt = last_;
+    group().each([&](int n) {
+      double const bits = device::lesser(device::greater(wire_bound_.mean_bits[n], box.lo[n]), box.hi[n]);
+      first_[n] = device::lesser(static_cast<double>(static_cast<int>(bits)), box.hi[n] - 1);
+      double const fraction = bits - first_[n];
+      doubt[n] = (0.02 + fraction * (1 - fraction)) * (0.05 + wire_bound_.leak_price[n] * wire_bound_.most_injected(n));
+    });
+    int const line = open_line_with_most(doubt);
+    double const last_low = group().broadcast(first_, line);
+    bool const low = group().broadcast(wire_bound_.mean_bits, line) < last_low + 0.5;
+    split = {line, static_cast<int>(last_low), low ? Split::Half::low : Split::Half::high};
+    return Outcome::split;
   }
 
   /// Among the lines whose range is not yet one value, the one with the most of `merit`, even if that is NaN.
@@ -196,9 +255,10 @@ class BoxSearch {
 
   ToneData tone_;
   TwinChains twins_;
-  Corner<Group> corner_;
+  Corner<Group, Precoded> corner_;
   Row gain_, first_, last_;
-  SeparableBound<Group> separable_;  // It comes last, because it keeps the rest of the scratch.
+  std::conditional_t<Precoded, WireBound<Group>, NoWires> wire_bound_;
+  SeparableBound<Group, Precoded> separable_;  // It comes last, because it keeps the rest of the scratch.
 };
 
 }  // namespace tonewise::tone

@@ -7,10 +7,10 @@ namespace tonewise::tone {
 
 /// Each busy worker that this rank owns goes on with its depth-first search, for at most `budget` boxes. A worker is a
 /// line group.
-template <int Width>
+template <int Width, bool Precoded>
 struct SearchBoxes {
   using Group = device::LineGroup<Width>;
-  using Search = BoxSearch<Group>;
+  using Search = BoxSearch<Group, Precoded>;
   static constexpr int team_rows = Search::matrix_rows(Width);
   static constexpr device::Shape shape{device::lanes_for(Width), team_rows* Width, merging_for(Width)};
 

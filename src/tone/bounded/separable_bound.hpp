@@ -26,9 +26,10 @@ struct Box {
 ///
 /// It holds for the optimal loading of the tone that has the fewest bits, if that lies in the box: no other loading
 /// needs protecting. Any positive `power` and non-negative `nu` make it valid, so the iteration affects only speed.
-template <class Group>
+template <class Group, bool Precoded>
 class SeparableBound {
   using Row = typename Group::Row;
+  using BoxCorner = Corner<Group, Precoded>;
 
  public:
   /// `log_snr` is a table of ln(2^bits - 1).
@@ -47,12 +48,12 @@ class SeparableBound {
         interference_price_(scratch),
         snr_hi_(scratch),
         spare_(scratch) {
-    prepare();
+    if (!Precoded || tone.has_crosstalk) prepare();
   }
 
   /// Returns the bound, with the box's multipliers improved on the way: -infinity if the box cannot hold the optimum,
   /// and +infinity, with no terms, if the arithmetic left the finite numbers. `corner` must be at the box's `lo`.
-  KOKKOS_FUNCTION double evaluate(Corner<Group> const& corner, Box<Group>& box, int iterations) {
+  KOKKOS_FUNCTION double evaluate(BoxCorner const& corner, Box<Group>& box, int iterations) {
     limit_powers(corner, box);
     iterate(corner, box, iterations);
     return tabulate(corner, box);
@@ -99,7 +100,7 @@ class SeparableBound {
 
   /// Finds p+ and I+. At the optimum no line's last bit costs more than it earns, and that bit is over half of its
   /// power.
-  KOKKOS_FUNCTION void limit_powers(Corner<Group> const& corner, Box<Group> const& box) {
+  KOKKOS_FUNCTION void limit_powers(BoxCorner const& corner, Box<Group> const& box) {
     group_.each([&](int n) {
       snr_hi_[n] = snr_for(static_cast<int>(box.hi[n]));
       double const whole_over_last_bit = 2 * snr_hi_[n] / (snr_hi_[n] + 1);
@@ -117,7 +118,7 @@ class SeparableBound {
   }
 
   /// Takes fixed-point steps towards the p and nu of the least bound, and leaves J and c for the last of them.
-  KOKKOS_FUNCTION void iterate(Corner<Group> const& corner, Box<Group>& box, int iterations) {
+  KOKKOS_FUNCTION void iterate(BoxCorner const& corner, Box<Group>& box, int iterations) {
     device::Scratch scratch = spare_;
     Row snr_on(scratch), slope(scratch), weight(scratch);
     group_.each([&](int n) {
@@ -148,7 +149,7 @@ class SeparableBound {
   }
 
   /// Sums K_n, which bounds what the others gain when line n is off.
-  KOKKOS_FUNCTION void sum_off_gains(Corner<Group> const& corner, Box<Group> const& box, Row& off_gain) const {
+  KOKKOS_FUNCTION void sum_off_gains(BoxCorner const& corner, Box<Group> const& box, Row& off_gain) const {
     group_.each([&](int n) { off_gain[n] = 0; });
     for (int j = 0; j < group_.lines(); ++j) {
       double const snr = group_.broadcast(snr_hi_, j);
@@ -165,7 +166,7 @@ class SeparableBound {
   }
 
   /// Fills the table of terms, and returns the bound.
-  KOKKOS_FUNCTION double tabulate(Corner<Group> const& corner, Box<Group> const& box) {
+  KOKKOS_FUNCTION double tabulate(BoxCorner const& corner, Box<Group> const& box) {
     device::Scratch scratch = spare_;
     Row off_gain(scratch), excess(scratch), base(scratch), size(scratch), free_power(scratch);
     Row log_power(scratch), log_interference(scratch), log_free_power(scratch), log_least(scratch), log_most(scratch);

@@ -51,8 +51,8 @@ struct Stacks {
   }
 
   /// Keeps the half of the box that is to be searched first, and stores the other with the whole box's bound.
-  template <class Group>
-  KOKKOS_FUNCTION void store_half(BoxSearch<Group>& search, Index slot) const {
+  template <class Search>
+  KOKKOS_FUNCTION void store_half(Search& search, Index slot) const {
     Split const split = search.split;
     store(search.group(), slot, search.box, search.bound);
     Bits* const stored = &ranges(2 * slot * width);

@@ -114,9 +114,9 @@ class BoundedSweep {
   void search() {
     device::Ranks const& ranks = state_.ranks;
     if (ranks.size > 1) share_stolen_boxes();
-    device::dispatch_width(state_.model.width, [&](auto width) {
+    dispatch_kernels(state_.model, [&](auto width, auto precoded) {
       queue_.run("tonewise::bounded::search", counts_.busy,
-                 SearchBoxes<decltype(width)::value>{state_.model,
+                 SearchBoxes<decltype(width)::value, decltype(precoded)::value>{state_.model,
                                                      schedule_,
                                                      stacks_,
                                                      twins_,

@@ -16,7 +16,7 @@ namespace {
 constexpr double piece_seconds = 0.1;
 constexpr int cores_per_gpu = 512;
 
-enum class Job { least_powers, improve, bit_gains };
+enum class Job { least_powers, symbol_powers, improve, bit_gains };
 
 struct ListTask {
   Job job;
@@ -25,7 +25,7 @@ struct ListTask {
 };
 
 /// Each of `slots` line groups takes an even share of the list.
-template <int Width>
+template <int Width, bool Precoded>
 struct ListKernel {
   using Group = device::LineGroup<Width>;
   static constexpr int team_rows = LocalSearch<Group>::matrices * Width;
@@ -44,7 +44,7 @@ struct ListKernel {
   KOKKOS_FUNCTION void operator()(device::Team<shape.lanes> const& team, Index slot) const {
     Group const group(team, model.lines, model.width);
     device::Scratch own = scratch.of<Width>(team, team_rows, slot, model.width);
-    LocalSearch<Group> search(group, own);
+    LocalSearch<Group, Precoded> search(group, own);
     typename Group::Row loading(own);
     for (Index item = slot * count / slots; item < (slot + 1) * count / slots; ++item) {
       Index const first = item * model.lines;
@@ -62,7 +62,8 @@ struct ListKernel {
       } else {
         group.each_line([&](int n) {
           bits(first + n) = static_cast<Bits>(loading[n]);
-          numbers(first + n) = solved ? search.at.power(n) : 0;
+          double const power = task.job == Job::symbol_powers ? search.at.power(n) : search.at.wire_power(n);
+          numbers(first + n) = solved ? power : 0;
         });
       }
     }
@@ -84,9 +85,9 @@ void launch_list(Engine::State const& state, ListTask const& task, Loadings cons
     int const slots = std::min(list.slots, count);
     state.queue->upload(space[list.tone], &loadings.tone[first], count);
     state.queue->upload(space[list.bits], loadings.bits_of(first), static_cast<std::size_t>(count) * loadings.lines);
-    device::dispatch_width(state.model.width, [&](auto width) {
+    dispatch_kernels(state.model, [&](auto width, auto precoded) {
       state.queue->run(label(task.job), slots,
-                       ListKernel<decltype(width)::value>{state.model,
+                       ListKernel<decltype(width)::value, decltype(precoded)::value>{state.model,
                                                           task,
                                                           count,
                                                           slots,
@@ -175,6 +176,10 @@ double local_search_seconds(double lines, Effort effort) {
 
 void Engine::least_powers(Loadings& loadings, double headroom, Watch const& watch) {
   loadings.power_w = run_watched(*state_, {Job::least_powers, Effort::descend, headroom}, loadings, watch);
+}
+
+std::vector<double> Engine::symbol_powers(Loadings loadings, double headroom) {
+  return run_list(*state_, {Job::symbol_powers, Effort::descend, headroom}, loadings, 1);
 }
 
 void Engine::improve(Prices const& prices, Effort effort, Loadings& loadings, Watch const& watch) {

@@ -5,7 +5,7 @@
 namespace tonewise::tone {
 
 /// Climbs the Lagrangian of one tone. It proves nothing, so it may lower lines in place and ignore the rounding.
-template <class Group>
+template <class Group, bool Precoded = false>
 class LocalSearch {
   using Row = typename Group::Row;
 
@@ -24,16 +24,18 @@ class LocalSearch {
   /// Starts from as much of `bits` as is feasible, and leaves the result there and in `at`. Returns false if the result
   /// proves infeasible when it is solved afresh.
   KOKKOS_FUNCTION bool run(ToneData const& tone, Effort effort, Row& bits) {
+    lowered_ = false;
     if (effort == Effort::follow) {
       climb_towards(tone, bits);
+    } else if constexpr (Precoded) {
+      load_within_wires(tone, effort, bits);
     } else if (!at.load(tone, bits)) {
       load_what_fits(tone, bits);
     }
     least_gain_ = group().max(0, [&](int n) { return least_gain_share * at.per_bit[n]; });
-    lowered_ = false;
     may_lower_ = effort != Effort::raise;
     if (effort == Effort::follow) refill(no_line);
-    descend(no_line, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
+    if (effort != Effort::fit) descend(no_line, effort == Effort::grow || effort == Effort::raise ? 1 : most_bits);
     if (effort == Effort::kick) kick_until_stable();
     if (effort == Effort::swap || effort == Effort::follow) swap_until_stable();
     group().each([&](int n) { bits[n] = at.bits[n]; });
@@ -42,14 +44,13 @@ class LocalSearch {
 
   /// Fills gain_down and gain_up for the loading in `at`.
   KOKKOS_FUNCTION void assess_single_bits() {
-    group().each([&](int n) {
-      tightness_[n] = at.snr[n] / device::greater(at.cap[n] - at.power(n), DBL_EPSILON * at.cap[n]);
-      strain_[n] = 0;
-    });
-    for (int j = 0; j < group().lines(); ++j) {
-      double const* const row = at.row(j);
-      double const tightness = group().broadcast(tightness_, j);
-      group().each([&](int n) { strain_[n] = device::greater(strain_[n], tightness * row[n]); });
+    if constexpr (Precoded) {
+      at.wires.find_strain(strain_);
+    } else {
+      group().each([&](int n) {
+        tightness_[n] = at.snr[n] / device::greater(at.cap[n] - at.power(n), DBL_EPSILON * at.cap[n]);
+      });
+      group().max_of_rows(at.row(0), tightness_, strain_);
     }
     group().each([&](int n) {
       LineMove const move = move_of([&](Row const& row) { return row[n]; });
@@ -60,7 +61,7 @@ class LocalSearch {
     });
   }
 
-  Corner<Group> at;
+  Corner<Group, Precoded> at;
   Row gain_down, gain_up;  ///< What one bit fewer or more on each line adds to the Lagrangian.
 
  private:
@@ -121,6 +122,61 @@ class LocalSearch {
     }
   }
 
+  /// Without crosstalk, growth goes straight to the bits that each line would take alone.
+  KOKKOS_FUNCTION void load_within_wires(ToneData const& tone, Effort effort, Row& bits) {
+    at.reset(tone);
+    if (effort == Effort::grow && !tone.has_crosstalk) {
+      for (int b = 0; b < most_bits; ++b) {
+        double const step = snr_for(b) + 1;
+        group().each([&](int n) { bits[n] = at.price[n] * at.interference[n] * step < at.per_bit[n] ? b + 1 : bits[n]; });
+      }
+    }
+    for (int n = 0; n < group().lines(); ++n) {
+      int wanted = device::lesser(whole(bits, n), whole(at.top_bits, n));
+      while (wanted > 0 && !at.move(n, wanted)) --wanted;
+    }
+    if (!relieve_wires(no_line)) load_what_fits(tone, bits);
+  }
+
+  /// Takes away the bit that does most for the wires that are over their caps, for what it earns, until none is over.
+  /// Returns false if that fails.
+  KOKKOS_FUNCTION bool relieve_wires(int frozen) {
+    Row& freed = gain_down;
+    Row& relief = gain_up;
+    while (!at.wires.within_caps()) {
+      group().each([&](int n) {
+        double const step = (at.snr[n] + 1) / 2;
+        freed[n] = at.interference[n] * step / (1 + step * at.self_coupling[n]);
+        tightness_[n] = at.wires.power[n] - at.wires.cap[n];
+        relief[n] = 0;
+      });
+      for (int wire = 0; wire < group().lines(); ++wire) {
+        double const excess = group().broadcast(tightness_, wire);
+        if (!(excess > 0)) continue;
+        double const* const row = at.wires.row(wire);
+        double const inverse = 1 / excess;
+        group().each([&](int n) { relief[n] += device::lesser(row[n] * freed[n] * inverse, 1.0); });
+      }
+      device::Largest const offer = group().first_max(0, [&](int n) {
+        double const loss = device::greater(at.per_bit[n] - at.price[n] * freed[n], 0.0) + least_gain_share;
+        return at.bits[n] > 0 && n != frozen ? relief[n] / loss : 0;
+      });
+      if (offer.index == no_line || !move(offer.index, whole(at.bits, offer.index) - 1)) return false;
+    }
+    return at.within_caps();
+  }
+
+  /// What one more bit on a line gains, for how much it disturbs: by its crosstalk, or by the room that it takes on a
+  /// precoder's wires.
+  KOKKOS_FORCEINLINE_FUNCTION double merit_of_bit(int n) const {
+    double const share = (2 * at.snr[n] + 1) * at.self_coupling[n];
+    if constexpr (Precoded) {
+      return gain_up[n] > least_gain_ ? gain_up[n] / (share + (at.snr[n] + 1) * at.interference[n] * strain_[n]) : 0;
+    } else {
+      return gain_up[n] / (1 + share);
+    }
+  }
+
   /// Keeps giving a bit to the line that is furthest under its guide, among those on which one gains.
   KOKKOS_FUNCTION void climb_towards(ToneData const& tone, Row const& guide) {
     at.reset(tone);
@@ -136,9 +192,8 @@ class LocalSearch {
   KOKKOS_FUNCTION void refill(int frozen) {
     for (;;) {
       assess_single_bits();
-      device::Largest const offer = group().first_max(least_gain_, [&](int n) {
-        return n == frozen ? 0 : gain_up[n] / (1 + (2 * at.snr[n] + 1) * at.self_coupling[n]);
-      });
+      device::Largest const offer =
+          group().first_max(least_gain_, [&](int n) { return n == frozen ? 0 : merit_of_bit(n); });
       if (offer.index == no_line || !at.move(offer.index, whole(at.bits, offer.index) + 1)) return;
     }
   }
@@ -169,8 +224,12 @@ class LocalSearch {
   KOKKOS_FUNCTION void descend(int frozen, int reach) {
     for (int moves = most_moves_per_bit * most_bits * group().lines(); moves > 0; --moves) {
       assess_single_bits();
-      device::Largest const offer = group().first_max(
-          least_gain_, [&](int n) { return n == frozen ? 0 : device::greater(gain_up[n], gain_down[n]); });
+      device::Largest const offer = group().first_max(least_gain_, [&](int n) {
+        if (n == frozen) return 0.0;
+        // A line that ran ahead would leave the others no room on its wire.
+        if (Precoded) return gain_down[n] > least_gain_ ? device::infinity : merit_of_bit(n);
+        return device::greater(gain_up[n], gain_down[n]);
+      });
       int const line = offer.index;
       if (line == no_line) return;
       int const direction = group().broadcast(gain_up, line) > group().broadcast(gain_down, line) ? 1 : -1;
@@ -179,7 +238,7 @@ class LocalSearch {
       LineMove const along = move_of_line(line);
       int to = from + direction;
       double best = offer.value;
-      for (int taken = 1; taken < reach && to > 0 && to < top; ++taken, to += direction) {
+      for (int taken = 1; !Precoded && taken < reach && to > 0 && to < top; ++taken, to += direction) {
         double const further = along.gain(to + direction - from, snr_for(to + direction));
         if (!(further > best)) break;
         best = further;
@@ -190,7 +249,9 @@ class LocalSearch {
 
   /// Forces one line, lets the others answer and then all, and keeps the outcome if it is better.
   KOKKOS_FUNCTION bool kick(int line, int to_bits) {
-    if (move(line, to_bits) && at.within_caps()) {
+    bool fits = move(line, to_bits);
+    if constexpr (Precoded) fits = fits && relieve_wires(line);
+    if (fits && at.within_caps()) {
       double const kicked = at.value;
       descend(line, most_bits);
       if (at.value > kicked) descend(no_line, most_bits);
@@ -221,7 +282,7 @@ class LocalSearch {
     }
   }
 
-  Corner<Group> kept_;
+  Corner<Group, Precoded> kept_;
   /// A watt injected on line n takes this share of the room under its cap from the line that loses the most of it.
   Row strain_;
   Row tightness_;  ///< The share of its room that a line loses for a unit more of interference.

@@ -76,7 +76,7 @@ class Envelope {
       if (tone.top_bits[line] == 0) continue;
       own = {device::lesser(own.noise, tone.noise[line] / unit(tone, line)),
              device::greater(own.cap, tone.cap[line] / unit(tone, line)),
-             device::lesser(own.per_watt, tone.per_watt[line] * unit(tone, line)),
+             device::lesser(own.per_watt, tone.symbol_price(line, model_.width) * unit(tone, line)),
              device::greater(own.top_bits, tone.top_bits[line])};
     }
     return {own.noise, own.cap / own.noise, own.per_watt * own.noise, own.top_bits};
