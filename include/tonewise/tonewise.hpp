@@ -4,6 +4,7 @@
 #include "tonewise/options.hpp"
 #include "tonewise/problem.hpp"
 #include "tonewise/solution.hpp"
+#include "tonewise/vectoring.hpp"
 
 namespace tonewise {
 

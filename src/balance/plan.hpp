@@ -17,6 +17,7 @@ struct Plan {
 };
 
 /// Throws InputError for an exhaustive search that cannot finish in the time limit.
-Plan make_plan(Problem const& problem, Options const& options, device::Context const& context);
+/// The problem may lack its gains, so `precoded` says whether it has a precoder.
+Plan make_plan(Problem const& problem, Options const& options, device::Context const& context, bool precoded = false);
 
 }  // namespace tonewise::balance

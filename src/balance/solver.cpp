@@ -5,6 +5,7 @@
 #include "balance/prices/priced_search.hpp"
 #include "device/runtime.hpp"
 #include "problem/limits.hpp"
+#include "problem/wires.hpp"
 #include "tonewise/tonewise.hpp"
 
 namespace tonewise {
@@ -14,7 +15,7 @@ namespace {
 Plan validated_plan(Problem const& problem, Options const& options, device::Context const& context) {
   validate(problem);
   validate(options);
-  return make_plan(problem, options, context);
+  return make_plan(problem, options, context, is_precoded(problem));
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 // The steps before a tool runs. All ranks take them together, and bad input is refused before any long work.
 
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "input/scenario/scenario.hpp"
+#include "tone/precoder/precoder.hpp"
 #include "tools/memory.hpp"
 
 namespace tonewise::cli {
@@ -23,7 +25,7 @@ template <class Tool>
 auto run_with_gains(input::Scenario& outline, tools::MemoryNeed const& need, device::Ranks const& ranks,
                     Tool const& tool) {
   return tools::within_memory(outline, need, ranks, [&] {
-    input::build_gains(outline);
+    print_warnings(input::build_gains(outline, tone::device_precoder({ranks})), ranks);
     return tool();
   });
 }

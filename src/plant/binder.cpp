@@ -16,25 +16,52 @@ Path crosstalk_path(Loop const& receiver, Loop const& transmitter, Direction dir
   return splice(receiver, transmitter, std::min(receiver.to_m, transmitter.to_m), TapsOf::inner);
 }
 
+/// Uniform, and independent of the pair's offset even where the two have the same seed.
+double coupling_phase(std::uint64_t seed, std::size_t n, std::size_t m) {
+  constexpr std::uint64_t phase_key = 1;
+  constexpr double full_turn = 6.283185307179586;
+  return full_turn * KeyedRandom{seed, std::max(n, m), std::min(n, m), phase_key}.uniform();
+}
+
 }  // namespace
 
 BinderModel::BinderModel(Binder const& binder) : binder_(binder) {
+  std::size_t const lines = binder.loops.size();
   for (Loop const& receiver : binder.loops) {
     for (Loop const& transmitter : binder.loops) {
       double const shared_m = std::min(receiver.to_m, transmitter.to_m) - std::max(receiver.from_m, transmitter.from_m);
       Path const path = shared_m > 0 ? crosstalk_path(receiver, transmitter, binder.direction) : Path{};
       double const offset_db = binder.offsets_db.empty() ? 0 : binder.offsets_db[routes_.size()];
-      routes_.push_back({paths_.emplace(path, paths_.size()).first->second,
-                         std::pow(10, (binder.fext_db + offset_db) / 10) * std::max(shared_m, 0.0) / 1000});
+      double const coupling = std::pow(10, (binder.fext_db + offset_db) / 10) * std::max(shared_m, 0.0) / 1000;
+      double const residual = binder.residuals.empty() ? 1 : binder.residuals[routes_.size()];
+      double const phase = coupling_phase(binder.phase_seed, routes_.size() / lines, routes_.size() % lines);
+      routes_.push_back(
+          {paths_.emplace(path, paths_.size()).first->second, coupling, std::polar(std::sqrt(coupling * residual), phase)});
     }
   }
+}
+
+double BinderModel::rise_at(double frequency_hz) const {
+  double const past_corner = frequency_hz / binder_.fext_corner_hz;
+  return (frequency_hz / 1e6) * (frequency_hz / 1e6) * (1 + past_corner * past_corner);
+}
+
+void BinderModel::write_amplitudes(double frequency_hz, std::complex<double>* amplitudes) const {
+  Propagation const propagation(binder_.cables, frequency_hz);
+  std::vector<std::complex<double>> of_path(paths_.size());
+  for (auto const& [path, index] : paths_)
+    of_path[index] = std::polar(std::sqrt(propagation.gain(path)), propagation.phase(path));
+  double const rise = std::sqrt(rise_at(frequency_hz));
+  for (std::size_t i = 0; i < routes_.size(); ++i)
+    amplitudes[i] = of_path[routes_[i].path] * (routes_[i].amplitude * rise);
+  for (std::size_t i = 0; i < routes_.size(); i += binder_.loops.size() + 1) amplitudes[i] = of_path[routes_[i].path];
 }
 
 void BinderModel::append_gains(double frequency_hz, std::vector<double>& gains) const {
   Propagation const propagation(binder_.cables, frequency_hz);
   std::vector<double> path_gains(paths_.size());
   for (auto const& [path, index] : paths_) path_gains[index] = propagation.gain(path);
-  double const rise = (frequency_hz / 1e6) * (frequency_hz / 1e6);
+  double const rise = rise_at(frequency_hz);
   gains.resize(gains.size() + routes_.size());
   double* const added = gains.data() + gains.size() - routes_.size();
   for (std::size_t i = 0; i < routes_.size(); ++i)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <complex>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -17,6 +19,8 @@ struct Binder {
   double fext_db = -45;              ///< Far-end coupling at 1 MHz over 1 km.
   std::vector<double> offsets_db{};  ///< Added to that for each (receiver, transmitter); may be empty.
   std::vector<double> residuals{};   ///< The share of each such gain that vectoring leaves; may be empty.
+  double fext_corner_hz = HUGE_VAL;  ///< Above this the coupling rises by 40 dB a decade, and below it by 20.
+  std::uint64_t phase_seed = 0;      ///< For the phase of each pair's coupling.
 };
 
 /// A binder's gains, one frequency at a time. The binder must outlive it.
@@ -27,12 +31,20 @@ class BinderModel {
   /// Appends the power gains at this frequency, as (receiver, transmitter).
   void append_gains(double frequency_hz, std::vector<double>& gains) const;
 
+  /// Writes the complex gains that have those power gains. Each has the phase of its path, and crosstalk also has that
+  /// of its pair's coupling, which is drawn once for all frequencies and for both ways.
+  void write_amplitudes(double frequency_hz, std::complex<double>* amplitudes) const;
+
  private:
   /// From one transmitter to one receiver.
   struct Route {
     std::size_t path;
     double coupling;  ///< At 1 MHz.
+    std::complex<double> amplitude;  ///< Of that coupling and its residual.
   };
+
+  /// How many times stronger than at 1 MHz the coupling is.
+  double rise_at(double frequency_hz) const;
 
   Binder const& binder_;
   std::map<Path, std::size_t> paths_;  ///< Most routes share a path, and equal paths must give identical gains.

@@ -47,11 +47,11 @@ void Propagation::add(PerMetre const& line) {
   waves_.push_back({gamma, line.impedance / gamma});
 }
 
-double Propagation::gain(Path const& path) const {
+Propagation::Chain Propagation::chain_of(Path const& path) const {
   // The row [1, R] times the chain matrices, each without its factor e^(gamma d), which could overflow.
   std::complex<double> left = 1;
   std::complex<double> right = end_ohm;
-  double nepers = 0;
+  std::complex<double> exponent = 0;
   for (Segment const& segment : path) {
     Wave const& wave = waves_[segment.cable];
     std::complex<double> const round_trip = std::exp(-2 * segment.length_m * wave.gamma_per_m);
@@ -63,11 +63,22 @@ double Propagation::gain(Path const& path) const {
     } else {
       left = before * cosh + right * sinh / wave.impedance_ohm;
       right = before * sinh * wave.impedance_ohm + right * cosh;
-      nepers += segment.length_m * wave.gamma_per_m.real();
+      exponent += segment.length_m * wave.gamma_per_m;
     }
   }
-  double const result = std::exp(-2 * nepers) * 4 * end_ohm * end_ohm / std::norm(left * end_ohm + right);
+  return {exponent, left * end_ohm + right};
+}
+
+double Propagation::gain(Path const& path) const {
+  auto const [exponent, denominator] = chain_of(path);
+  double const result = std::exp(-2 * exponent.real()) * 4 * end_ohm * end_ohm / std::norm(denominator);
   return std::isfinite(result) ? result : 0;  // A lossless tap at its notch is a short circuit.
+}
+
+double Propagation::phase(Path const& path) const {
+  auto const [exponent, denominator] = chain_of(path);
+  double const result = -exponent.imag() - std::arg(denominator);
+  return std::isfinite(result) ? result : 0;
 }
 
 Path splice(Loop const& inner, Loop const& outer, double at_m, TapsOf taps) {

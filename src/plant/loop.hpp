@@ -36,13 +36,23 @@ class Propagation {
   /// The insertion power gain between 100 ohm ends, which is the same both ways. Very long paths give 0.
   double gain(Path const& path) const;
 
+  /// The phase of the insertion gain, in radians.
+  double phase(Path const& path) const;
+
  private:
+  /// The insertion gain is 2 R e^(-exponent) / denominator.
+  struct Chain {
+    std::complex<double> exponent;
+    std::complex<double> denominator;
+  };
+
   struct Wave {
     std::complex<double> gamma_per_m;
     std::complex<double> impedance_ohm;
   };
 
   void add(PerMetre const& line);
+  Chain chain_of(Path const& path) const;
 
   std::vector<Wave> waves_;
 };

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
 
 namespace tonewise::tools {
@@ -12,8 +11,8 @@ struct ChannelResult {
   std::vector<int> tone_indices;
 };
 
-/// Returns the gains among all the scenario's lines, the fixed disturbers included. They can be large, so they are
-/// moved out of the scenario.
-ChannelResult channel(input::Scenario scenario, device::Context const& context);
+/// Returns the cable's gains among all of an outline's lines, the fixed disturbers included, before any precoder. For
+/// complex ones, it must have been read with its phases.
+ChannelResult channel(input::Scenario outline, bool complex);
 
 }  // namespace tonewise::tools

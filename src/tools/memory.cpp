@@ -21,7 +21,7 @@ bool may_stay_unused(tone::Kernels kernels) {
 
 std::string shortage_of(MemoryNeed::Bytes const& bytes, input::Scenario const& scenario, device::Ranks const& ranks) {
   auto const held_bytes =
-      static_cast<double>(sizeof(double) * (scenario.problem.gains.size() + scenario.all_gains.size()));
+      static_cast<double>(sizeof(double) * (scenario.problem.gains.size() + scenario.problem.wire_gains.size() + scenario.all_gains.size()));
   return device::memory_shortage(bytes.device, bytes.host, ranks, held_bytes);
 }
 
@@ -57,7 +57,7 @@ MemoryNeed memory_to_solve(input::Scenario const& scenario, Algorithm algorithm,
   Problem const& problem = scenario.problem;
   Options options = scenario.options;
   options.algorithm = algorithm;
-  balance::Plan plan = balance::make_plan(problem, options, context);
+  balance::Plan plan = balance::make_plan(problem, options, context, scenario.precoded());
   MemoryNeed need = memory_to_hold(scenario);
   need.estimate.host += sizeof(double) * pooled_doubles_per_tone_and_line * static_cast<double>(problem.noise_w.size());
   need.estimate.device = static_cast<double>(plan.workspace_bytes);

@@ -110,7 +110,7 @@ TEST(Readers, DamagedFilesAreReadOrRefusedAndNothingElse) {
     return std::string(std::istreambuf_iterator<char>(stream), {});
   };
   std::ostringstream npy;
-  formats::write_npy(npy, {2, 1, 1}, {0.5, 0.25});
+  formats::write_npy(npy, {"H", {2, 1, 1}, {0.5, 0.25}});
   std::vector<std::pair<bool (*)(std::string const&), std::string>> const samples{
       {parse_as_npy, npy.str()},
       {parse_as_table, content("inputs/data/gains.csv")},

@@ -113,6 +113,11 @@ struct Lanes : Register<typename EntryTraits<Entry>::Real, EntryTraits<Entry>::c
 
   KOKKOS_FORCEINLINE_FUNCTION static Values all(Real value) { return value - Values{}; }
   KOKKOS_FORCEINLINE_FUNCTION static Values magnitude(Values values) { return values > -values ? values : -values; }
+
+  template <class Mask>
+  KOKKOS_FORCEINLINE_FUNCTION static Values select(Mask first, Values a, Values b) {
+    return first ? a : b;
+  }
 };
 
 }  // namespace tonewise::batched::detail

@@ -44,22 +44,24 @@ struct RegisterMatrix {
   Values entries[Rows][Columns];
 };
 
-enum class Pivoting : std::uint8_t { none, partial };
+/// `seldom` is partial pivoting too. It looks whether any lane has rows to exchange, which pays if few have.
+enum class Pivoting : std::uint8_t { none, partial, seldom };
 
 /// Brings the row with the largest entry in column k to row k. Each lane has its own, so rows are blended, not moved.
-template <class Matrix>
+template <bool Seldom = false, class Matrix>
 KOKKOS_FORCEINLINE_FUNCTION void pivot_rows(Matrix& matrix, int k) {
   using L = Lanes<typename Matrix::Entry>;
   auto largest = L::magnitude(matrix.get(k, k));
   for_range<Matrix::most_rows>(k + 1, matrix.rows(), [&](int i) {
     auto const size = L::magnitude(matrix.get(i, k));
+    if (Seldom && !L::any_reaches(size, largest)) return;
     auto const larger = size > largest;
     largest = size > largest ? size : largest;
     for_range<Matrix::most_columns>(k, matrix.columns(), [&](int j) {
       auto const upper = matrix.get(k, j);
       auto const lower = matrix.get(i, j);
-      matrix.set(k, j, larger ? lower : upper);
-      matrix.set(i, j, larger ? upper : lower);
+      matrix.set(k, j, L::select(larger, lower, upper));
+      matrix.set(i, j, L::select(larger, upper, lower));
     });
   });
 }
@@ -83,6 +85,7 @@ template <class Matrix>
 KOKKOS_FORCEINLINE_FUNCTION void factor(Matrix& matrix, int count, Pivoting pivoting) {
   for_range<Matrix::most_rows>(0, count, [&](int k) {
     if (pivoting == Pivoting::partial) pivot_rows(matrix, k);
+    if (pivoting == Pivoting::seldom) pivot_rows<true>(matrix, k);
     eliminate(matrix, k);
   });
 }

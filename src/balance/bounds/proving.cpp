@@ -1,5 +1,7 @@
 #include "balance/bounds/proving.hpp"
 
+#include "balance/bounds/wire_rounds.hpp"
+
 namespace tonewise::balance {
 namespace {
 
@@ -34,6 +36,8 @@ Closure tighten_proof(tone::Engine& engine, ProofPlan const& plan, ProofAim cons
     closure = Closure::exact;
   } else if (small) {
     bound_roots(engine, run, sweep);
+  } else if (engine.model().precoded && !getenv("TP")) {
+    closure = prove_on_wires(engine, aim, plan.may_give_up, run, sweep);
   } else {
     closure = prove_in_rounds(engine, aim, plan.may_give_up, run, sweep);
   }

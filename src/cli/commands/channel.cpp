@@ -13,11 +13,10 @@ ExitStatus channel_command(Arguments const& arguments, device::Ranks const& rank
   if (!is_leader(ranks)) return answered;
   input::Scenario scenario = load_outline(arguments, ranks);
   input::check_output(scenario.reading, arguments.output);
-  input::build_gains(scenario);
-  auto const [channel, tone_indices] = tools::channel(std::move(scenario), {});
+  auto const [channel, tone_indices] = tools::channel(std::move(scenario), arguments.complex);
   input::write_channel(arguments.output, channel, tone_indices);
   if (!arguments.quiet) {
-    print(fmt::format("Wrote {}: power gains for {} tones x {} receivers x {} transmitters.\n", arguments.output,
+    print(fmt::format("Wrote {}: {} gains for {} tones x {} receivers x {} transmitters.\n", arguments.output, arguments.complex ? "complex" : "power",
                       channel.tones, channel.lines, channel.lines));
   }
   return answered;

@@ -6,6 +6,16 @@
 
 namespace tonewise::formats {
 
+void Array::reserve(std::size_t count, Phases phases) {
+  values.reserve(count);
+  if (complex && phases == Phases::kept) amplitudes.reserve(count);
+}
+
+void Array::append(double real, double imaginary, Phases phases) {
+  values.push_back(complex ? real * real + imaginary * imaginary : real);
+  if (complex && phases == Phases::kept) amplitudes.emplace_back(real, imaginary);
+}
+
 std::vector<std::size_t> Array::strides() const {
   std::vector<std::size_t> result(shape.size());
   std::size_t stride = 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <functional>
 #include <istream>
@@ -9,12 +10,19 @@
 
 namespace tonewise::formats {
 
+enum class Phases { dropped, kept };
+
 /// Numbers from a binary file, in the file's own order.
 struct Array {
   std::vector<std::size_t> shape;
   bool first_axis_fastest = false;  ///< Fortran's and MATLAB's order.
   bool complex = false;             ///< Then each value is the squared magnitude.
   std::vector<double> values;
+  std::vector<std::complex<double>> amplitudes{};  ///< The complex values themselves, if their phases are kept.
+
+  /// Takes memory for this many values, which append() then gives.
+  void reserve(std::size_t count, Phases phases);
+  void append(double real, double imaginary, Phases phases);
 
   /// How far apart, in `values`, neighbours along each axis are.
   std::vector<std::size_t> strides() const;
@@ -29,10 +37,16 @@ using ShapeCheck = std::function<void(Array const&)>;
 /// The number of values. Throws InputError, naming the file, if that is past the limit. Call it before allocating.
 std::size_t checked_count(Array const& array, std::string const& name);
 
-inline double squared_magnitude(double real, double imaginary) { return real * real + imaginary * imaginary; }
+/// An array to be written. The last axis is the fastest.
+struct NamedArray {
+  std::string name;
+  std::vector<std::size_t> shape;
+  std::vector<double> const& values;
+  bool complex = false;  ///< Then each entry is two values: its real and its imaginary part.
+};
 
 /// NumPy's format, versions 1 to 3: real, complex or whole numbers, in either byte order and either array order.
-Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check = {});
-void write_npy(std::ostream& stream, std::vector<std::size_t> const& shape, std::vector<double> const& values);
+Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check = {}, Phases phases = Phases::dropped);
+void write_npy(std::ostream& stream, NamedArray const& array);
 
 }  // namespace tonewise::formats

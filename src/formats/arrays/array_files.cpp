@@ -75,7 +75,7 @@ Array read_array(fs::path const& path, ArrayChoice const& choice, ShapeCheck con
   }
   if (choice.variable) choice.variable->fail("does not apply to a .npy file, which holds one array");
   std::ifstream stream = open_input(path);
-  return read_npy(stream, path.string(), check);
+  return read_npy(stream, path.string(), check, choice.phases);
 }
 
 void check_stored(double bytes, double stored_bytes, Array const& array, fs::path const& path) {
@@ -92,7 +92,7 @@ void write_arrays(fs::path const& path, StagedFiles& files, std::vector<NamedArr
   if (format == Format::text) throw InputError(path.string() + ": the name must end in .npy, .csv, .h5 or .mat");
   if (format == Format::npy) {
     std::ofstream stream(files.stage(path), std::ios::binary);
-    write_npy(stream, arrays.front().shape, arrays.front().values);
+    write_npy(stream, arrays.front());
     finish_writing(stream, path);
   } else if (!(format == Format::mat ? write_mat : write_hdf5)(files.stage(path), arrays)) {
     throw std::runtime_error(path.string() + ": cannot be written; the disk may be full");

@@ -19,6 +19,7 @@ struct ArrayChoice {
       variable{};     ///< Without it, the file's only array, or its only one with `usual_rank` or more axes.
   std::string key{};  ///< How the user could name it; empty if they cannot.
   std::size_t usual_rank = 1;
+  Phases phases = Phases::dropped;
 
   struct Listed {
     std::string name;
@@ -36,12 +37,6 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
 
 /// Throws unless `stored_bytes`, however well compressed, could hold `bytes` of values.
 void check_stored(double bytes, double stored_bytes, Array const& array, fs::path const& path);
-
-struct NamedArray {
-  std::string name;
-  std::vector<std::size_t> shape;
-  std::vector<double> const& values;  ///< The last axis is the fastest.
-};
 
 /// In the format of the extension. A .npy file takes only the first array.
 void write_arrays(fs::path const& path, StagedFiles& files, std::vector<NamedArray> const& arrays);

@@ -47,6 +47,13 @@ std::optional<std::array<char const*, 2>> complex_parts(hid_t type) {
   return {};
 }
 
+/// A complex type of two doubles with these names, which the caller must close.
+hid_t complex_type(std::array<char const*, 2> const& parts) {
+  hid_t const type = H5Tcreate(H5T_COMPOUND, 2 * sizeof(double));
+  for (std::size_t i = 0; i < parts.size(); ++i) H5Tinsert(type, parts.at(i), i * sizeof(double), H5T_NATIVE_DOUBLE);
+  return type;
+}
+
 /// Links into other files are not followed.
 herr_t list_array(hid_t file, char const* name, H5L_info_t const* link, void* listed) {
   if (link->type != H5L_TYPE_HARD || name[0] == '#') return 0;
@@ -88,17 +95,16 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
                path);
   if (check) check(array);
 
-  Handle const wanted(parts ? H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)) : H5Tcopy(H5T_NATIVE_DOUBLE));
-  for (std::size_t i = 0; parts && i < 2; ++i) H5Tinsert(wanted, parts->at(i), i * sizeof(double), H5T_NATIVE_DOUBLE);
+  Handle const wanted(parts ? complex_type(*parts) : H5Tcopy(H5T_NATIVE_DOUBLE));
   array.values.resize(parts ? 2 * count : count);
   if (H5Dread(dataset, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()) < 0) {
     throw InputError(fmt::format("{}: the array {} is damaged, or compressed by a filter other than gzip",
                                  path.string(), shown(name)));
   }
-  for (std::size_t i = 0; parts && i < count; ++i)
-    array.values[i] = squared_magnitude(array.values[2 * i], array.values[2 * i + 1]);
-  array.values.resize(count);
-  array.values.shrink_to_fit();
+  if (!parts) return array;
+  std::vector<double> const pairs = std::exchange(array.values, {});
+  array.reserve(count, choice.phases);
+  for (std::size_t i = 0; i < count; ++i) array.append(pairs[2 * i], pairs[2 * i + 1], choice.phases);
   return array;
 }
 
@@ -108,8 +114,9 @@ Hdf5Writer::Hdf5Writer(fs::path const& path)
 std::size_t Hdf5Writer::add(std::string const& name, std::vector<std::size_t> const& shape, Type type) {
   std::vector<hsize_t> const extents(shape.begin(), shape.end());
   Handle const space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  Handle const as_h5py(complex_type({"r", "i"}));
   hid_t const stored =
-      std::array{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I8LE}.at(static_cast<int>(type));
+      std::array<hid_t, 5>{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I8LE, as_h5py}.at(static_cast<int>(type));
   datasets_.push_back(H5Dcreate2(file_, name.c_str(), stored, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   return datasets_.size() - 1;
 }
@@ -120,10 +127,12 @@ void Hdf5Writer::write(std::size_t dataset, std::size_t first, std::vector<doubl
   std::array<hsize_t, H5S_MAX_RANK> count{};
   std::array<hsize_t, H5S_MAX_RANK> const start{first};
   int const rank = H5Sget_simple_extent_dims(space, count.data(), nullptr);
-  count[0] = values.size();
+  Handle const stored(H5Dget_type(datasets_[dataset]));
+  bool const complex = H5Tget_class(stored) == H5T_COMPOUND;
+  count[0] = values.size() / (complex ? 2 : 1);
   for (int axis = 1; axis < rank; ++axis) count[0] /= count[axis];
   fine_ = H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) >= 0 &&
-          H5Dwrite(datasets_[dataset], H5T_NATIVE_DOUBLE, Handle(H5Screate_simple(rank, count.data(), nullptr)), space,
+          H5Dwrite(datasets_[dataset], complex ? stored : H5T_NATIVE_DOUBLE, Handle(H5Screate_simple(rank, count.data(), nullptr)), space,
                    H5P_DEFAULT, values.data()) >= 0;
 }
 
@@ -135,7 +144,8 @@ bool Hdf5Writer::finish() {
 
 bool write_hdf5(fs::path const& path, std::vector<NamedArray> const& arrays) {
   Hdf5Writer writer(path);
-  for (auto const& [name, shape, values] : arrays) writer.write(writer.add(name, shape), 0, values);
+  for (auto const& [name, shape, values, complex] : arrays)
+    writer.write(writer.add(name, shape, complex ? Hdf5Writer::Type::complex128 : Hdf5Writer::Type::float64), 0, values);
   return writer.finish();
 }
 

@@ -11,7 +11,7 @@ namespace tonewise::formats {
 /// Writes an HDF5 file's datasets in pieces. A failure at any step shows in finish().
 class Hdf5Writer {
  public:
-  enum class Type { float64, float32, int64, int8 };
+  enum class Type { float64, float32, int64, int8, complex128 };
 
   explicit Hdf5Writer(fs::path const& path);
   ~Hdf5Writer() { finish(); }
@@ -19,7 +19,7 @@ class Hdf5Writer {
   Hdf5Writer& operator=(Hdf5Writer const&) = delete;
 
   std::size_t add(std::string const& name, std::vector<std::size_t> const& shape, Type type = Type::float64);
-  /// Whole slices along the first axis, from `first` on.
+  /// Whole slices along the first axis, from `first` on. A complex number is two values.
   void write(std::size_t dataset, std::size_t first, std::vector<double> const& values);
   bool finish();
 

@@ -99,11 +99,9 @@ Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const
 
   auto* const read = reader_for(variable->class_type);
   auto const* const parts = static_cast<mat_complex_split_t const*>(variable->data);
-  array.values.resize(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    array.values[i] =
-        array.complex ? squared_magnitude(read(parts->Re, i), read(parts->Im, i)) : read(variable->data, i);
-  }
+  void const* const real = array.complex ? parts->Re : variable->data;
+  array.reserve(count, choice.phases);
+  for (std::size_t i = 0; i < count; ++i) array.append(read(real, i), array.complex ? read(parts->Im, i) : 0, choice.phases);
   return array;
 }
 
@@ -112,19 +110,23 @@ bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays) {
   bool const past_2_gb = arrays.front().values.size() >= (1U << 28U) - 64;
   MatFile file(Mat_CreateVer(path.c_str(), nullptr, past_2_gb ? MAT_FT_MAT73 : MAT_FT_MAT5), Mat_Close);
   std::uintmax_t bytes = 0;
-  for (auto const& [name, shape, values] : arrays) {
+  for (auto const& [name, shape, values, complex] : arrays) {
     std::vector<std::size_t> extents = shape;
     extents.resize(std::max<std::size_t>(extents.size(), 2), 1);
     std::vector<std::size_t> const strides = in_matlab_order(extents).strides();
     std::vector<double> by_columns(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    std::size_t const parts = complex ? 2 : 1;
+    std::size_t const count = values.size() / parts;
+    for (std::size_t i = 0; i < count; ++i) {
       std::size_t at = 0;
       for (std::size_t axis = extents.size(), rest = i; axis-- > 0; rest /= extents[axis])
         at += rest % extents[axis] * strides[axis];
-      by_columns[at] = values[i];
+      for (std::size_t part = 0; part < parts; ++part) by_columns[part * count + at] = values[parts * i + part];
     }
+    mat_complex_split_t split{by_columns.data(), by_columns.data() + count};
+    void* const data = complex ? static_cast<void*>(&split) : by_columns.data();
     MatVariable const variable(Mat_VarCreate(name.c_str(), MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(extents.size()),
-                                             extents.data(), by_columns.data(), MAT_F_DONT_COPY_DATA),
+                                             extents.data(), data, MAT_F_DONT_COPY_DATA | (complex ? MAT_F_COMPLEX : 0)),
                                Mat_VarFree);
     if (!file || !variable || Mat_VarWrite(file.get(), variable.get(), MAT_COMPRESSION_NONE) != 0) return false;
     bytes += values.size() * sizeof(double);

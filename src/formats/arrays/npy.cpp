@@ -54,7 +54,7 @@ class NpyReader {
     stream.seekg(0);
   }
 
-  Array read(ShapeCheck const& check) {
+  Array read(ShapeCheck const& check, Phases phases) {
     read_header();
     std::string_view const description = value_of("descr", '\'', '\'');
     auto const* const type = std::find_if(number_types.begin(), number_types.end(), [&](NumberType const& known) {
@@ -72,7 +72,7 @@ class NpyReader {
     std::size_t const count = checked_count(array, name_);
     require_bytes(array, count * bytes_per_value(array, *type));
     if (check) check(array);
-    read_values(array, count, *type, description[0] == (little_endian ? '>' : '<'));
+    read_values(array, count, *type, description[0] == (little_endian ? '>' : '<'), phases);
     return array;
   }
 
@@ -138,15 +138,15 @@ class NpyReader {
                      describe_shape(array.shape), bytes, left_));
   }
 
-  void read_values(Array& array, std::size_t count, NumberType const& type, bool swap) {
+  void read_values(Array& array, std::size_t count, NumberType const& type, bool swap, Phases phases) {
     std::size_t const each = bytes_per_value(array, type);
-    array.values.reserve(count);
+    array.reserve(count, phases);
     while (left_ > 0) {
       std::string const block = take(std::min(left_, each * 8192));
       for (std::size_t at = 0; at < block.size(); at += each) {
         double const real = type.decode(&block[at], swap);
         double const imaginary = array.complex ? type.decode(&block[at + type.bytes], swap) : 0;
-        array.values.push_back(array.complex ? squared_magnitude(real, imaginary) : real);
+        array.append(real, imaginary, phases);
       }
     }
   }
@@ -159,13 +159,14 @@ class NpyReader {
 
 }  // namespace
 
-Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check) {
-  return NpyReader(stream, name).read(check);
+Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check, Phases phases) {
+  return NpyReader(stream, name).read(check, phases);
 }
 
-void write_npy(std::ostream& stream, std::vector<std::size_t> const& shape, std::vector<double> const& values) {
-  std::string header = fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({},), }}",
-                                   little_endian ? '<' : '>', fmt::join(shape, ", "));
+void write_npy(std::ostream& stream, NamedArray const& array) {
+  std::vector<double> const& values = array.values;
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                                   little_endian ? '<' :  '>', array.complex ? "c16" : "f8", fmt::join(array.shape, ", "));
   header += std::string(63 - (header.size() + 10) % 64, ' ') + '\n';  // The values start on a multiple of 64 bytes.
   stream << magic << '\1' << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
          << header;

@@ -106,8 +106,9 @@ bool is_in_order(Axes const& axes) {
          axes.stride[2] == 1;
 }
 
-void require_room(formats::Array const& empty, Axes const& axes, Field const& file) {
-  std::size_t const copies = axes.extent[draw_axis] + (is_in_order(axes) ? 0 : 1);
+void require_room(formats::Array const& empty, Axes const& axes, Field const& file, formats::Phases phases) {
+  std::size_t const doubles_each = phases == formats::Phases::kept ? 3 : 1;
+  std::size_t const copies = doubles_each * (axes.extent[draw_axis] + (is_in_order(axes) ? 0 : 1));
   double const bytes =
       static_cast<double>(copies) * gain_bytes(static_cast<int>(axes.extent[tone_axis]), axes.extent[receiver_axis]);
   if (bytes < device::negligible_bytes) return;
@@ -117,12 +118,18 @@ void require_room(formats::Array const& empty, Axes const& axes, Field const& fi
   }
 }
 
-Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading) {
+[[noreturn]] void refuse_real_gains(Field const& file) {
+  file.fail("has real gains, which lack the phases that a precoder and --complex need. Save the complex channel in a "
+            ".npy, .mat or .h5 file, or model vectoring with residual_db alone");
+}
+
+Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading, formats::Phases phases) {
   Axes axes;
   formats::Array array =
-      formats::read_array(path, {keys.find("variable"), "channel.variable", 3}, [&](formats::Array const& empty) {
+      formats::read_array(path, {keys.find("variable"), "channel.variable", 3, phases}, [&](formats::Array const& empty) {
         axes = find_axes(empty, keys);
-        require_room(empty, axes, keys.need("file"));
+        if (phases == formats::Phases::kept && !empty.complex) refuse_real_gains(keys.need("file"));
+        require_room(empty, axes, keys.need("file"), phases);
       });
   if (array.complex && kind != GainUnits::Kind::unstated && kind != GainUnits::Kind::amplitude) {
     keys.need("units").fail("cannot apply to complex values, which are amplitudes");
@@ -140,7 +147,9 @@ Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits:
   std::vector<double>& gains = in_order ? array.values : channel.gains;
   for (std::size_t i = 0; i < gains.size(); ++i) {
     std::size_t const k = i / lines / lines;
-    double const value = array.values[axes.at(k, i / lines % lines, i % lines) + draw * axes.stride[draw_axis]];
+    std::size_t const place = axes.at(k, i / lines % lines, i % lines) + draw * axes.stride[draw_axis];
+    double const value = array.values[place];
+    if (!in_order && !array.amplitudes.empty()) channel.amplitudes.push_back(array.amplitudes[place]);
     std::optional<double> const gain = units.to_power(value);
     if (!gain) {
       keys.need("file").fail(fmt::format("has {} at tone {}, receiver {}, transmitter {} (counting from 0), which {}",
@@ -149,6 +158,7 @@ Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits:
     gains[i] = *gain;
   }
   if (in_order) channel.gains = std::move(array.values);
+  if (in_order) channel.amplitudes = std::move(array.amplitudes);
   if (auto const name = keys.find("frequencies")) {
     channel.frequencies_hz = formats::read_array(path, {name}).values;
     if (channel.frequencies_hz.size() != axes.extent[tone_axis]) {
@@ -159,12 +169,12 @@ Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits:
   return channel;
 }
 
-void transpose(Channel& channel) {
-  std::size_t const lines = channel.lines;
-  for (std::size_t start = 0; start < channel.gains.size(); start += lines * lines) {
+template <class Gain>
+void transpose(std::vector<Gain>& gains, std::size_t lines) {
+  for (std::size_t start = 0; start < gains.size(); start += lines * lines) {
     for (std::size_t n = 0; n < lines; ++n) {
       for (std::size_t m = 0; m < n; ++m)
-        std::swap(channel.gains[start + n * lines + m], channel.gains[start + m * lines + n]);
+        std::swap(gains[start + n * lines + m], gains[start + m * lines + n]);
     }
   }
 }
@@ -195,7 +205,7 @@ std::string GainUnits::why_not(double value) const {
   return fmt::format("is a power gain past the limit of {}", most_gain);
 }
 
-Channel read_channel(Field const& field, Reading& reading) {
+Channel read_channel(Field const& field, Reading& reading, formats::Phases phases) {
   Section const keys(field, {"file", "units", "order", "axes", "variable", "frequencies", "layout", "draw"});
   fs::path const path = reading.locate(keys.need("file"));
   auto kind = GainUnits::Kind::unstated;
@@ -208,8 +218,9 @@ Channel read_channel(Field const& field, Reading& reading) {
   }
   Channel channel;
   if (binary) {
-    channel = read_array_channel(path, keys, kind, reading);
+    channel = read_array_channel(path, keys, kind, reading, phases);
   } else {
+    if (phases == formats::Phases::kept) refuse_real_gains(keys.need("file"));
     TextChannelRules rules{GainUnits(kind)};
     if (auto const layout = keys.find("layout")) rules.layout = TextLayout(1 + layout->choice({"wide", "long"}));
     if (auto const column = keys.find("frequencies")) rules.frequency_column = column->text();
@@ -218,7 +229,8 @@ Channel read_channel(Field const& field, Reading& reading) {
   }
   if (keys.get("order", "receiver-first").choice({"receiver-first", "transmitter-first"}) == 1) {
     if (keys.has("axes")) keys.need("order").fail("cannot be given with channel.axes, which settles the order");
-    transpose(channel);
+    transpose(channel.gains, channel.lines);
+    transpose(channel.amplitudes, channel.lines);
   }
   bool const all_amplify =
       std::all_of(channel.gains.begin(), channel.gains.end(), [](double gain) { return gain > 1; });
@@ -230,17 +242,26 @@ Channel read_channel(Field const& field, Reading& reading) {
   return channel;
 }
 
+void scale_gains(Channel& channel, std::vector<double> const& shares) {
+  for (std::size_t i = 0; i < channel.gains.size(); ++i) channel.gains[i] *= shares[i % shares.size()];
+  for (std::size_t i = 0; i < channel.amplitudes.size(); ++i) channel.amplitudes[i] *= std::sqrt(shares[i % shares.size()]);
+}
+
 void write_channel(fs::path const& path, Channel const& channel, std::vector<int> const& tone_labels) {
   std::string const extension = extension_of(path);
   StagedFiles files;
+  bool const complex = !channel.amplitudes.empty();
   if (extension == ".csv" || extension == ".txt") {
+    if (complex) throw InputError(path.string() + ": complex gains need a name that ends in .npy, .h5 or .mat");
     std::ofstream stream(files.stage(path), std::ios::binary);
     write_text(stream, channel, tone_labels);
     finish_writing(stream, path);
   } else {
     auto const lines = static_cast<std::size_t>(channel.lines);
+    auto const* const parts = reinterpret_cast<double const*>(channel.amplitudes.data());
+    std::vector<double> const pairs(parts, parts + 2 * channel.amplitudes.size());
     formats::write_arrays(path, files,
-                          {{"H", {static_cast<std::size_t>(channel.tones), lines, lines}, channel.gains},
+                          {{"H", {static_cast<std::size_t>(channel.tones), lines, lines}, complex ? pairs : channel.gains, complex},
                            {"f", {channel.frequencies_hz.size()}, channel.frequencies_hz}});
   }
   files.commit();

@@ -2,21 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "input/tone_table.hpp"
-#include "support/words.hpp"
 
 namespace tonewise::input {
 namespace {
 
 constexpr double least_offset_db = -300;
 constexpr double most_offset_db = 60;
+constexpr std::int64_t most_seed = std::int64_t{1} << 53U;
 
-}  // namespace
+/// The least is far under any cable's corner, and over one that was typed in MHz.
+constexpr double least_corner_hz = 1e5;
+constexpr double most_corner_hz = 1e12;
 
-std::vector<double> read_offsets_db(Field const& field, int lines, Reading& reading) {
+/// A (receiver, transmitter) matrix: given, in a file, or drawn. If it is drawn, this also sets `seed`.
+std::vector<double> read_offsets_db(Field const& field, int lines, Reading& reading, std::uint64_t& seed) {
   std::vector<double> offsets;
   if (!field.is_map()) {
     std::string const shape =
@@ -38,33 +38,23 @@ std::vector<double> read_offsets_db(Field const& field, int lines, Reading& read
     }
   } else {
     Section const keys(field, {"seed", "spread_db", "file"});
-    std::int64_t const seed = keys.need("seed", "give a whole number, or a file").whole(0, std::int64_t{1} << 53U);
+    seed = keys.need("seed", "give a whole number, or a file").whole(0, most_seed);
     offsets = plant::draw_offsets_db(lines, seed, keys.get("spread_db", 7).number(0, 20));
   }
   return offsets;
 }
 
-void apply_vectoring(Field const& field, std::vector<LineLayout> const& layout, std::vector<double>& gains) {
-  std::set<std::string_view> groups;
-  for (LineLayout const& line : layout) groups.insert(line.group);
-  groups.erase("");
-  std::set<std::string> seen;
-  for (Field const& item : field.items("[{group: cabinet, residual_db: -25}]", 0)) {
-    Section const keys(item, {"group", "residual_db"});
-    Field const group = keys.need("group");
-    if (groups.count(group.text()) == 0) {
-      group.fail("is no line's group: " + (groups.empty() ? "give the lines a group"
-                                                          : suggestion(group.text(), {groups.begin(), groups.end()})));
-    }
-    if (!seen.insert(group.text()).second) group.fail("is there twice");
-    double const residual =
-        plant::ratio_of_db(keys.need("residual_db", "give what is left of the crosstalk, such as -25").number(-300, 0));
-    std::size_t const lines = layout.size();
-    for (std::size_t pair = 0; pair < lines * lines; ++pair) {
-      bool const within = layout[pair / lines].group == group.text() && layout[pair % lines].group == group.text();
-      if (!within || pair / lines == pair % lines) continue;
-      for (std::size_t i = pair; i < gains.size(); i += lines * lines) gains[i] *= residual;
-    }
+}  // namespace
+
+void read_coupling(Section const& top, plant::Binder& binder, Reading& reading) {
+  if (auto const offsets = top.find("fext_offsets_db")) {
+    binder.offsets_db = read_offsets_db(*offsets, static_cast<int>(binder.loops.size()), reading, binder.phase_seed);
+  }
+  if (auto const seed = top.find("fext_phase_seed")) binder.phase_seed = seed->whole(0, most_seed);
+  if (auto const corner = top.find("fext_corner_hz")) binder.fext_corner_hz = corner->number(least_corner_hz, most_corner_hz);
+  for (char const* const key : {"fext_corner_hz", "fext_offsets_db", "fext_phase_seed"}) {
+    if (top.has(key) && top.has("channel"))
+      reading.warnings.push_back(top.need(key).describe("is part of the cable model, and unused with a channel file"));
   }
 }
 

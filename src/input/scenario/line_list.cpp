@@ -14,7 +14,7 @@ namespace tonewise::input {
 namespace {
 
 struct ListColumns {
-  std::optional<std::size_t> name, group, start, end, length, target, weight;
+  std::optional<std::size_t> name, group, vectoring_group, start, end, length, target, weight;
   bool target_in_mbps = false;
   std::optional<double> metres_each;
   std::size_t width = 0;
@@ -52,6 +52,7 @@ ListColumns find_columns(formats::Table const& table) {
   }
   columns.name = table.column({"name", "line", "id", "pair"});
   columns.group = table.column({"group"});
+  columns.vectoring_group = table.column({"vectoring_group"});
   columns.weight = table.column({"weight"});
   columns.target = table.column({"target", "target_bits", "target_bits_per_symbol", "bits", "bits_per_symbol", "rate",
                                  "rate_target", "target_rate", "min_rate_mbps", "target_mbps", "rate_mbps"});
@@ -60,7 +61,7 @@ ListColumns find_columns(formats::Table const& table) {
   columns.metres_each = unit_of(table, columns.end ? columns.end : columns.length);
   columns.width = table.header().size();
   std::vector const known{columns.name,   columns.group,  columns.start, columns.end,
-                          columns.length, columns.target, columns.weight};
+                          columns.length, columns.target, columns.weight, columns.vectoring_group};
   for (std::size_t i = 0; i < columns.width; ++i) {
     // A column of numbers that is passed over could be a start or a target under another name.
     if (std::count(known.begin(), known.end(), i) == 0 && !table.header()[i].empty() && table.is_number(i)) {
@@ -95,6 +96,7 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
       table.fail("this looks like a total and not a line: remove the row, or rename the line");
     if (filled(columns.name)) line.put("name", Node::of_text(formats::csv_plain(table.text(*columns.name))));
     if (filled(columns.group)) line.put("group", Node::of_text(formats::csv_plain(table.text(*columns.group))));
+    if (filled(columns.vectoring_group)) line.put("vectoring_group", Node::of_text(formats::csv_plain(table.text(*columns.vectoring_group))));
     double const start = columns.start ? table.number(*columns.start) : 0;
     double const end = columns.end ? table.number(*columns.end) : start + table.number(columns.length.value_or(0));
     furthest = std::max(furthest, end);

@@ -20,13 +20,18 @@ constexpr double rounding_bits = 1e-9;
 
 Section line_section(Field const& field) {
   return {field,
-          {"name", "group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
+          {"name", "group", "vectoring_group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
            "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "fixed_psd_dbm_hz"}};
 }
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
 double gap_ratio(Field const& field) { return plant::ratio_of_db(field.number(-30, 90)); }
 int bit_limit(Field const& field) { return static_cast<int>(field.whole(1, most_bits)); }
+
+std::string vectoring_group_of(Field const& field) {
+  if (field.node().kind == Node::Kind::list) field.fail("must be one name: a line cannot be in two groups");
+  return lower_case(field.text()) == "none" ? "" : field.text();
+}
 
 /// The scenario's own values, which are checked even where every line overrides them.
 struct Shared {
@@ -62,6 +67,8 @@ class LineReader {
     LineEntry entry;
     entry.layout.entry = entries.empty() ? 0 : entries.back().layout.entry + 1;
     entry.layout.group = keys.has("group") ? keys.need("group").text() : (keys.has("count") ? name.text() : "");
+    entry.layout.vectoring_group = entry.layout.group;
+    if (auto const group = keys.find("vectoring_group")) entry.layout.vectoring_group = vectoring_group_of(*group);
     if (needs_loops_ || keys.has("to_m") || keys.has("loop")) {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
     }

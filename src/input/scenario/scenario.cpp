@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "device/memory.hpp"
 #include "input/scenario/coupling.hpp"
 #include "input/scenario/lines.hpp"
 #include "input/scenario/shaping.hpp"
+#include "input/scenario/vectoring.hpp"
 #include "plant/profile.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
@@ -18,7 +20,7 @@ namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
   static std::vector<std::string_view> const keys{
-      "profile",   "direction", "tones",        "cable",     "fext_db",   "fext_offsets_db",
+      "profile",   "direction", "tones",        "cable",     "fext_db",   "fext_corner_hz", "fext_offsets_db", "fext_phase_seed",
       "vectoring", "gap_db",    "noise_dbm_hz", "max_bits",  "power_dbm", "mask_dbm_hz",
       "notches",   "upbo",      "channel",      "objective", "solver",    "lines"};
   return keys;
@@ -61,15 +63,6 @@ Options read_options(Field const& field) {
   return options;
 }
 
-/// The places in the layout of the lines that are fixed, or of those that are not.
-std::vector<std::size_t> places_of(std::vector<LineLayout> const& layout, bool fixed) {
-  std::vector<std::size_t> places;
-  for (std::size_t n = 0; n < layout.size(); ++n) {
-    if (layout[n].fixed == fixed) places.push_back(n);
-  }
-  return places;
-}
-
 /// Appends those of one tone's gains among `lines` lines that are among the problem's `own`.
 void append_own_gains(double const* gains, std::size_t lines, std::vector<std::size_t> const& own,
                       std::vector<double>& to) {
@@ -83,8 +76,8 @@ void append_own_gains(double const* gains, std::size_t lines, std::vector<std::s
 std::vector<std::vector<double>> survey_gains(Scenario const& scenario, std::vector<double> const& gains,
                                               std::vector<LineEntry>& entries) {
   std::size_t const lines = entries.size();
-  std::vector<std::size_t> const own = places_of(scenario.layout, false);
-  std::vector<std::size_t> const fixed = places_of(scenario.layout, true);
+  std::vector<std::size_t> const own = scenario.places(false);
+  std::vector<std::size_t> const fixed = scenario.places(true);
   std::optional<plant::BinderModel> model;
   if (scenario.unbuilt) model.emplace(*scenario.unbuilt);
   std::vector<std::vector<double>> direct(lines);
@@ -108,7 +101,7 @@ std::vector<std::vector<double>> survey_gains(Scenario const& scenario, std::vec
 void back_off(Field const& bands, Scenario const& scenario, std::vector<std::vector<double>> const& direct,
               std::vector<LineEntry>& entries) {
   if (scenario.direction != plant::Direction::up) bands.fail("applies only with direction: up");
-  for (std::size_t const n : places_of(scenario.layout, false)) {
+  for (std::size_t const n : scenario.places(false)) {
     apply_back_off(bands, scenario.grid, direct[n], entries[n].mask_w);
   }
 }
@@ -117,7 +110,7 @@ void back_off(Field const& bands, Scenario const& scenario, std::vector<std::vec
 void assemble(std::vector<LineEntry> const& entries, Scenario& scenario) {
   Problem& problem = scenario.problem;
   problem.tones = scenario.grid.size();
-  std::vector<std::size_t> const own = places_of(scenario.layout, false);
+  std::vector<std::size_t> const own = scenario.places(false);
   for (std::size_t const n : own) problem.lines.push_back(entries[n].line);
   for (int k = 0; k < problem.tones; ++k) {
     for (std::size_t const n : own) {
@@ -131,14 +124,38 @@ void assemble(std::vector<LineEntry> const& entries, Scenario& scenario) {
 void store_gains(std::vector<double> gains, Scenario& scenario) {
   Problem& problem = scenario.problem;
   std::size_t const lines = scenario.layout.size();
-  std::vector<std::size_t> const own = places_of(scenario.layout, false);
+  std::vector<std::size_t> const own = scenario.places(false);
   if (own.size() == lines) {
     problem.gains = std::move(gains);
     return;
   }
-  problem.gains.reserve(problem.tones * own.size() * own.size());
-  for (int k = 0; k < problem.tones; ++k) append_own_gains(&gains[k * lines * lines], lines, own, problem.gains);
+  problem.gains = among(gains, lines, own);
   scenario.all_gains = std::move(gains);
+}
+
+/// Keeps what zero forcing starts from, before the fixed lines' crosstalk is added to the noise.
+void keep_levels(std::vector<LineEntry> const& entries, int tones, ZeroForcing& forcing) {
+  for (int k = 0; k < tones; ++k) {
+    for (LineEntry const& entry : entries) {
+      forcing.noise_w.push_back(entry.layout.fixed ? 0 : entry.noise_w[k]);
+      forcing.fixed_psd_w.push_back(entry.layout.fixed ? entry.mask_w[k] : 0);
+    }
+  }
+}
+
+ComplexChannel complex_channel_of(plant::Binder binder, std::vector<double> frequencies_hz) {
+  auto const kept = std::make_shared<plant::Binder const>(std::move(binder));
+  auto const model = std::make_shared<plant::BinderModel const>(*kept);
+  return [kept, model, frequencies = std::move(frequencies_hz)](int tone, Amplitude* amplitudes) {
+    model->write_amplitudes(frequencies[tone], amplitudes);
+  };
+}
+
+ComplexChannel complex_channel_of(Channel& channel) {
+  if (channel.amplitudes.empty()) return {};
+  auto const kept = std::make_shared<std::vector<Amplitude> const>(std::move(channel.amplitudes));
+  std::size_t const entries = kept->size() / channel.tones;
+  return [kept, entries](int tone, Amplitude* amplitudes) { std::copy_n(&(*kept)[tone * entries], entries, amplitudes); };
 }
 
 /// Returns step(), and puts the file's name before its complaint about the problem.
@@ -168,6 +185,22 @@ std::vector<LineLayout> Scenario::own_lines() const {
   return own;
 }
 
+std::vector<std::size_t> Scenario::places(bool fixed) const {
+  std::vector<std::size_t> found;
+  for (std::size_t n = 0; n < layout.size(); ++n) {
+    if (layout[n].fixed == fixed) found.push_back(n);
+  }
+  return found;
+}
+
+std::vector<double> among(std::vector<double> const& gains, std::size_t lines, std::vector<std::size_t> const& places) {
+  std::vector<double> kept;
+  kept.reserve(gains.size() / lines / lines * places.size() * places.size());
+  for (std::size_t start = 0; start < gains.size(); start += lines * lines)
+    append_own_gains(&gains[start], lines, places, kept);
+  return kept;
+}
+
 Node read_document(fs::path const& path, std::vector<std::string> const& settings) {
   std::ifstream stream = open_input(path);
   Node document = formats::read_yaml(stream, path.string());
@@ -176,7 +209,7 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
   return document;
 }
 
-Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
+Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases) {
   Scenario scenario;
   Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
   Section const top(Field(document, ""), scenario_keys());
@@ -188,7 +221,9 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
   double const fext_db = top.get("fext_db", -45).number(-1000, 0);
 
   std::optional<Channel> channel;
-  if (auto const source = top.find("channel")) channel = read_channel(*source, reading);
+  auto const groups = top.find("vectoring");
+  if (groups && has_precoder(*groups)) phases = formats::Phases::kept;
+  if (auto const source = top.find("channel")) channel = read_channel(*source, reading, phases);
   scenario.grid = read_tones(top.get("tones", Node::of_map({})), channel ? std::optional(channel->tones) : std::nullopt,
                              channel ? channel->frequencies_hz : std::vector<double>());
   CableShelf shelf(reading);
@@ -199,19 +234,21 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
     scenario.layout.push_back(entry.layout);
     binder.loops.push_back(entry.layout.loop);
   }
-  if (auto const offsets = top.find("fext_offsets_db")) {
-    binder.offsets_db = read_offsets_db(*offsets, static_cast<int>(entries.size()), reading);
-    if (channel)
-      reading.warnings.push_back(offsets->describe("is part of the cable model, and unused with a channel file"));
+  read_coupling(top, binder, reading);
+  if (groups) {
+    binder.residuals.assign(entries.size() * entries.size(), 1);
+    scenario.zero_forcing = read_vectoring(*groups, scenario, binder.residuals);
+    if (channel) scale_gains(*channel, binder.residuals);
   }
-  if (auto const groups = top.find("vectoring")) {
-    if (!channel) binder.residuals.assign(entries.size() * entries.size(), 1);
-    apply_vectoring(*groups, scenario.layout, channel ? channel->gains : binder.residuals);
+  if (phases == formats::Phases::kept) {
+    scenario.complex_channel =
+        channel ? complex_channel_of(*channel) : complex_channel_of(binder, scenario.grid.frequencies_hz);
   }
+  if (scenario.zero_forcing) keep_levels(entries, scenario.grid.size(), *scenario.zero_forcing);
   std::vector<double> gains;
   if (channel) {
     gains = std::move(channel->gains);
-  } else if (gain_bytes(scenario.grid.size(), entries.size()) < device::negligible_bytes) {
+  } else if (!scenario.zero_forcing && gain_bytes(scenario.grid.size(), entries.size()) < device::negligible_bytes) {
     gains = plant::binder_gains(binder, scenario.grid.frequencies_hz);
   } else {
     scenario.unbuilt = std::move(binder);
@@ -219,7 +256,7 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
   auto const direct = in_file(path, [&] { return survey_gains(scenario, gains, entries); });
   if (auto const bands = top.find("upbo")) back_off(*bands, scenario, direct, entries);
   assemble(entries, scenario);
-  if (!scenario.unbuilt) store_gains(std::move(gains), scenario);
+  if (!scenario.unbuilt && !scenario.zero_forcing) store_gains(std::move(gains), scenario);
   scenario.problem.objective = objective.named(objective_names).value;
   in_file(path, [&] { validate_all_but_gains(scenario.problem); });
   order_keys(document);
@@ -230,19 +267,26 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder) {
 double gain_bytes(Scenario const& scenario) {
   Problem const& problem = scenario.problem;
   bool const some_are_fixed = scenario.layout.size() > problem.lines.size();
-  return gain_bytes(problem.tones, problem.lines.size()) +
+  double const gains = gain_bytes(problem.tones, problem.lines.size()) +
          (some_are_fixed ? gain_bytes(problem.tones, scenario.layout.size()) : 0);
+  return scenario.precoded() ? 2 * gains : gains;
 }
 
-void build_gains(Scenario& outline) {
-  if (!outline.unbuilt) return;
+std::vector<std::string> build_gains(Scenario& outline, Precoder const& precoder) {
+  bool const to_force = outline.zero_forcing && outline.zero_forcing->cancelled_noise_w.empty();
+  if (!outline.unbuilt && !to_force) return {};
   if (std::string const cause = device::memory_shortage(0, gain_bytes(outline), {}); !cause.empty()) {
     throw device::OutOfMemory(fmt::format("{}: the channel of {} lines on {} tones {}",
                                           outline.reading.files.at(0).string(), outline.layout.size(),
                                           outline.grid.size(), cause));
   }
-  store_gains(plant::binder_gains(*outline.unbuilt, outline.grid.frequencies_hz), outline);
+  std::vector<std::string> const& warnings = outline.reading.warnings;
+  auto const known = static_cast<std::ptrdiff_t>(warnings.size());
+  store_gains(to_force ? zero_forced_gains(outline, precoder)
+                       : plant::binder_gains(*outline.unbuilt, outline.grid.frequencies_hz),
+              outline);
   outline.unbuilt.reset();
+  return {warnings.begin() + known, warnings.end()};
 }
 
 Scenario read_scenario(Node document, fs::path const& path, FileFinder finder) {

@@ -36,7 +36,7 @@ BinderRun BinderLoader::load(std::int64_t index) {
 }
 
 bool BinderLoader::is_small(input::Scenario const& scenario) const {
-  if (scenario.layout.size() > most_small_lines) return false;
+  if (scenario.layout.size() > most_small_lines || scenario.zero_forcing) return false;
   try {
     balance::Plan const plan = balance::make_plan(scenario.problem, scenario.options, {});
     double const shared_s = plan.rough_seconds * shares_;

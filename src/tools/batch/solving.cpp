@@ -12,6 +12,7 @@
 #include "device/together/together.hpp"
 #include "support/duration.hpp"
 #include "support/pipeline.hpp"
+#include "tone/precoder/precoder.hpp"
 #include "tools/batch/loader.hpp"
 #include "tools/memory.hpp"
 
@@ -66,8 +67,11 @@ class BatchNews {
 bool solve_binder(BinderRun& run, device::Context const& context) {
   if (context.stop_requested()) return false;
   if (!run.scenario) return true;
-  input::Scenario const& scenario = *run.scenario;
-  auto const solve = [&] { return balance::solve(scenario.problem, scenario.options, context); };
+  input::Scenario& scenario = *run.scenario;
+  auto const solve = [&] {
+    for (std::string const& warning : input::build_gains(scenario, tone::device_precoder(context))) context.warn(warning);
+    return balance::solve(scenario.problem, scenario.options, context);
+  };
   try {
     // A small binder may be on a thread that must not ask the device for its free memory.
     run.solution = run.small ? solve()
@@ -108,6 +112,7 @@ void solve_binders(input::Study const& study, std::vector<std::int64_t> const& i
   BatchNews news(context, indices.size());
   device::Context solving = context;
   solving.on_progress = [&](Progress const& /*of_one_binder*/) { news.tell(); };
+  solving.on_warning = [&](std::string const& warning) { news.add_warnings({warning}); };
 
   BinderPipeline::Stages stages;
   stages.load = [&](std::int64_t number) {

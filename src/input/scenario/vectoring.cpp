@@ -1,0 +1,155 @@
+#include "input/scenario/vectoring.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "problem/limits.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+/// A warning names at most this many tones.
+constexpr std::size_t most_named_tones = 5;
+
+std::vector<Section> group_sections(Field const& field) {
+  std::vector<Section> sections;
+  for (Field const& item : field.items("[{group: cabinet, precoder: zero-forcing}]", 0))
+    sections.push_back({item, {"group", "precoder", "residual_db"}});
+  return sections;
+}
+
+std::vector<int> members_of(Field const& group, std::vector<LineLayout> const& layout) {
+  std::vector<int> members;
+  std::set<std::string_view> known;
+  for (std::size_t n = 0; n < layout.size(); ++n) {
+    if (layout[n].vectoring_group.empty()) continue;
+    known.insert(layout[n].vectoring_group);
+    if (layout[n].vectoring_group == group.text()) members.push_back(static_cast<int>(n));
+  }
+  if (!members.empty()) return members;
+  if (std::any_of(layout.begin(), layout.end(), [&](LineLayout const& line) { return line.group == group.text(); }))
+    group.fail("names no line: each line of that group has a vectoring_group that puts it elsewhere");
+  group.fail("is no line's group: " +
+             (known.empty() ? "give the lines a group" : suggestion(group.text(), {known.begin(), known.end()})));
+}
+
+void warn_of_strays(Field const& field, std::set<std::string> named, Scenario& scenario) {
+  if (named.empty()) return;
+  for (LineLayout const& line : scenario.layout) {
+    if (line.vectoring_group.empty() || line.vectoring_group == line.group) continue;
+    if (!named.insert(line.vectoring_group).second) continue;
+    scenario.reading.warnings.push_back(
+        field.describe(fmt::format("has no group {}, which is the vectoring_group of {}, so that line is not vectored",
+                                   shown(line.vectoring_group), shown(line.name))));
+  }
+}
+
+std::string describe_tones(std::vector<int> const& places, plant::ToneGrid const& grid) {
+  std::vector<int> named;
+  for (std::size_t i = 0; i < std::min(places.size(), most_named_tones); ++i) named.push_back(grid.indices[places[i]]);
+  std::string const rest = places.size() > named.size() ? fmt::format(" and {} more", places.size() - named.size()) : "";
+  return fmt::format("{} {}{}", places.size() == 1 ? "tone" : "tones", fmt::join(named, ", "), rest);
+}
+
+/// A precoder puts some of every line's signal on every wire, so one wire that must be silent silences the group.
+std::vector<int> tones_with_a_silent_wire(Problem const& all, VectoringGroup const& group) {
+  std::size_t const lines = all.lines.size();
+  std::vector<int> tones;
+  for (int k = 0; k < all.tones; ++k) {
+    auto const silent = [&](int n) { return all.mask_w[k * lines + n] == 0; };
+    auto const silenced = [&](int n) {
+      return !silent(n) && std::any_of(group.lines.begin(), group.lines.end(), [&](int wire) {
+        return silent(wire) && all.wire_gains[(k * lines + wire) * lines + n] > 0;
+      });
+    };
+    if (std::any_of(group.lines.begin(), group.lines.end(), silenced)) tones.push_back(k);
+  }
+  return tones;
+}
+
+void warn_of_lost_tones(Problem const& all, std::vector<std::vector<int>> const& singular, Scenario& scenario) {
+  ZeroForcing const& forcing = *scenario.zero_forcing;
+  for (std::size_t g = 0; g < singular.size(); ++g) {
+    auto const warn = [&](std::vector<int> const& tones, char const* sentence) {
+      if (tones.empty()) return;
+      scenario.reading.warnings.push_back(
+          fmt::format("{} {}", forcing.subjects[g], fmt::format(sentence, describe_tones(tones, scenario.grid))));
+    };
+    warn(singular[g], "has a singular channel on {}, where its lines are switched off");
+    if (all.wire_gains.empty()) continue;
+    warn(tones_with_a_silent_wire(all, forcing.vectoring.groups[g]),
+         "has a line that must be silent on {}. The precoder sends on that line's wire too, so the others are silent "
+         "there as well");
+  }
+}
+
+}  // namespace
+
+bool has_precoder(Field const& field) {
+  std::vector<Section> const sections = group_sections(field);
+  return std::any_of(sections.begin(), sections.end(), [](Section const& keys) { return keys.has("precoder"); });
+}
+
+std::optional<ZeroForcing> read_vectoring(Field const& field, Scenario& scenario, std::vector<double>& residuals) {
+  std::vector<LineLayout> const& layout = scenario.layout;
+  ZeroForcing forcing;
+  forcing.vectoring.upstream = scenario.direction == plant::Direction::up;
+  std::set<std::string> named;
+  for (Section const& keys : group_sections(field)) {
+    Field const group = keys.need("group");
+    std::vector<int> members = members_of(group, layout);
+    if (!named.insert(group.text()).second)
+      group.fail(fmt::format("is there twice, which puts {} in two groups", shown(layout[members.front()].name)));
+    bool const precoded = keys.has("precoder");
+    double residual = 0;
+    if (!precoded || keys.has("residual_db")) {
+      residual = plant::ratio_of_db(
+          keys.need("residual_db", "give what is left of the crosstalk, such as -25, or give precoder: zero-forcing")
+              .number(-300, 0));
+    }
+    if (precoded) keys.need("precoder").choice({"zero-forcing"});
+    for (int const n : members) {
+      if (precoded && layout[n].fixed) {
+        group.fail(fmt::format("has {}, whose fixed_psd_dbm_hz no precoder can change. Give it vectoring_group: none",
+                               shown(layout[n].name)));
+      }
+      for (int const m : members) residuals[n * layout.size() + m] = precoded || n == m ? 1 : residual;
+    }
+    if (!precoded) continue;
+    forcing.vectoring.groups.push_back({std::move(members), residual});
+    forcing.names.push_back(group.text());
+    forcing.subjects.push_back(std::string(trimmed(group.describe(""))));
+  }
+  warn_of_strays(field, std::move(named), scenario);
+  return forcing.names.empty() ? std::nullopt : std::optional(std::move(forcing));
+}
+
+std::vector<double> zero_forced_gains(Scenario& scenario, Precoder const& precoder) {
+  ZeroForcing& forcing = *scenario.zero_forcing;
+  std::size_t const lines = scenario.layout.size();
+  std::vector<std::size_t> const own = scenario.places(false);
+  std::vector<std::size_t> const fixed = scenario.places(true);
+  Problem& problem = scenario.problem;
+  Problem all{problem.tones, std::vector<Line>(lines), {}, forcing.noise_w, forcing.fixed_psd_w};
+  auto const each_own = [&](auto const& body) {
+    for (std::size_t i = 0; i < problem.mask_w.size(); ++i) body(i, i / own.size() * lines + own[i % own.size()]);
+  };
+  each_own([&](std::size_t i, std::size_t among_all) { all.mask_w[among_all] = problem.mask_w[i]; });
+  warn_of_lost_tones(all, apply_zero_forcing(all, scenario.complex_channel, forcing.vectoring, precoder), scenario);
+  each_own([&](std::size_t i, std::size_t among_all) {
+    double noise = all.noise_w[among_all];
+    for (std::size_t const m : fixed)
+      noise += all.gains[among_all * lines + m] * forcing.fixed_psd_w[among_all - among_all % lines + m];
+    problem.noise_w[i] = std::min(noise, most_watts);
+    problem.mask_w[i] = all.mask_w[among_all];
+  });
+  forcing.cancelled_noise_w = std::move(all.noise_w);
+  problem.wire_gains = fixed.empty() ? std::move(all.wire_gains) : among(all.wire_gains, lines, own);
+  return std::move(all.gains);
+}
+
+}  // namespace tonewise::input
