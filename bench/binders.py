@@ -14,6 +14,7 @@ Scenario = dict[str, Any]
 
 SIZES = (25, 48, 100)
 TIME_LIMIT_S = 45
+COLUMNS = ["Case", "Bits per symbol", "Proved gap", "Ended", "Time", "MB", "Proof, MB", "verify"]
 TIERS = Path(__file__).resolve().parents[1] / "inputs/vdsl2-cabinet-25.yaml"
 
 SPREAD_DB = 7
@@ -72,4 +73,4 @@ def report(build: Path) -> None:
                 file.write_text(json.dumps(scenario))
                 rows.append(measure(build, file.stem, file))
     rows.sort(key=lambda row: str(row[0]).partition("-")[0])
-    table(["Case", "Bits per symbol", "Proved gap", "Ended", "Time", "MB", "Proof, MB", "verify"], rows)
+    table(COLUMNS, rows)

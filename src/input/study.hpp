@@ -26,7 +26,8 @@ class Study {
   /// Those values of one binder. A key with [*] has one for each entry that it reaches.
   using Values = std::vector<std::vector<std::string>>;
 
-  /// Throws InputError for a bad binder, with `values` filled as far as they are known.
+  /// Throws InputError for a bad binder, with `values` filled as far as they are known. A binder with zero
+  /// forcing is still an outline, since that is work for the device.
   Scenario binder(std::int64_t index, Values& values) const;
 
   /// The binder's scenario and swept values, which all its draws share.
