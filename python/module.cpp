@@ -1,5 +1,6 @@
 // The compiled half of the Python package. Its users call tonewise/__init__.py, and never this.
 
+#include <pybind11/complex.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -9,6 +10,7 @@
 #include "owner_thread.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
+#include "tone/precoder/precoder.hpp"
 #include "tools/algorithms.hpp"
 #include "tools/evaluate.hpp"
 #include "tools/memory.hpp"
@@ -86,8 +88,24 @@ input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noi
 input::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
   input::Scenario scenario;
   // HDF5 also needs all its calls to come from one thread.
-  hand_over([&](device::Context const& /*context*/) { scenario = input::read_scenario(path, settings); });
+  hand_over([&](device::Context const& context) {
+    scenario = input::read_outline(input::read_document(path, settings), path);
+    input::build_gains(scenario, tone::device_precoder(context));
+  });
   return scenario;
+}
+
+using GroupArguments = std::vector<std::pair<std::vector<int>, double>>;
+
+/// Returns each group's singular tones.
+std::vector<std::vector<int>> zero_force_arrays(input::Scenario& scenario, Input<Amplitude> const& channel,
+                                                GroupArguments const& groups, bool upstream) {
+  Vectoring vectoring{{}, upstream};
+  for (auto const& [lines, residual] : groups) vectoring.groups.push_back({lines, residual});
+  std::vector<Amplitude> const amplitudes = to_vector(channel);
+  std::vector<std::vector<int>> singular;
+  hand_over([&](device::Context const& /*context*/) { singular = zero_force(scenario.problem, amplitudes, vectoring); });
+  return singular;
 }
 
 using Word = std::optional<std::string>;
@@ -121,11 +139,12 @@ py::dict solve_scenario(input::Scenario const& scenario) {
                   "rounded_bound"_a = s.rounded_bound, "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
                   "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
                   "power_price"_a = py::array(py::cast(power_prices)),
-                  "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s);
+                  "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s,
+ "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem));
 }
 
-py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<int> const& bits) {
-  tools::EvaluateRequest const request{to_vector(power), to_vector(bits)};
+py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<double> const& symbol_power, Input<int> const& bits) {
+  tools::EvaluateRequest const request{{to_vector(power), to_vector(symbol_power)}, to_vector(bits)};
   Evaluation e;
   hand_over([&](device::Context const& context) {
     validate_all_but_gains(scenario.problem);
@@ -141,7 +160,7 @@ py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const
                                      tone < 0 ? std::nullopt : std::optional(tone), amount));
   }
   return py::make_tuple(e.objective, by_tone(e.bits, scenario.problem), by_tone(e.power_w, scenario.problem), margins,
-                        violations);
+                        violations, by_tone(e.symbol_power_w, scenario.problem));
 }
 
 }  // namespace
@@ -155,6 +174,7 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Scenario>(module, "Scenario")
       .def_static("from_arrays", from_arrays)
       .def_static("from_file", from_file)
+      .def("zero_force", zero_force_arrays)
       .def("configure", configure)
       .def("solve", solve_scenario)
       .def("evaluate", evaluate_scenario)

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, _problem
+from ._problem import Vectoring
 from ._results import Evaluation, Solution, Violation
 
-__all__ = ["Evaluation", "Solution", "Violation", "evaluate", "solve"]
+__all__ = ["Evaluation", "Solution", "Vectoring", "Violation", "evaluate", "solve"]
 __version__ = _core.version
 
 atexit.register(_core.close)
@@ -34,6 +35,7 @@ def solve(
     tolerance: float | None = None,
     time_limit_s: float | None = None,
     settings: Mapping[str, object] | None = None,
+    vectoring: Vectoring | None = None,
 ) -> Solution:
     """Chooses every line's bits and power on every tone.
 
@@ -55,6 +57,8 @@ def solve(
         tolerance: The relative gap that counts as certified. By default 0.001.
         time_limit_s: By default 600.
         settings: For a scenario file, keys to override, such as {"lines[0].weight": 2}.
+        vectoring: For an array of complex gains, the groups of lines that are zero-forced. Masks and budgets then bind
+            the power on the wires, and the certificate is for that precoder.
 
     Raises:
         ValueError: For input that cannot be used. Impossible targets are no error: see the solution's status.
@@ -69,6 +73,7 @@ def solve(
         weights=weights,
         targets=targets,
         max_bits=max_bits,
+        vectoring=vectoring,
     )
     scenario.configure(objective, algorithm, search, tolerance, time_limit_s)
     return Solution(names=tuple(scenario.names()), **scenario.solve())
@@ -88,17 +93,22 @@ def evaluate(
     max_bits: ArrayLike | None = None,
     objective: str | None = None,
     settings: Mapping[str, object] | None = None,
+    vectoring: Vectoring | None = None,
+    symbol_power: ArrayLike | None = None,
 ) -> Evaluation:
     """Finds the rates, margins and violations of given spectra.
 
     Args:
         power: Per (tone, line). Without it, the least powers that carry `bits` are used.
         bits: Per (tone, line). Without it, each tone carries as many as it can.
+        symbol_power: In place of `power`, the powers before a precoder.
 
     The other arguments and the errors are those of solve().
     """
-    if power is None and bits is None:
+    if power is None and symbol_power is None and bits is None:
         raise ValueError("evaluate needs power, bits or both")
+    if power is not None and symbol_power is not None:
+        raise ValueError("evaluate takes power or symbol_power, and not both")
     scenario = _problem.load(
         gains,
         settings,
@@ -109,14 +119,17 @@ def evaluate(
         weights=weights,
         targets=targets,
         max_bits=max_bits,
+        vectoring=vectoring,
     )
     scenario.configure(objective, None, None, None, None)
     names = tuple(scenario.names())
     shape = (scenario.tones(), len(names))
-    value, carried, powers, margins, violations = scenario.evaluate(
+    value, carried, powers, margins, violations, symbols = scenario.evaluate(
         np.empty(0) if power is None else _problem.numbers("power", power, shape),
+        np.empty(0) if symbol_power is None else _problem.numbers("symbol_power", symbol_power, shape),
         np.empty(0, np.int64) if bits is None else _problem.whole_numbers("bits", bits, shape),
     )
     with np.errstate(divide="ignore"):
         margin_db = np.asarray(10 * np.log10(margins), dtype=np.float64)
-    return Evaluation(names, value, carried, powers, margin_db, tuple(Violation(*entry) for entry in violations))
+    broken = tuple(Violation(*entry) for entry in violations)
+    return Evaluation(names, value, carried, powers, margin_db, broken, symbols)

@@ -3,7 +3,8 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 
 Source = ArrayLike | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Vectoring:
+    """Lines whose crosstalk into each other is cancelled by zero forcing. It needs complex gains."""
+
+    groups: Sequence[Sequence[int]]
+    """Each group's lines, counted from 0."""
+    residual: ArrayLike = 0.0
+    """Per group, the share of each crosstalk gain within it that is left."""
+    upstream: bool = False
+    """Then the receivers have a canceller, where downstream the transmitters have a precoder."""
 
 
 def numbers(name: str, values: object, shape: tuple[int, ...]) -> NDArray[np.float64]:
@@ -30,6 +43,18 @@ def whole_numbers(name: str, values: object, shape: tuple[int, ...]) -> NDArray[
     return array.astype(np.int64)
 
 
+def _zero_force(scenario: _core.Scenario, channel: NDArray[np.generic], vectoring: object) -> None:
+    if not isinstance(vectoring, Vectoring) or any(np.ndim(group) != 1 for group in vectoring.groups):
+        raise ValueError("vectoring must list each group's lines, as in tonewise.Vectoring([[0, 1, 2]])")
+    if channel.dtype.kind != "c":
+        raise ValueError("vectoring needs complex gains: real power gains have no phases to make a precoder from")
+    lines = [whole_numbers("a vectoring group", group, (len(group),)).tolist() for group in vectoring.groups]
+    groups = list(zip(lines, numbers("residual", vectoring.residual, (len(lines),)).tolist(), strict=True))
+    for group, tones in enumerate(scenario.zero_force(channel.astype(np.complex128), groups, vectoring.upstream)):
+        if tones:
+            warnings.warn(f"vectoring group {group} is switched off on its singular tones {tones}", stacklevel=5)
+
+
 def _from_arrays(source: object, given: Mapping[str, object]) -> _core.Scenario:
     gains = np.asarray(source)
     if gains.ndim != 3 or gains.shape[1] != gains.shape[2]:
@@ -43,7 +68,10 @@ def _from_arrays(source: object, given: Mapping[str, object]) -> _core.Scenario:
     targets, max_bits = (whole_numbers(key, values[key], gains.shape[2:]).tolist() for key in ("targets", "max_bits"))
     noise, mask = (numbers(key, values[key], gains.shape[:2]) for key in ("noise", "mask"))
     lines = list(zip(budget, gap, weights, targets, max_bits, strict=True))
-    return _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines)
+    scenario = _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines)
+    if "vectoring" in given:
+        _zero_force(scenario, np.asarray(source), given["vectoring"])
+    return scenario
 
 
 def _plain(value: object) -> object:

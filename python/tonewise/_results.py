@@ -15,7 +15,7 @@ class _Spectra:
     bits: NDArray[np.int32]
     """(tone, line)"""
     power: NDArray[np.float64]
-    """(tone, line), in the unit of the budgets: watts for a scenario file."""
+    """(tone, line), on the wire and in the unit of the budgets: watts for a scenario file."""
 
     @property
     def bits_per_symbol(self) -> NDArray[np.int64]:
@@ -42,6 +42,8 @@ class Solution(_Spectra):
     solve_s: float
     rounded_bound: float | None = None
     """Where the objective moves in whole steps: the last step at or under `bound`. `gap` and `status` go by this."""
+    symbol_power: NDArray[np.float64] | None = None
+    """(tone, line), before the precoder. Without one it equals `power`."""
 
 
 class Violation(NamedTuple):
@@ -60,3 +62,5 @@ class Evaluation(_Spectra):
     margin_db: NDArray[np.float64]
     """Per line, the least SNR margin on top of the gap; NaN for a line with no bits."""
     violations: tuple[Violation, ...]
+    symbol_power: NDArray[np.float64] | None = None
+    """(tone, line), before the precoder. Without one it equals `power`."""

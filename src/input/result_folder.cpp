@@ -121,6 +121,7 @@ verify::Claims read_claims(Field const& top, Scenario const& scenario, fs::path 
   claims.lines = read_line_claims(stored(top, "lines"), scenario.problem.lines);
   claims.bits = read_bits(tones_file, scenario);
   claims.power_w = read_column(tones_file, scenario, "power_w");
+  if (scenario.zero_forcing) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");
   claims.psd_w = read_column(tones_file, scenario, "psd_dbm_hz");
   for (double& level : claims.psd_w) level = scenario.grid.watts(level);
   claims.tolerance = scenario.options.tolerance;

@@ -87,6 +87,31 @@ Values read_values(fs::path const& path, Scenario const& scenario, std::vector<s
                                need));
 }
 
+bool has_column(fs::path const& path, std::vector<std::string_view> const& headings) {
+  if (formats::is_array_file(path)) return false;
+  std::ifstream stream = open_input(path);
+  formats::Table const table(stream, path.string());
+  return table.column({"line"}) && std::any_of(headings.begin(), headings.end(), [&](std::string_view heading) {
+           return table.column({heading}).has_value();
+         });
+}
+
+std::vector<double> read_powers(fs::path const& path, Scenario const& scenario,
+                                std::vector<std::string_view> const& headings) {
+  auto [values, heading] = read_values(path, scenario, headings);
+  // Watts are never negative, and no line sends 0 dBm/Hz.
+  bool const in_db = heading.empty() ? values.front() < 0 : heading.find("power_w") == std::string_view::npos;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(in_db ? values[i] < (heading.empty() ? 0 : 100) : values[i] >= 0 && values[i] < 1e20)) {
+      refuse_value(path, scenario, i, values[i],
+                   in_db ? "dBm/Hz under 0 like the other values, or -inf for no power"
+                         : "watts, 0 or more, like the other values");
+    }
+    if (in_db) values[i] = scenario.grid.watts(values[i]);
+  }
+  return std::move(values);
+}
+
 }  // namespace
 
 std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario) {
@@ -103,20 +128,13 @@ std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenar
   return powers;
 }
 
-std::vector<double> read_powers(fs::path const& path, Scenario const& scenario) {
-  if (auto const breakpoints = BreakpointFile::read(path)) return powers_of(*breakpoints, scenario);
-  auto [values, heading] = read_values(path, scenario, {"power_w", "psd_dbm_hz", "psd"});
-  // Watts are never negative, and no line sends 0 dBm/Hz.
-  bool const in_db = heading.empty() ? values.front() < 0 : heading != "power_w";
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!(in_db ? values[i] < (heading.empty() ? 0 : 100) : values[i] >= 0 && values[i] < 1e20)) {
-      refuse_value(path, scenario, i, values[i],
-                   in_db ? "dBm/Hz under 0 like the other values, or -inf for no power"
-                         : "watts, 0 or more, like the other values");
-    }
-    if (in_db) values[i] = scenario.grid.watts(values[i]);
-  }
-  return std::move(values);
+Spectra read_spectra(fs::path const& path, Scenario const& scenario) {
+  if (auto const breakpoints = BreakpointFile::read(path)) return {powers_of(*breakpoints, scenario), {}, true};
+  std::vector<std::string_view> const on_wires{"power_w", "psd_dbm_hz", "psd"};
+  std::vector<std::string_view> const of_symbols{"symbol_power_w"};
+  if (!scenario.precoded() || !has_column(path, of_symbols)) return {read_powers(path, scenario, on_wires)};
+  return {has_column(path, on_wires) ? read_powers(path, scenario, on_wires) : std::vector<double>(),
+          read_powers(path, scenario, of_symbols)};
 }
 
 std::vector<double> read_column(fs::path const& path, Scenario const& scenario, std::string_view heading) {

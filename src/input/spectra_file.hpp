@@ -7,9 +7,16 @@
 
 namespace tonewise::input {
 
+/// Powers from a file, as (tone, line). Either array may be empty, but not both.
+struct Spectra {
+  std::vector<double> power_w;
+  std::vector<double> symbol_power_w{};  ///< Only for a scenario with a precoder.
+  bool limits = false;                   ///< Whether they are breakpoints, which a precoder is scaled to keep under.
+};
+
 /// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
 /// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints.
-std::vector<double> read_powers(fs::path const& path, Scenario const& scenario);
+Spectra read_spectra(fs::path const& path, Scenario const& scenario);
 std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
 
 /// The same for any one column of a tones.csv, with its numbers as they are.

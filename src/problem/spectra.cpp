@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "problem/wires.hpp"
 
 namespace tonewise {
 
-std::vector<double> static_spectra(Problem const& problem) {
+std::vector<double> static_psd(Problem const& problem) {
   std::size_t const lines = problem.lines.size();
   std::size_t const tones = problem.tones;
   std::vector<double> power(tones * lines);
@@ -27,7 +26,9 @@ std::vector<double> static_spectra(Problem const& problem) {
     }
     for (std::size_t k = 0; k < tones; ++k) power[k * lines + n] = std::min(level, mask(k));
   }
-  return scaled_to_wires(problem, std::move(power));
+  return power;
 }
+
+std::vector<double> static_spectra(Problem const& problem) { return scaled_to_wires(problem, static_psd(problem)); }
 
 }  // namespace tonewise

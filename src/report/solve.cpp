@@ -17,6 +17,10 @@ namespace {
 constexpr int proof_chart_width_px = 720;
 constexpr int proof_chart_height_px = 260;
 
+constexpr char const* vectoring_legend =
+    "Rates in Mbit/s. Unvectored and vectored are with static spectra, and alone is with the cable to itself.\n"
+    "Lost to outsiders is what vectored would gain if the lines outside the group were silent.";
+
 /// Sets each line's rate and power beside its rate with static spectra.
 Rows line_rows(input::Scenario const& scenario, tools::SolveResult const& result) {
   std::vector<Line> const& lines = scenario.problem.lines;
@@ -43,6 +47,19 @@ Rows line_rows(input::Scenario const& scenario, tools::SolveResult const& result
   if (!targets) {
     constexpr int target_column = 2;
     for (auto& row : rows) row.erase(row.begin() + target_column);
+  }
+  return rows;
+}
+
+/// Answers a planner: what vectoring gives each line, and what the lines outside its group take.
+Rows vectoring_rows(input::Scenario const& scenario, tools::SolveResult const& result) {
+  auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.grid.mbps(bits)); };
+  Rows rows{{"line", "unvectored", "vectored", "balanced", "alone", "lost to outsiders", "group"}};
+  for (std::size_t n = 0; n < result.vectoring.size(); ++n) {
+    tools::VectoringGain const& line = result.vectoring[n];
+    rows.push_back({scenario.problem.lines[n].name, rate(line.unvectored), rate(result.static_bits[n]),
+                    rate(result.solution.lines[n].bits_per_symbol), rate(line.alone),
+                    line.lost_to_outsiders ? rate(*line.lost_to_outsiders) : "-", line.group.value_or("")});
   }
   return rows;
 }
@@ -87,6 +104,10 @@ std::vector<std::string> verdict(input::Scenario const& scenario, Solution const
       sentences.emplace_back("No bound was proved.");
     }
   }
+  if (scenario.zero_forcing && (solution.bound || solution.target_share_bound)) {
+    sentences.push_back(fmt::format("The proof is for this zero-forcing {}: another kind might do better.",
+                                    scenario.precoded() ? "precoder" : "canceller"));
+  }
   if (solution.stop == Stop::time_limit) sentences.emplace_back("It stopped at the time limit (solver.time_limit_s).");
   if (solution.stop == Stop::cancelled) sentences.emplace_back("It was interrupted.");
   if (solution.stop == Stop::iteration_limit) sentences.emplace_back("It did not converge within its iterations.");
@@ -121,6 +142,11 @@ std::string solve_html(input::Scenario const& scenario, tools::SolveResult const
   if (solution.gap) page.figures({proof_figure(scenario.problem, solution, result.history)});
   page.heading("Rates and powers");
   page.table(line_rows(scenario, result));
+  if (!result.vectoring.empty()) {
+    page.heading("What vectoring gives");
+    page.paragraph(vectoring_legend);
+    page.table(vectoring_rows(scenario, result));
+  }
   add_lines(page, scenario, solution);
   return end_page(page, scenario);
 }
@@ -138,9 +164,12 @@ void stage_proof(tools::SolveResult const& result, StagedFiles& files, fs::path 
 
 Report solve_report(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks) {
   Solution const& solution = result.solution;
-  return {fmt::format("{}\n{}\n", aligned(line_rows(scenario, result)), fmt::join(verdict(scenario, solution), "\n")),
+  std::string tables = aligned(line_rows(scenario, result));
+  if (!result.vectoring.empty())
+    tables += fmt::format("\n{}\n{}", vectoring_legend, aligned(vectoring_rows(scenario, result)));
+  return {fmt::format("{}\n{}\n", tables, fmt::join(verdict(scenario, solution), "\n")),
           [&] { return result_json(scenario, result, ranks); },
-          {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w); }},
+          {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }},
            {"report.html", [&] { return solve_html(scenario, result); }}},
           [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
 }

@@ -4,14 +4,15 @@
 
 #include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
+#include "input/spectra_file.hpp"
 #include "tonewise/evaluation.hpp"
 #include "tools/memory.hpp"
 
 namespace tonewise::tools {
 
-/// Both arrays are (tone, line), and one of them may be empty.
+/// One of the two may be empty.
 struct EvaluateRequest {
-  std::vector<double> power_w;  ///< Without them, the least powers that carry `bits` are used.
+  input::Spectra spectra;  ///< Without them, the least powers that carry `bits` are used.
   std::vector<int> bits;        ///< Without them, each tone carries as many as it can.
 };
 

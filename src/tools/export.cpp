@@ -9,6 +9,7 @@
 #include "input/spectra_file.hpp"
 #include "problem/psd_levels.hpp"
 #include "problem/spectra.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -64,8 +65,8 @@ ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest c
   result.optimum = balance::solve(problem, scenario.options, context);
   result.breakpoints = choose_breakpoints(scenario, request, result.optimum, context);
   // The rates come from the breakpoints as they will be read back, and not from the search's own sums.
-  result.given = tonewise::evaluate(problem, input::powers_of(result.breakpoints, scenario));
-  result.flat = tonewise::evaluate(problem, static_spectra(problem));
+  result.given = evaluate_symbols(problem, scaled_to_wires(problem, input::powers_of(result.breakpoints, scenario)));
+  result.flat = evaluate_symbols(problem, static_spectra(problem));
   result.loss = relative_loss(problem.objective, result.optimum.objective, result.given.objective);
 
   if (breaks(result.given, Violation::Kind::mask) || breaks(result.given, Violation::Kind::budget)) {

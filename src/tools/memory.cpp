@@ -41,8 +41,9 @@ void MemoryNeed::cover(MemoryNeed const& other) {
   raise(least, other.least);
 }
 
-MemoryNeed& MemoryNeed::add_copies(Problem const& problem, int copies) {
-  double const bytes = copies * input::gain_bytes(problem.tones, problem.lines.size());
+MemoryNeed& MemoryNeed::add_copies(input::Scenario const& scenario, int copies) {
+  Problem const& problem = scenario.problem;
+  double const bytes = copies * (scenario.precoded() ? 2 : 1) * input::gain_bytes(problem.tones, problem.lines.size());
   estimate.host += bytes;
   least.host += bytes;
   return *this;

@@ -20,8 +20,8 @@ struct MemoryNeed {
   /// Raises this need to cover another run, which does not overlap with the first in time.
   void cover(MemoryNeed const& other);
 
-  /// Adds this many copies of the problem on the host.
-  MemoryNeed& add_copies(Problem const& problem, int copies);
+  /// Adds this many copies of the scenario's problem on the host.
+  MemoryNeed& add_copies(input::Scenario const& scenario, int copies);
 
   Bytes estimate;  ///< What the user is told.
   Bytes least;     ///< What the run is sure to fill. Only a lack of this refuses it, so none that would fit is refused.

@@ -85,7 +85,7 @@ MemoryNeed memory_for_region(input::Scenario const& scenario, RegionRequest cons
   for (Algorithm const algorithm : algorithms_of(scenario, request, context)) {
     // The region has a copy of the problem, and so has each point that is found by backing off.
     int const copies = balance::traces_by_back_off(algorithm) ? 2 : 1;
-    need.cover(memory_to_solve(scenario, algorithm, context).add_copies(scenario.problem, copies));
+    need.cover(memory_to_solve(scenario, algorithm, context).add_copies(scenario, copies));
   }
   return need;
 }

@@ -9,6 +9,8 @@ namespace tonewise::tools {
 
 SolveResult solve(input::Scenario const& scenario, device::Context const& context) {
   warn_of_ignored(scenario.problem, scenario.options.algorithm, context);
+  if (scenario.precoded() && scenario.options.search == Search::exhaustive)
+    context.warn("solver.search: exhaustive cannot bind a precoder's wires, so the bounded search is used");
   SolveResult result;
   device::Context recording = context;
   recording.on_progress = [&context, &history = result.history](Progress const& now) {
@@ -19,6 +21,7 @@ SolveResult solve(input::Scenario const& scenario, device::Context const& contex
   };
   result.solution = balance::solve(scenario.problem, scenario.options, recording, &result.evidence);
   result.static_bits = static_bits(scenario.problem);
+  result.vectoring = vectoring_gains(scenario);
   return result;
 }
 

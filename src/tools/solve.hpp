@@ -8,6 +8,7 @@
 #include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
 #include "tonewise/solution.hpp"
+#include "tools/vectoring_gains.hpp"
 
 namespace tonewise::tools {
 
@@ -26,6 +27,7 @@ struct SolveResult {
   std::vector<Milestone> history;
   std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.
   certificate::Evidence evidence;
+  std::vector<VectoringGain> vectoring{};
 };
 
 /// Balances the scenario's spectra. If it is cancelled, the result is the best answer so far. Every rank must call it.

@@ -18,6 +18,10 @@ constexpr double sinr_tolerance = 1.001e-9;
 /// in another order, for decibels, and for another machine's mathematical library.
 constexpr double figure_tolerance = 1e-11;
 
+/// With zero forcing, SINRs and the powers on the wires rest on a matrix inverse, which the solver and the checker each
+/// compute in their own way. Those figures may be this share apart.
+constexpr double inverse_tolerance = 1e-7;
+
 bool agree(double stated, double computed) {
   return std::abs(stated - computed) <= figure_tolerance * std::abs(computed);
 }
@@ -25,6 +29,29 @@ bool agree(double stated, double computed) {
 template <class Number>
 Finding misstated(std::string const& what, Number stated, Number computed) {
   return {Outcome::failed, fmt::format("{} is given as {}, but is {}", what, stated, computed)};
+}
+
+/// The power that the symbols put on the wire at this index of (tone, line).
+double wire_power(Problem const& problem, Claims const& claims, std::size_t i) {
+  if (problem.wire_gains.empty()) return claims.symbol_power_w[i];
+  std::size_t const lines = problem.lines.size();
+  double power = 0;
+  for (std::size_t m = 0; m < lines; ++m)
+    power += problem.wire_gains[i * lines + m] * claims.symbol_power_w[i - i % lines + m];
+  return power;
+}
+
+/// Why the symbols at this index of (tone, line) do not give the wire's power. It is empty if they do.
+std::string wire_fault(Problem const& problem, Claims const& claims, std::size_t i) {
+  if (!(claims.symbol_power_w[i] >= 0)) return fmt::format("has a symbol_power_w of {}", claims.symbol_power_w[i]);
+  std::size_t const lines = problem.lines.size();
+  double const* const on_tone = &claims.power_w[i - i % lines];
+  double const mask = problem.mask_w.empty() ? HUGE_VAL : problem.mask_w[i];
+  // A faint leak is known only to within a share of the strongest signal that passes through the precoder.
+  double const scale = std::min(*std::max_element(on_tone, on_tone + lines), mask);
+  double const power = wire_power(problem, claims, i);
+  if (std::abs(power - claims.power_w[i]) <= inverse_tolerance * scale) return "";
+  return fmt::format("has a power_w of {}, but the symbols put {} W on its wire", claims.power_w[i], power);
 }
 
 /// Why the entry at this index of (tone, line) is not allowed. It is empty if the entry is.
@@ -39,13 +66,16 @@ std::string entry_fault(Problem const& problem, Claims const& claims, std::size_
     return fmt::format("sends {} W, over its mask of {} W", power, problem.mask_w[i]);
   }
   if (bits < 0 || bits > line.max_bits) return fmt::format("has {} bits, and max_bits is {}", bits, line.max_bits);
+  bool const zero_forced = !claims.symbol_power_w.empty();
+  if (std::string fault = zero_forced ? wire_fault(problem, claims, i) : ""; !fault.empty()) return fault;
+  std::vector<double> const& symbols = zero_forced ? claims.symbol_power_w : claims.power_w;
   double interference = problem.noise_w[i];
   for (std::size_t m = 0; m < lines; ++m) {
-    if (m != n) interference += problem.gains[i * lines + m] * claims.power_w[i - n + m];
+    if (m != n) interference += problem.gains[i * lines + m] * symbols[i - n + m];
   }
-  double const sinr = problem.gains[i * lines + n] * power / interference;
+  double const sinr = problem.gains[i * lines + n] * symbols[i] / interference;
   double const needed = line.gap * (std::ldexp(1, bits) - 1);
-  if (!(sinr >= needed * (1 - sinr_tolerance))) {
+  if (!(sinr >= needed * (1 - (zero_forced ? inverse_tolerance : sinr_tolerance)))) {
     return fmt::format("has an SINR of {:.10g}, and its {} bits need {:.10g}", sinr, bits, needed);
   }
   if (!agree(claims.psd_w[i], power)) {
@@ -103,8 +133,13 @@ Finding check_spectra(Problem const& problem, Claims const& claims) {
   }
   for (std::size_t n = 0; n < lines; ++n) {
     Line const& line = problem.lines[n];
-    auto const power = sum_over_line<double>(claims.power_w, n, lines);
-    if (power <= line.power_budget_w * (1 + figure_tolerance)) continue;
+    auto power = sum_over_line<double>(claims.power_w, n, lines);
+    if (power <= line.power_budget_w * (1 + figure_tolerance)) {
+      if (claims.symbol_power_w.empty()) continue;
+      power = 0;
+      for (std::size_t i = n; i < claims.bits.size(); i += lines) power += wire_power(problem, claims, i);
+      if (power <= line.power_budget_w * (1 + inverse_tolerance)) continue;
+    }
     return {Outcome::failed,
             fmt::format("line {} sends {} W, over its budget of {} W", line.name, power, line.power_budget_w)};
   }

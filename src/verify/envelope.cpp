@@ -34,7 +34,7 @@ Envelope::Envelope(Problem const& problem, TonePrices const& prices, int first_t
       Alone const line = alone(k, n);
       if (line.top_bits == 0) continue;
       noise = std::min(noise, line.noise_w / unit_w(line));
-      easiest.per_power = std::min(easiest.per_power, prices.per_watt[n] * unit_w(line));
+      easiest.per_power = std::min(easiest.per_power, symbol_price(prices, k, n) * unit_w(line));
       easiest.cap = std::max(easiest.cap, line.cap_w * (1 + cap_widening) / unit_w(line));
       easiest.top_bits = std::max(easiest.top_bits, line.top_bits);
     }
@@ -46,13 +46,40 @@ Envelope::Envelope(Problem const& problem, TonePrices const& prices, int first_t
   }
 }
 
+double Envelope::wire_cap_w(int tone, int wire) const {
+  double const mask_w = problem_.mask_w.empty() ? HUGE_VAL : problem_.mask_w[tone * problem_.lines.size() + wire];
+  return std::min(problem_.lines[wire].power_budget_w, mask_w);
+}
+
+double Envelope::wire_gain(int tone, int wire, int line) const {
+  return problem_.wire_gains[(tone * problem_.lines.size() + wire) * problem_.lines.size() + line];
+}
+
+/// The most that a line's symbols may have while the others are silent.
+double Envelope::symbol_cap_w(int tone, int line) const {
+  if (problem_.wire_gains.empty()) return wire_cap_w(tone, line);
+  double cap_w = HUGE_VAL;
+  for (int wire = 0; wire < static_cast<int>(problem_.lines.size()); ++wire)
+    cap_w = at_most(cap_w, wire_cap_w(tone, wire) / wire_gain(tone, wire, line));
+  return cap_w;
+}
+
+/// The price of what a watt of a line's symbols puts on all the wires.
+double Envelope::symbol_price(TonePrices const& prices, int tone, int line) const {
+  if (problem_.wire_gains.empty()) return prices.per_watt[line];
+  double price = 0;
+  for (int wire = 0; wire < static_cast<int>(problem_.lines.size()); ++wire)
+    price += prices.per_watt[wire] * wire_gain(tone, wire, line);
+  return lowered(price, sum_over_lines);
+}
+
 Envelope::Alone Envelope::alone(int tone, int line) const {
   std::size_t const lines = problem_.lines.size();
   std::size_t const i = tone * lines + line;
   Line const& limits = problem_.lines[line];
   double const direct = problem_.gains[i * lines + line];
   Alone own{direct > 0 ? lowered(limits.gap * problem_.noise_w[i] / direct, few_roundings) : HUGE_VAL,
-            std::min(limits.power_budget_w, problem_.mask_w.empty() ? HUGE_VAL : problem_.mask_w[i]), 0};
+            symbol_cap_w(tone, line), 0};
   while (own.top_bits < limits.max_bits && snr_of(own.top_bits + 1) * own.noise_w <= own.cap_w * (1 + cap_widening)) {
     ++own.top_bits;
   }
@@ -89,6 +116,22 @@ Tone Envelope::of(std::vector<int> const& lines) const {
       double const gain = lowered(tone.crosstalk[n][m] * (noise_[lines[m]] / noise_[lines[n]]), few_roundings);
       bool const counts = std::isfinite(gain) && gain * tone.lines[m].cap >= negligible_interference;
       tone.crosstalk[n][m] = counts ? gain : 0;
+    }
+  }
+  return tone;
+}
+
+Tone Envelope::with_wires(std::vector<int> const& lines) const {
+  Tone tone = of(lines);
+  if (problem_.wire_gains.empty()) return tone;
+  tone.own_wire = lines;
+  tone.wire_loads = Matrix(static_cast<int>(problem_.lines.size()));
+  for (int n = 0; n < tone.size(); ++n) {
+    double const unit_w = alone(first_tone_, lines[n]).noise_w;
+    for (int wire = 0; wire < tone.wire_loads.size(); ++wire) {
+      // A line that is alive puts nothing on a wire whose cap is 0.
+      double const load = wire_gain(first_tone_, wire, lines[n]) * unit_w / wire_cap_w(first_tone_, wire);
+      tone.wire_loads[wire][n] = at_least(0, load / (1 + cap_widening));
     }
   }
   return tone;

@@ -27,6 +27,11 @@ struct Tone {
 
   std::vector<Line> lines;
   Matrix crosstalk;  ///< (receiver, transmitter), with a zero diagonal.
+
+  /// With a precoder: the share of each wire's limit that a unit of each line's power takes, as (wire, line). There is
+  /// a wire for every line of the problem, so the last columns may stand for no line, and are then 0.
+  Matrix wire_loads{0};
+  std::vector<int> own_wire{};
 };
 
 class Envelope {
@@ -45,6 +50,9 @@ class Envelope {
   /// The envelope with only these lines, all of which must be alive.
   Tone of(std::vector<int> const& lines) const;
 
+  /// The same with a precoder's wires, if there is one. The envelope must be of one tone, in units of its noise.
+  Tone with_wires(std::vector<int> const& lines) const;
+
  private:
   /// A line on one tone, without crosstalk.
   struct Alone {
@@ -53,6 +61,10 @@ class Envelope {
     int top_bits;
   };
 
+  double wire_cap_w(int tone, int wire) const;
+  double wire_gain(int tone, int wire, int line) const;
+  double symbol_cap_w(int tone, int line) const;
+  double symbol_price(TonePrices const& prices, int tone, int line) const;
   Alone alone(int tone, int line) const;
   double unit_w(Alone const& line) const { return units_ == Units::noise ? line.noise_w : 1; }
   Matrix least_crosstalk(std::vector<int> const& lines) const;

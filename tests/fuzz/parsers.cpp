@@ -46,7 +46,7 @@ bool parse_as_table(std::string const& bytes) {
     input::TextChannelRules const rules{input::GainUnits(input::GainUnits::Kind::unstated), layout};
     any |= accepts(bytes, [&](auto& stream) { input::read_text_channel(stream, "t", rules, warnings); });
   }
-  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_powers(path, scenario); });
+  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_spectra(path, scenario); });
   any |= accepts(bytes, [&](auto& /*unused*/) { input::read_bits(path, scenario); });
   any |= accepts(
       bytes, [&](auto& /*unused*/) { input::read_tone_table(path, {2}, 2, input::Columns::one_per_line_or_shared); });

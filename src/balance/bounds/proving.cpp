@@ -36,7 +36,7 @@ Closure tighten_proof(tone::Engine& engine, ProofPlan const& plan, ProofAim cons
     closure = Closure::exact;
   } else if (small) {
     bound_roots(engine, run, sweep);
-  } else if (engine.model().precoded && !getenv("TP")) {
+  } else if (engine.model().precoded && engine.model().free_of_crosstalk()) {
     closure = prove_on_wires(engine, aim, plan.may_give_up, run, sweep);
   } else {
     closure = prove_in_rounds(engine, aim, plan.may_give_up, run, sweep);

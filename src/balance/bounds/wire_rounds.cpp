@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 
 #include "balance/bounds/exact_probes.hpp"
@@ -63,9 +62,7 @@ class WireRounds {
     for (int const k : sweep_.best.tone) {
       if (sweep_.upper[k] < before[k]) sweep_.trees[k] = nullptr;
     }
-    double const spent = std::accumulate(sweep_.boxes.begin(), sweep_.boxes.end(), 0.0);
-    if (getenv("TW")) fprintf(stderr, "t %.2f boxes %ld share %g spent %g value %.1f gap %.1f allow %g\n", run_.elapsed_s(), boxes, gap_share, spent, std::accumulate(sweep_.value.begin(), sweep_.value.end(), 0.0), whole_gap(), aim_.allowance);
-    return spent;
+    return std::accumulate(sweep_.boxes.begin(), sweep_.boxes.end(), 0.0);
   }
 
   tone::Engine& engine_;

@@ -186,7 +186,7 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
   Run run(options, context);
   ProfileSearch search(goal, optimum, run);
   search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));
-  search.search_from(ProfileSet(model, grid, sharing, most_knots, static_spectra(problem)));
+  search.search_from(ProfileSet(model, grid, sharing, most_knots, static_psd(problem)));
   return search.best;
 }
 

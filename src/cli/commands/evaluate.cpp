@@ -1,4 +1,5 @@
 #include "report/evaluate.hpp"
+#include "cli/monitor.hpp"
 #include "cli/output.hpp"
 #include "cli/prepare.hpp"
 #include "input/spectra_file.hpp"
@@ -12,7 +13,7 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
   input::Scenario scenario = load_outline(arguments, ranks);
   tools::EvaluateRequest request;
   if (!arguments.bits.empty()) request.bits = input::read_bits(arguments.bits, scenario);
-  if (!arguments.psd.empty()) request.power_w = input::read_powers(arguments.psd, scenario);
+  if (!arguments.psd.empty()) request.spectra = input::read_spectra(arguments.psd, scenario);
   for (std::string const& file : {arguments.psd, arguments.bits}) {
     if (!file.empty()) scenario.reading.files.emplace_back(file);
   }
@@ -21,7 +22,7 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
 
   tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, request, {ranks});
   Evaluation const evaluation =
-      run_with_gains(scenario, need, ranks, [&] { return tools::evaluate(scenario, request, {ranks}); });
+      run_with_gains(scenario, need, ranks, [&] { return tools::evaluate(scenario, request, Monitor(arguments, ranks).context()); });
   deliver(report::evaluate_report(scenario, evaluation, ranks), arguments, ranks);
   return tools::breaks(evaluation, Violation::Kind::target) ? targets_not_met : answered;
 }

@@ -23,6 +23,13 @@ struct LineLayout {
   std::string vectoring_group{};  ///< Its `group`, unless the scenario says otherwise. Empty for none.
 };
 
+/// One line on one tone, as it would be with no precoder or canceller in the binder.
+struct UnvectoredTone {
+  double direct_gain;
+  double mask_w;
+  double static_sinr;  ///< When every line sends its static spectrum.
+};
+
 /// The groups that have a precoder or a canceller. Lines are those of the layout, and arrays are (tone, line).
 struct ZeroForcing {
   Vectoring vectoring;
@@ -32,6 +39,7 @@ struct ZeroForcing {
   std::vector<double> fixed_psd_w;    ///< 0 for the problem's own lines.
   /// `noise_w` after the cancellers. It is empty in an outline, whose problem also lacks what else the groups change.
   std::vector<double> cancelled_noise_w;
+  std::vector<UnvectoredTone> unvectored;  ///< Empty in an outline too.
 };
 
 struct Scenario {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "problem/limits.hpp"
+#include "problem/spectra.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::input {
@@ -87,6 +88,19 @@ void warn_of_lost_tones(Problem const& all, std::vector<std::vector<int>> const&
   }
 }
 
+/// `first` is where the tone of these amplitudes begins in the (tone, line) arrays.
+void note_unvectored(Amplitude const* amplitudes, std::size_t first, Problem const& all,
+                     std::vector<double> const& static_w, ZeroForcing& forcing) {
+  std::size_t const lines = all.lines.size();
+  for (std::size_t n = 0; n < lines; ++n) {
+    double interference = forcing.noise_w[first + n];
+    for (std::size_t m = 0; m < lines; ++m)
+      interference += m == n ? 0 : power_of(amplitudes[n * lines + m]) * static_w[first + m];
+    double const direct = power_of(amplitudes[n * lines + n]);
+    forcing.unvectored[first + n] = {direct, all.mask_w[first + n], direct * static_w[first + n] / interference};
+  }
+}
+
 }  // namespace
 
 bool has_precoder(Field const& field) {
@@ -138,8 +152,19 @@ std::vector<double> zero_forced_gains(Scenario& scenario, Precoder const& precod
   auto const each_own = [&](auto const& body) {
     for (std::size_t i = 0; i < problem.mask_w.size(); ++i) body(i, i / own.size() * lines + own[i % own.size()]);
   };
-  each_own([&](std::size_t i, std::size_t among_all) { all.mask_w[among_all] = problem.mask_w[i]; });
-  warn_of_lost_tones(all, apply_zero_forcing(all, scenario.complex_channel, forcing.vectoring, precoder), scenario);
+  std::vector<double> const own_static_w = static_psd(problem);
+  std::vector<double> static_w = forcing.fixed_psd_w;
+  each_own([&](std::size_t i, std::size_t among_all) {
+    all.mask_w[among_all] = problem.mask_w[i];
+    static_w[among_all] = own_static_w[i];
+  });
+  // A modelled channel is costly to make, so it is looked at on its way to the precoder.
+  forcing.unvectored.resize(static_w.size());
+  ComplexChannel const channel = [&](int k, Amplitude* amplitudes) {
+    scenario.complex_channel(k, amplitudes);
+    note_unvectored(amplitudes, k * lines, all, static_w, forcing);
+  };
+  warn_of_lost_tones(all, apply_zero_forcing(all, channel, forcing.vectoring, precoder), scenario);
   each_own([&](std::size_t i, std::size_t among_all) {
     double noise = all.noise_w[among_all];
     for (std::size_t const m : fixed)

@@ -40,6 +40,16 @@ Json solved_lines(input::Scenario const& scenario, Solution const& solution,
   return lines;
 }
 
+void add_vectoring(plant::ToneGrid const& grid, std::vector<tools::VectoringGain> const& gains, Json& lines) {
+  for (std::size_t n = 0; n < gains.size(); ++n) {
+    tools::VectoringGain const& gain = gains[n];
+    lines[n]["vectoring_group"] = gain.group ? Json(*gain.group) : Json();
+    lines[n]["unvectored_rate_mbps"] = grid.mbps(gain.unvectored);
+    lines[n]["alone_rate_mbps"] = grid.mbps(gain.alone);
+    lines[n]["lost_to_outsiders_mbps"] = gain.lost_to_outsiders ? Json(grid.mbps(*gain.lost_to_outsiders)) : Json();
+  }
+}
+
 Json violation_entry(input::Scenario const& scenario, Violation const& violation) {
   Json entry = {{"kind", name_of(violation_kind_names, violation.kind)},
                 {"line", scenario.problem.lines[violation.line].name},
@@ -67,6 +77,8 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                        {"communication_s", solution.communication_s}};
   Json const proof =
       result.has_proof() ? Json(formats::sha256_of_bytes(certificate::proof_file(result.evidence))) : Json();
+  Json lines = solved_lines(scenario, solution, result.static_bits);
+  add_vectoring(scenario.grid, result.vectoring, lines);
   Json const fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
                        {"status", name_of(status_names, solution.status)},
                        {"stopped", name_of(stop_names, solution.stop)},
@@ -76,7 +88,7 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                        {"gap", number_or_null(solution.gap)},
                        {"target_share_bound", number_or_null(solution.target_share_bound)},
                        {"proof_sha256", proof},
-                       {"lines", solved_lines(scenario, solution, result.static_bits)},
+                       {"lines", lines},
                        {"timing", timing},
                        {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
   return with_scenario(fields, scenario, ranks);

@@ -88,6 +88,10 @@ class BoxSearch {
   static constexpr int warm_wire_iterations = 12;
   static constexpr int mixed_wire_iterations = 12;
 
+  /// A line that the wires' bound is sure of, or that leaks nothing, still has this much claim to be split.
+  static constexpr double least_doubt = 0.02;
+  static constexpr double least_leak_cost = 0.05;
+
   KOKKOS_FUNCTION void lower_bound_to(double value) { bound = device::lesser(value, bound); }
 
   KOKKOS_FUNCTION bool is_point() const {
@@ -209,7 +213,7 @@ class BoxSearch {
       double const bits = device::lesser(device::greater(wire_bound_.mean_bits[n], box.lo[n]), box.hi[n]);
       first_[n] = device::lesser(static_cast<double>(static_cast<int>(bits)), box.hi[n] - 1);
       double const fraction = bits - first_[n];
-      doubt[n] = (0.02 + fraction * (1 - fraction)) * (0.05 + wire_bound_.leak_price[n] * wire_bound_.most_injected(n));
+      doubt[n] = (least_doubt + fraction * (1 - fraction)) * (least_leak_cost + wire_bound_.leak_price[n] * wire_bound_.most_injected(n));
     });
     int const line = open_line_with_most(doubt);
     double const last_low = group().broadcast(first_, line);

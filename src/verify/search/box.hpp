@@ -28,6 +28,7 @@ struct Box {
   // The separable bound's point and multipliers. They affect only how tight it is.
   std::vector<double> power, nu;
   bool steered = false;
+  std::vector<double> wire_multipliers;  ///< The same for the wires' bound. It is empty at first.
 };
 
 }  // namespace tonewise::verify

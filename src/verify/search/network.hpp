@@ -44,6 +44,7 @@ class Network {
     for (int n = line + 1, left = border_ + 1; left > 0; --left, ++n) {
       double* const row = matrix_[n > border_ ? n - border_ - 1 : n];
       double const factor = row[line] * step;
+      if (factor == 0) continue;
 #pragma omp simd
       for (int m = 0; m < matrix_.width(); ++m) row[m] = (row[m] + factor * source[m]) * bias;
     }

@@ -10,6 +10,7 @@
 #include "verify/rounding.hpp"
 #include "verify/search/separable.hpp"
 #include "verify/search/twins.hpp"
+#include "verify/search/wires.hpp"
 #include "verify/whole_step.hpp"
 
 namespace tonewise::verify {
@@ -32,18 +33,28 @@ std::optional<double> make_prices_whole(Tone& tone) {
   return step->most;
 }
 
+bool has_crosstalk(Tone const& tone) {
+  for (int n = 0; n < tone.size(); ++n) {
+    if (*std::max_element(tone.crosstalk[n], tone.crosstalk[n] + tone.size()) > 0) return true;
+  }
+  return false;
+}
+
 /// Values inside it are in units of the whole step, if the tone has one.
 class ToneSearch {
  public:
   ToneSearch(Tone tone, SearchRequest const& request, std::atomic<bool> const& stop)
       : tone_(std::move(tone)),
-        twins_(equalise_twins(tone_)),
+        twins_(tone_.own_wire.empty() ? equalise_twins(tone_) : std::vector<TwinPair>()),
         step_(make_prices_whole(tone_)),
         unit_(step_.value_or(1)),
-        separable_(tone_),
+        solo_gains_(tone_.size()),
         request_(request),
         stop_(stop),
-        most_depth_(most_stack_bytes / (2 * sizeof(double) * (tone_.size() + 1) * (tone_.size() + 1))) {}
+        most_depth_(most_stack_bytes / (2 * sizeof(double) * (tone_.size() + 1) * (tone_.size() + 1))) {
+    if (!tone_.own_wire.empty()) wires_.emplace(tone_);
+    if (!wires_ || has_crosstalk(tone_)) separable_.emplace(tone_);
+  }
 
   SearchResult run() {
     note_value(0);
@@ -93,31 +104,35 @@ class ToneSearch {
 
   /// Other lines' bits only make a line's dearer, and so do its own. So no line takes a bit that would not pay with the
   /// others at `low`, and together they gain no more than the sum of what each would gain there, which is returned.
-  double limit_to_solo_bits(Box& box) const {
+  double limit_to_solo_bits(Box& box) {
     double gain = 0;
     for (int n = 0; n < tone_.size(); ++n) {
       Tone::Line const& line = tone_.lines[n];
       double const interference = lowered(box.under.interference(n), few_roundings);
       double const feedback = lowered(box.under.feedback(n), few_roundings);
       int bits = box.low[n];
+      solo_gains_[n][bits] = 0;
       for (double last_pivot = 1; bits < box.high[n]; ++bits) {
         double const snr = snr_of(bits + 1);
         double const pivot = 1 - (snr - snr_of(box.low[n])) * feedback;
         if (pivot <= 0 || snr * interference > line.cap * pivot) break;
         double const cost = box.under.price(n) * interference * (snr - snr_of(bits)) / (pivot * last_pivot);
         if (cost > line.per_bit) break;
-        gain += line.per_bit - at_least(0, cost);
+        solo_gains_[n][bits + 1] = solo_gains_[n][bits] + (line.per_bit - at_least(0, cost));
         last_pivot = pivot;
       }
       box.high[n] = bits;
+      gain += solo_gains_[n][bits];
     }
     return raised(gain, sum_over_tones);  // It has fewer terms than there can be tones.
   }
 
-  void trim(Box& box) const {
+  /// `bound_with(line, bits)` bounds the box's loadings in which the line has those bits.
+  template <class Bound>
+  void trim(Box& box, Bound const& bound_with) const {
     for (int n = 0; n < tone_.size(); ++n) {
-      while (box.low[n] < box.high[n] && separable_.bound_with(n, box.low[n]) <= cut_off_) ++box.low[n];
-      while (box.low[n] < box.high[n] && separable_.bound_with(n, box.high[n]) <= cut_off_) --box.high[n];
+      while (box.low[n] < box.high[n] && bound_with(n, box.low[n]) <= cut_off_) ++box.low[n];
+      while (box.low[n] < box.high[n] && bound_with(n, box.high[n]) <= cut_off_) --box.high[n];
     }
   }
 
@@ -127,8 +142,8 @@ class ToneSearch {
     double most = 0;
     for (int n = 0; n < tone_.size(); ++n) {
       if (box.low[n] == box.high[n]) continue;
-      double const bits = bounded ? separable_.relaxed_bits(box, n) : box.high[n];
-      double const score = bounded ? separable_.overstatement(box, n, bits) : box.high[n] - box.low[n];
+      double const bits = bounded ? separable_->relaxed_bits(box, n) : box.high[n];
+      double const score = bounded ? separable_->overstatement(box, n, bits) : box.high[n] - box.low[n];
       if (split.first >= 0 && !(score > most)) continue;
       most = score;
       split = {n, std::min(box.high[n] - 1, static_cast<int>((box.low[n] + bits) / 2))};
@@ -141,16 +156,22 @@ class ToneSearch {
     Box& box = boxes_[depth];
     while (!(abandoned_ = abandoned_ || stop_ || depth > most_depth_)) {
       ++examined_;
-      if (!order_twins(box) || !load_corner(box)) return;
+      if (!order_twins(box) || !load_corner(box) || (wires_ && !wires_->limit(box))) return;
       double const value = corner_value(box);
       if (value > best_) note_value(value);
       if (value + limit_to_solo_bits(box) <= cut_off_ || !order_twins(box) || box.low == box.high) return;
-      double const bound = separable_.evaluate(box);
+      double const bound = separable_ ? separable_->evaluate(box) : HUGE_VAL;
       if (bound <= cut_off_) return;
-      if (bound < HUGE_VAL) trim(box);
+      double const wired = wires_ ? value + wires_->evaluate(box, solo_gains_, cut_off_ - value) : HUGE_VAL;
+      if (wired <= cut_off_) return;
+      if (wired < bound) {
+        trim(box, [&](int n, int bits) { return wired - wires_->loss_with(n, bits); });
+      } else if (bound < HUGE_VAL) {
+        trim(box, [&](int n, int bits) { return separable_->bound_with(n, bits); });
+      }
       if (box.low == box.high) continue;
       if (!load_corner(box)) return;
-      auto const [line, last_low] = choose_split(box, bound < HUGE_VAL);
+      auto const [line, last_low] = wired < bound ? wires_->choose_split(box) : choose_split(box, bound < HUGE_VAL);
       if (boxes_.size() == depth + 1) boxes_.emplace_back(tone_);
       boxes_[depth + 1] = box;
       boxes_[depth + 1].low[line] = last_low + 1;
@@ -163,7 +184,9 @@ class ToneSearch {
   std::vector<TwinPair> twins_;
   std::optional<double> step_;
   double unit_;
-  Separable separable_;
+  BitTable solo_gains_;
+  std::optional<Separable> separable_;
+  std::optional<WireLimits> wires_;
   SearchRequest request_;
   std::atomic<bool> const& stop_;
   std::size_t most_depth_;
@@ -185,7 +208,7 @@ SearchResult search_tone(Problem const& problem, TonePrices const& prices, int t
     if (envelope.pays(n)) lines.push_back(n);
   }
   if (lines.empty()) return {0, 0, 0};
-  return ToneSearch(envelope.of(lines), request, stop).run();
+  return ToneSearch(envelope.with_wires(lines), request, stop).run();
 }
 
 }  // namespace tonewise::verify
