@@ -15,6 +15,7 @@ from pathlib import Path
 
 import binders
 import fields
+import vectored
 from measure import REPEATS, THREADS, Result, benchmarks, busy_cores, duration, run, table
 
 CASES = Path(__file__).resolve().parent / "cases"
@@ -225,6 +226,8 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "algorithms": algorithms,
     "heuristics": heuristics,
     "binders": binders.report,
+    "vectored": vectored.report,
+    "precoder": vectored.precoder,
     "contention": contention,
     "ranks": ranks,
     "breakpoints": breakpoints,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from binders import COLUMNS, OFFSETS, Scenario, measure
-from measure import table
+from measure import THREADS, benchmarks, duration, table
 
 VECTORING = {"vectoring": [{"group": "v", "precoder": "zero-forcing"}]}
 
@@ -42,3 +42,13 @@ def report(build: Path) -> None:
             file.write_text(json.dumps(scenario | VECTORING | {"solver": {"tolerance": tolerance}}))
             rows.append(measure(build, name, file))
     table(COLUMNS, rows)
+
+
+def precoder(build: Path) -> None:
+    """Times are for a thousand tones."""
+    results = benchmarks(build, "^precoder_", THREADS[-1])
+    rows = []
+    for lines in sorted({int(name.partition("/")[2]) for name in results}):
+        batched, zgesv = (1000 / results[f"precoder_{way}/{lines}"]["items_per_second"] for way in ("batched", "zgesv"))
+        rows.append([lines, duration(batched), duration(zgesv), f"{zgesv / batched:.1f}"])
+    table(["Lines", "Batched", "zgesv", "Ratio"], rows)

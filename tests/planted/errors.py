@@ -33,8 +33,8 @@ PERRON = [
     Error(
         "a group has its last tone's price",
         ENVELOPE,
-        "device::lesser(own.per_watt, tone.per_watt[line] * unit(tone, line))",
-        "tone.per_watt[line] * unit(tone, line)",
+        "device::lesser(own.per_watt, tone.symbol_price(line, model_.width) * unit(tone, line))",
+        "tone.symbol_price(line, model_.width) * unit(tone, line)",
     ),
     Error(
         "a group has its last tone's crosstalk", ENVELOPE, "device::lesser(gain, coupling[n * at.width + m])", "gain"
@@ -67,5 +67,20 @@ PERRON = [
     Error("a bound is rounded down too far", SWEEP, "step + certificate::whole_step_margin)", "step - 0.1)"),
 ]
 
+WIRE_BOUND = "src/tone/bounded/wire_bound.hpp"
+WIRES = [
+    Error("the most leak is too small", WIRE_BOUND, "(left * per_leak_[n], 1.0)", "(left * per_leak_[n], 0.9)"),
+    Error("a line fills its own wire too fast", WIRE_BOUND, "room(n) - own_gain_[n]", "room(n) - 1.1 * own_gain_[n]"),
+    Error("a leak is too dear", WIRE_BOUND, "- leak_price[n] * injected", "- 1.1 * leak_price[n] * injected"),
+    Error("a wire has too little room", "src/tone/wires.hpp", "column_[n] = 1 / room(n)", "column_[n] = 1.05 / room(n)"),
+]
+
+CHECKER = "src/verify/search/wires.cpp"
+CHECKED_WIRES = [
+    Error("the checker's most leak is too small", CHECKER, "raised(most_leak_[j], sum_over_lines)", "0.9 * most_leak_[j]"),
+    Error("the checker's leak is too dear", CHECKER, "- leak_price_[n] * more", "- 1.1 * leak_price_[n] * more"),
+    Error("the checker's wires have too little room", CHECKER, "1 + sum_over_lines - room_[j]", "0.98 - room_[j]"),
+]
+
 # Each list of errors, under the tests that must notice them.
-ERRORS = {"PerronSearches.*": PERRON}
+ERRORS = {"PerronSearches.*": PERRON, "WireSearches.*": WIRES, "VerifySearch.*": CHECKED_WIRES}

@@ -6,6 +6,7 @@
 #include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
+#include "fixtures/vectored.hpp"
 #include "tone/continuous/spectra.hpp"
 #include "tone/perron/search.hpp"
 
@@ -39,6 +40,25 @@ TEST_F(EveryKernel, BothSearchesAgreeOnTonesThatShareTheWorkers) {
   for (int k = 0; k < trial.model.tones; ++k) {
     trial.expect_exact(exhaustive, k, tone_maximum(trial.problem, k, trial.prices));
     trial.expect_exact(bounded, k, exhaustive.upper[k]);
+  }
+}
+
+TEST_F(EveryKernel, TheSearchesKeepToAPrecodersWires) {
+  for (int const lines : {3, 7, 12, 20, 36}) {
+    for (Binder const kind : {Binder::one_group, Binder::with_outsiders}) {
+      SCOPED_TRACE(lines);
+      Dice dice(lines);
+      Problem problem = vectored_problem(dice, kind, lines, 1, 3);
+      // Few lines can carry anything, which keeps the tree small. Every wire still has its limit.
+      for (int n = 0; n < lines; ++n) problem.noise_w[n] *= (lines - 1 - n) % (1 + lines / 5) == 0 ? 1 : 1e6;
+      Prices prices = vectored_prices(dice, problem);
+      Trial trial(std::move(problem), std::move(prices), {{tone::Kernels::bounded}});
+      tone::Sweep sweep = trial.fresh();
+      trial.engine.improve(trial.prices, tone::Effort::descend, sweep.best);
+      sweep = {trial.model, trial.prices, sweep.best};
+      ASSERT_TRUE(trial.engine.search_bounded(sweep, {}, keep_going));
+      trial.expect_exact(sweep, 0, tone_maximum(trial.problem, 0, trial.prices));
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
 #include "fixtures/trial.hpp"
+#include "fixtures/vectored.hpp"
 #include "verify/whole_step.hpp"
 
 namespace tonewise::test {
@@ -25,24 +26,36 @@ Problem equal_links(int links, double crosstalk, double budget_w) {
   return problem;
 }
 
+void expect_enumerated_maximum(Problem const& problem, Prices const& prices, double allowance) {
+  double const maximum = tone_maximum(problem, 0, prices);
+  double const margin = certificate::tone_margin / 2;
+  verify::SearchResult const exact = searched(problem, prices, {});
+  ASSERT_GE(exact.bound, maximum);
+  ASSERT_LE(exact.bound, maximum + margin);
+  // Asked for a bound just under the maximum, it prunes as hard as it ever may, and must still find the loading.
+  ASSERT_GE(searched(problem, prices, {maximum * (1 - 1e-9)}).bound, maximum);
+  double const rough = searched(problem, prices, {0, allowance}).bound;
+  ASSERT_GE(rough, maximum);
+  ASSERT_LE(rough, maximum + allowance + margin);
+}
+
+TEST(VerifySearch, KeepsToAPrecodersWires) {
+  for (unsigned seed = 0; seed < rounds(1000); ++seed) {
+    Dice dice(seed);
+    int const lines = dice.between(2, 8);
+    Problem const problem = vectored_problem(dice, Binder(seed % binder_kinds), lines, 1, enumerable_bits(lines));
+    Prices const prices = vectored_prices(dice, problem);
+    ASSERT_NO_FATAL_FAILURE(expect_enumerated_maximum(problem, prices, dice.uniform())) << "seed " << seed;
+  }
+}
+
 TEST(VerifySearch, FindsTheEnumeratedMaximumAndNeverProvesLess) {
   for (unsigned seed = 0; seed < rounds(1000); ++seed) {
     Dice dice(seed);
     int const lines = dice.between(4, 8);
     Problem const problem = dice.problem(Channels(seed % channel_kinds), lines, 1, enumerable_bits(lines));
     Prices const prices = dice.prices(problem);
-    double const maximum = tone_maximum(problem, 0, prices);
-    double const margin = certificate::tone_margin / 2;
-
-    verify::SearchResult const exact = searched(problem, prices, {});
-    ASSERT_GE(exact.bound, maximum) << "seed " << seed;
-    ASSERT_LE(exact.bound, maximum + margin) << "seed " << seed;
-    // Asked for a bound just under the maximum, it prunes as hard as it ever may, and must still find the loading.
-    ASSERT_GE(searched(problem, prices, {maximum * (1 - 1e-9)}).bound, maximum) << "seed " << seed;
-    double const allowance = dice.uniform();
-    double const rough = searched(problem, prices, {0, allowance}).bound;
-    ASSERT_GE(rough, maximum) << "seed " << seed;
-    ASSERT_LE(rough, maximum + allowance + margin) << "seed " << seed;
+    ASSERT_NO_FATAL_FAILURE(expect_enumerated_maximum(problem, prices, dice.uniform())) << "seed " << seed;
   }
 }
 
