@@ -105,3 +105,19 @@ except KeyboardInterrupt:
         assert run.stdout.readline() == "solving\n"
         run.send_signal(signal.SIGINT)
         assert run.communicate(timeout=60)[0] == "3.0\n" and run.returncode == 0
+
+
+def test_a_precoder_from_arrays_has_the_closed_form():
+    # H = [[1, j], [0, 1]] gives P = [[1, -j], [0, 1]], so the first wire carries both lines' symbols.
+    channel, vectoring = np.array([[[1, 1j], [0, 1]]]), module.Vectoring([[0, 1]])
+    solution = module.solve(channel, 1, 10.5, weights=[1, 1.1], vectoring=vectoring)
+    assert solution.bits.tolist() == [[2, 3]] and solution.status == "certified"
+    assert np.allclose(solution.symbol_power, [[3, 7]]) and np.allclose(solution.power, [[10, 7]])
+    for powers in ({"power": solution.power}, {"symbol_power": solution.symbol_power}):
+        assert module.evaluate(channel, 1, 10.5, vectoring=vectoring, **powers).bits.tolist() == [[2, 3]]
+    with pytest.warns(UserWarning, match="singular"):
+        assert module.solve(np.ones((1, 2, 2), complex), 1, 10, vectoring=vectoring).objective == 0
+    with pytest.raises(ValueError, match="complex"):
+        module.solve(abs(channel), 1, 10, vectoring=vectoring)
+    with pytest.raises(ValueError, match="each group's lines"):
+        module.solve(channel, 1, 10, vectoring=module.Vectoring([0, 1]))
