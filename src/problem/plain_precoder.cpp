@@ -28,15 +28,16 @@ struct SplitRow {
   std::vector<double> real, imaginary;
 };
 
-/// Turns [H_VV | diag H_VV] into [I | P]. Each row is first divided by its direct gain, so that a long line's row can
+/// Turns [H_VV | diag H_VV] into [I | P]. Each row is first divided by its largest entry, so that a long line's row can
 /// hold a pivot as well as a short one's.
 std::vector<SplitRow> reduce_to_precoder(Amplitude const* channel, std::size_t size) {
   std::vector<SplitRow> rows(size, SplitRow(2 * size));
   for (std::size_t i = 0; i < size; ++i) {
-    Amplitude const direct = channel[i * size + i];
-    Amplitude const scale = direct == 0.0 ? 1.0 : 1.0 / direct;
+    double largest = 0;
+    for (std::size_t j = 0; j < size; ++j) largest = std::max(largest, power_of(channel[i * size + j]));
+    double const scale = largest > 0 ? 1 / std::sqrt(largest) : 1;
     for (std::size_t j = 0; j < size; ++j) rows[i].set(j, channel[i * size + j] * scale);
-    rows[i].set(size + i, direct == 0.0 ? 0 : 1);
+    rows[i].set(size + i, channel[i * size + i] * scale);
   }
   for (std::size_t k = 0; k < size; ++k) {
     auto const smaller = [k](SplitRow const& a, SplitRow const& b) { return std::abs(a.get(k)) < std::abs(b.get(k)); };

@@ -66,6 +66,11 @@ int group_count(std::size_t bytes_each) {
   return static_cast<int>(std::clamp(most_group_bytes / bytes_each, least_groups, most_groups));
 }
 
+/// A precoder's kernels are those for any size, whose rows are whole vectors.
+int width_of(int lines, EngineSettings const& settings) {
+  return device::row_width(settings.precoded ? std::max(lines, device::least_free_width) : lines);
+}
+
 /// The workspace's part of a line group's scratch. A group of fixed width has team scratch instead.
 std::size_t scratch_doubles(int rows, std::size_t width, EngineSettings const& settings) {
   return width > device::most_fixed_width || settings.precoded ? rows * width : 0;
@@ -73,7 +78,7 @@ std::size_t scratch_doubles(int rows, std::size_t width, EngineSettings const& s
 
 }  // namespace
 
-ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) : width(device::row_width(lines)) {
+ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) : width(width_of(lines, settings)) {
   std::size_t const entries = static_cast<std::size_t>(tones) * width;
   crosstalk = plan.declare<double>(entries * lines, device::every_stage);
   for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, device::every_stage);
@@ -86,7 +91,7 @@ ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, En
 
 ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
     : scratch_rows((settings.precoded ? 4 : 2) * lines + spare_rows), capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
-  std::size_t const width = device::row_width(lines);
+  std::size_t const width = width_of(lines, settings);
   slots = std::min(capacity, group_count(scratch_rows * width * sizeof(double)));
   if (!device::gpu_shaped) slots = std::min(slots, list_parts_per_thread * device::thread_count());
   std::size_t const entries = static_cast<std::size_t>(capacity) * lines;
@@ -104,7 +109,7 @@ BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std:
   if (settings.precoded) scratch_rows += wire_search_rows(static_cast<int>(lines.size()));
   // Every split takes at least one bit value from one line, and leaves one box on the stack.
   for (Line const& line : lines) depth += line.max_bits;
-  std::size_t const width = device::row_width(static_cast<int>(lines.size()));
+  std::size_t const width = width_of(static_cast<int>(lines.size()), settings);
   std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
   worker_count = group_count(depth * box_bytes + scratch_rows * width * sizeof(double));
   std::size_t const count = worker_count;
@@ -176,7 +181,7 @@ PerronBuffers::PerronBuffers(device::WorkspacePlan& plan, int tones, int lines, 
 
 SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) {
   if (!settings.has(Kernels::spectra)) return;
-  std::size_t const width = device::row_width(lines);
+  std::size_t const width = width_of(lines, settings);
   for (auto* buffer : {&power, &interference, &interference_price, &alpha, &sensitivity})
     *buffer = plan.declare<double>(tones * width, device::every_stage);
   for (auto* buffer : {&weight, &price, &budget, &most_snr, &rate})
@@ -187,7 +192,7 @@ SpectraBuffers::SpectraBuffers(device::WorkspacePlan& plan, int tones, int lines
 BitAddingBuffers::BitAddingBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
     : scratch_rows(lines + tone_state_rows), group_rows(lines + group_state_rows) {
   if (!settings.has(Kernels::bit_adding)) return;
-  std::size_t const width = device::row_width(lines);
+  std::size_t const width = width_of(lines, settings);
   scratch = plan.declare<double>(width * scratch_rows * tones, bit_adding_stage);
   for (auto* buffer : {&budget, &used, &penalty}) *buffer = plan.declare<double>(width + 1, bit_adding_stage);
   ToneTree const tree(tones, lines);

@@ -9,7 +9,7 @@ PINNED = {
     "CMakeLists.txt": "c52c056514ed0a773f17db9ae3072ea465a0d7c0bfa86034e1b48f4190c811ae",
     "user_program.cpp": "175d3f85ad06c2af55ffb2bbfd326693ff49303eb573abd07db5b03c194f1793",
 }
-FUNCTIONS = {"tonewise::solve", "tonewise::evaluate", "tonewise::evaluate_bits"}
+FUNCTIONS = {f"tonewise::{name}" for name in ("solve", "evaluate", "evaluate_bits", "evaluate_symbols", "zero_force")}
 ERROR_SYMBOLS = {f"{part} for tonewise::InputError" for part in ("typeinfo", "typeinfo name", "vtable")}
 
 

@@ -20,6 +20,7 @@ BINDER = LEVELS | {
     "vectoring": [{"group": "a", **ZERO_FORCING}, {"group": "b", "residual_db": -20, **ZERO_FORCING}],
     "fext_offsets_db": {"seed": 3, "spread_db": 5},
 }
+TIERED = [line | {"min_rate_mbps": 0.5} for line in BINDER["lines"]]
 GROUPS = [([0, 1, 2], 0), ([3, 4], 0.01)]
 
 
@@ -72,7 +73,7 @@ def rewrite_tones(folder, change):
 @pytest.mark.parametrize("direction", ["down", "up"])
 @pytest.mark.parametrize("objective", ["weighted-sum", "max-min", "min-power"])
 def test_the_stored_symbols_keep_to_the_wires_and_carry_their_bits(tonewise, direction, objective):
-    file = scenario(tonewise, direction=direction, objective=objective, min_rate_mbps=0.5)
+    file = scenario(tonewise, direction=direction, objective=objective, lines=TIERED)
     assert "The proof is for this zero-forcing" in tonewise.run("solve", file, "-o", "out").stdout
     gains, noise, wires = zero_forced(channel_of(tonewise, file), direction == "up")
     out = tonewise.folder / "out"
@@ -167,8 +168,8 @@ def test_the_other_tools_work_behind_a_precoder(tonewise):
     assert (again["objective"], again["violations"]) == (exported["objective"], [])
     tonewise.write("study.yaml", "scenario: s.yaml\nsweep: {fext_phase_seed: [3, 4]}\n")
     assert tonewise.json("batch", "study.yaml", "-o", "batch")["done"] == 2
-    rows = rows_of(tonewise.folder / "batch/lines.csv")
-    assert sum(int(row["bits_per_symbol"]) for row in rows[:6]) == objectives["osb"]
+    rows = rows_of(tonewise.folder / "batch/results.csv")
+    assert sum(float(row["rate_mbps"]) for row in rows[:6]) == pytest.approx(SYMBOLS_MHZ * objectives["osb"])
 
 
 def test_a_singular_tone_is_switched_off_with_a_warning(tonewise):

@@ -194,6 +194,9 @@ class LineGroup {
 /// Rows up to this width have kernels of their own, with their matrices in team scratch.
 inline constexpr int most_fixed_width = 32;
 
+/// The rows of a group of `any_size` are a multiple of this.
+inline constexpr int least_free_width = 8;
+
 /// Rows are padded to whole vectors, which also keeps the number of specialised kernels small. A GPU's lanes reduce in
 /// a binary tree, so it has no width of 24.
 constexpr int row_width(int lines) {

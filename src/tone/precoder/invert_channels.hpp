@@ -100,16 +100,18 @@ struct InvertChannels {
     }
   }
 
-  /// Divides each row of [H_VV | diag H_VV] by its direct gain, unless that is 0. Lines of any lengths then compete
-  /// fairly for the pivots, and in a real cable each keeps its own.
+  /// Divides each row of [H_VV | diag H_VV] by its size, unless that is 0. Lines of any lengths then compete fairly for
+  /// the pivots, and in a real cable each keeps its own.
   KOKKOS_FUNCTION void scale_rows(Matrix const& matrix) const {
-    Complex const zero{Real::all(0), Real::all(0)};
-    Complex const one{Real::all(1), Real::all(0)};
     for (int i = 0; i < members; ++i) {
-      auto const alive = matrix.get(i, i).magnitude() > Real::all(0);
-      Complex const scale = 1 / Complex::select(alive, matrix.get(i, i), one);
-      for (int j = 0; j < members; ++j) matrix.set(i, j, matrix.get(i, j) * scale);
-      matrix.set(i, members + i, Complex::select(alive, one, zero));
+      auto size = Real::all(0);
+      for (int j = 0; j < members; ++j) size += matrix.get(i, j).magnitude();
+      auto const scale = 1 / Real::select(size > Real::all(0), size, Real::all(1));
+      for (int j = 0; j < members; ++j) {
+        Complex const value = matrix.get(i, j);
+        matrix.set(i, j, {value.real * scale, value.imaginary * scale});
+      }
+      matrix.set(i, members + i, matrix.get(i, i));
     }
   }
 
