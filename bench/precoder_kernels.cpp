@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "device/runtime.hpp"
+#include "device/kokkos.hpp"
 #include "job.hpp"
 #include "problem/random_problem.hpp"
 #include "tone/precoder/precoder.hpp"

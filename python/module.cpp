@@ -104,7 +104,8 @@ std::vector<std::vector<int>> zero_force_arrays(input::Scenario& scenario, Input
   for (auto const& [lines, residual] : groups) vectoring.groups.push_back({lines, residual});
   std::vector<Amplitude> const amplitudes = to_vector(channel);
   std::vector<std::vector<int>> singular;
-  hand_over([&](device::Context const& /*context*/) { singular = zero_force(scenario.problem, amplitudes, vectoring); });
+  hand_over(
+      [&](device::Context const& /*context*/) { singular = zero_force(scenario.problem, amplitudes, vectoring); });
   return singular;
 }
 
@@ -140,10 +141,11 @@ py::dict solve_scenario(input::Scenario const& scenario) {
                   "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
                   "power_price"_a = py::array(py::cast(power_prices)),
                   "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s,
- "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem));
+                  "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem));
 }
 
-py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power, Input<double> const& symbol_power, Input<int> const& bits) {
+py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power,
+                            Input<double> const& symbol_power, Input<int> const& bits) {
   tools::EvaluateRequest const request{{to_vector(power), to_vector(symbol_power)}, to_vector(bits)};
   Evaluation e;
   hand_over([&](device::Context const& context) {

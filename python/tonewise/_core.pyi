@@ -30,7 +30,12 @@ class Scenario:
     def evaluate(
         self, power: NDArray[np.float64], symbol_power: NDArray[np.float64], bits: NDArray[np.int64]
     ) -> tuple[
-        float, NDArray[np.int32], NDArray[np.float64], list[float], list[tuple[str, int, int | None, float]], NDArray[np.float64]
+        float,
+        NDArray[np.int32],
+        NDArray[np.float64],
+        list[float],
+        list[tuple[str, int, int | None, float]],
+        NDArray[np.float64],
     ]: ...
     def tones(self) -> int: ...
     def warnings(self) -> list[str]: ...

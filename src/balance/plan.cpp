@@ -69,7 +69,8 @@ double plan_proof(Problem const& problem, Options const& options, int ranks, Pla
   if (problem.lines.size() > most_lines_in_a_moment) plan.engine.kernels.push_back(tone::Kernels::perron);
   if (likely_exact(problem)) plan.engine.most_tree_nodes = fallback_tree_nodes;
   // The exhaustive search knows nothing of a precoder's wires.
-  if (plan.engine.precoded || (!asked && (options.search == Search::bounded || loadings > most_loadings_to_enumerate))) {
+  if (plan.engine.precoded ||
+      (!asked && (options.search == Search::bounded || loadings > most_loadings_to_enumerate))) {
     plan.proof.kind = ProofPlan::Kind::bounded;
     double const sweep_s = bounded_sweep_seconds(problem.tones, static_cast<double>(problem.lines.size()));
     return (plan.proof.may_give_up ? std::min(sweep_s, bound_seconds) : sweep_s) / cores();

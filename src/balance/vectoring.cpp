@@ -16,8 +16,8 @@ std::vector<std::vector<int>> zero_force(Problem& problem, std::vector<Amplitude
   std::size_t const entries = lines * lines;
   validate(vectoring, lines);
   if (channel.size() != problem.tones * entries) {
-    throw InputError(fmt::format("channel has {} values, but tones x lines x lines is {}", channel.size(),
-                                 problem.tones * entries));
+    throw InputError(
+        fmt::format("channel has {} values, but tones x lines x lines is {}", channel.size(), problem.tones * entries));
   }
   for (std::size_t i = 0; i < channel.size(); ++i) {
     if (std::norm(channel[i]) <= most_gain) continue;

@@ -20,7 +20,7 @@ struct Arguments {
   bool quiet = false;
 
   // The rest belong to single commands.
-  bool complex = false;  ///< For channel.
+  bool complex = false;                 ///< For channel.
   std::string psd, bits;                ///< For evaluate.
   std::vector<std::string> algorithms;  ///< For region and compare.
   std::string x, y;                     ///< For region.

@@ -40,7 +40,8 @@ class CommandLine {
     with_json(
         add("check", "Validate a scenario, and print it in full with the memory and time it needs", check_command));
     CLI::App* const channel = add("channel", "Write a scenario's gains", channel_command);
-    channel->add_flag("--complex", arguments_.complex, "Write complex gains, with their phases, in place of power gains");
+    channel->add_flag("--complex", arguments_.complex,
+                      "Write complex gains, with their phases, in place of power gains");
     channel->add_option("-o,--output", arguments_.output, "The file: .npy, .csv, .h5 or .mat")
         ->type_name("FILE")
         ->required();

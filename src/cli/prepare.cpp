@@ -15,7 +15,7 @@ void start_kokkos(Arguments const& arguments, device::Ranks const& ranks) {
 input::Scenario load_outline(Arguments const& arguments, device::Ranks const& ranks) {
   input::Scenario scenario =
       input::read_outline(input::read_document(arguments.input, arguments.settings), arguments.input, {},
- arguments.complex ? formats::Phases::kept : formats::Phases::dropped);
+                          arguments.complex ? formats::Phases::kept : formats::Phases::dropped);
   print_warnings(scenario.reading.warnings, ranks);
   return scenario;
 }

@@ -35,8 +35,8 @@ BinderModel::BinderModel(Binder const& binder) : binder_(binder) {
       double const coupling = std::pow(10, (binder.fext_db + offset_db) / 10) * std::max(shared_m, 0.0) / 1000;
       double const residual = binder.residuals.empty() ? 1 : binder.residuals[routes_.size()];
       double const phase = coupling_phase(binder.phase_seed, routes_.size() / lines, routes_.size() % lines);
-      routes_.push_back(
-          {paths_.emplace(path, paths_.size()).first->second, coupling, std::polar(std::sqrt(coupling * residual), phase)});
+      routes_.push_back({paths_.emplace(path, paths_.size()).first->second, coupling,
+                         std::polar(std::sqrt(coupling * residual), phase)});
     }
   }
 }

@@ -39,7 +39,7 @@ class BinderModel {
   /// From one transmitter to one receiver.
   struct Route {
     std::size_t path;
-    double coupling;  ///< At 1 MHz.
+    double coupling;                 ///< At 1 MHz.
     std::complex<double> amplitude;  ///< Of that coupling and its residual.
   };
 

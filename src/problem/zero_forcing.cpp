@@ -113,7 +113,8 @@ void validate(Vectoring const& vectoring, std::size_t lines) {
     VectoringGroup const& group = vectoring.groups[g];
     if (group.lines.empty()) throw InputError(fmt::format("vectoring group {} has no line", g));
     if (!(group.residual >= 0 && group.residual <= 1))
-      throw InputError(fmt::format("the residual of vectoring group {} ({}) must be between 0 and 1", g, group.residual));
+      throw InputError(
+          fmt::format("the residual of vectoring group {} ({}) must be between 0 and 1", g, group.residual));
     for (int const n : group.lines) {
       if (n < 0 || n >= static_cast<int>(lines))
         throw InputError(fmt::format("vectoring group {} has line {}, but the lines are 0 to {}", g, n, lines - 1));

@@ -64,7 +64,8 @@ std::string describe_evaluation(input::Scenario const& scenario, Evaluation cons
 Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
   return {describe_evaluation(scenario, evaluation),
           [&] { return result_json(scenario, evaluation, ranks); },
-          {{"tones.csv", [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
+          {{"tones.csv",
+            [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
 }
 
 }  // namespace tonewise::report

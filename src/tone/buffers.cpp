@@ -78,7 +78,8 @@ std::size_t scratch_doubles(int rows, std::size_t width, EngineSettings const& s
 
 }  // namespace
 
-ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings) : width(width_of(lines, settings)) {
+ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
+    : width(width_of(lines, settings)) {
   std::size_t const entries = static_cast<std::size_t>(tones) * width;
   crosstalk = plan.declare<double>(entries * lines, device::every_stage);
   for (auto* buffer : {&noise, &cap, &top_bits}) *buffer = plan.declare<double>(entries, device::every_stage);
@@ -90,7 +91,8 @@ ModelBuffers::ModelBuffers(device::WorkspacePlan& plan, int tones, int lines, En
 }
 
 ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
-    : scratch_rows((settings.precoded ? 4 : 2) * lines + spare_rows), capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
+    : scratch_rows((settings.precoded ? 4 : 2) * lines + spare_rows),
+      capacity(std::clamp(loadings_per_tone * tones, least_list, most_list)) {
   std::size_t const width = width_of(lines, settings);
   slots = std::min(capacity, group_count(scratch_rows * width * sizeof(double)));
   if (!device::gpu_shaped) slots = std::min(slots, list_parts_per_thread * device::thread_count());

@@ -43,7 +43,7 @@ struct DeviceModel {
   int lines;
   int width;
   device::Array<double> crosstalk, noise, cap, top_bits;
-  device::Array<double> prices;  ///< A row for the bits, and then one for the watts.
+  device::Array<double> prices;                ///< A row for the bits, and then one for the watts.
   device::Array<double> wire_gains, wire_cap;  ///< These two and the next are empty without a precoder.
   device::Array<std::uint8_t> has_crosstalk;
 

@@ -22,7 +22,8 @@ std::vector<Algorithm> chosen_algorithms(std::vector<std::string> const& names, 
 Algorithm exact_if_quick(input::Scenario const& scenario, device::Context const& context) {
   Options options = scenario.options;
   if (options.algorithm != Algorithm::osb) options.algorithm = Algorithm::automatic;
-  bool const quick = balance::make_plan(scenario.problem, options, context, scenario.precoded()).algorithm == Algorithm::osb;
+  bool const quick =
+      balance::make_plan(scenario.problem, options, context, scenario.precoded()).algorithm == Algorithm::osb;
   return quick ? Algorithm::osb : Algorithm::automatic;
 }
 

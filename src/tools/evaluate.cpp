@@ -17,7 +17,7 @@ bool has_powers(EvaluateRequest const& request) {
 }
 
 Evaluation evaluate_spectra(Problem const& problem, input::Spectra const& spectra, std::vector<int> const& bits,
-                               device::Context const& context) {
+                            device::Context const& context) {
   if (spectra.limits) return evaluate_symbols(problem, scaled_to_wires(problem, spectra.power_w), bits);
   if (!spectra.symbol_power_w.empty()) {
     Evaluation sent = evaluate_symbols(problem, spectra.symbol_power_w, bits);
@@ -39,8 +39,7 @@ MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest c
   return memory_to_solve(scenario, Algorithm::static_spectra, context).add_copies(scenario, 1);
 }
 
-Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request,
-                    device::Context const& context) {
+Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context) {
   if (!has_powers(request)) return evaluate_bits(scenario.problem, request.bits);
   return evaluate_spectra(scenario.problem, request.spectra, request.bits, context);
 }

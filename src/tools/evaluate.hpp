@@ -13,7 +13,7 @@ namespace tonewise::tools {
 /// One of the two may be empty.
 struct EvaluateRequest {
   input::Spectra spectra;  ///< Without them, the least powers that carry `bits` are used.
-  std::vector<int> bits;        ///< Without them, each tone carries as many as it can.
+  std::vector<int> bits;   ///< Without them, each tone carries as many as it can.
 };
 
 MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest const& request,

@@ -21,7 +21,8 @@ bool may_stay_unused(tone::Kernels kernels) {
 
 std::string shortage_of(MemoryNeed::Bytes const& bytes, input::Scenario const& scenario, device::Ranks const& ranks) {
   auto const held_bytes =
-      static_cast<double>(sizeof(double) * (scenario.problem.gains.size() + scenario.problem.wire_gains.size() + scenario.all_gains.size()));
+      static_cast<double>(sizeof(double) * (scenario.problem.gains.size() + scenario.problem.wire_gains.size() +
+                                            scenario.all_gains.size()));
   return device::memory_shortage(bytes.device, bytes.host, ranks, held_bytes);
 }
 

@@ -30,9 +30,9 @@ struct Claims {
   std::optional<double> gap;
   std::optional<double> target_share_bound;
   std::vector<LineClaims> lines;
-  std::vector<int> bits;        ///< (tone, line)
-  std::vector<double> power_w;  ///< (tone, line)
-  std::vector<double> psd_w;    ///< The powers that the column psd_dbm_hz stands for.
+  std::vector<int> bits;               ///< (tone, line)
+  std::vector<double> power_w;         ///< (tone, line)
+  std::vector<double> psd_w;           ///< The powers that the column psd_dbm_hz stands for.
   std::vector<double> symbol_power_w;  ///< Only a binder with zero forcing has these.
 
   // These three are the scenario's.

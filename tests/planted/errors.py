@@ -72,12 +72,16 @@ WIRES = [
     Error("the most leak is too small", WIRE_BOUND, "(left * per_leak_[n], 1.0)", "(left * per_leak_[n], 0.9)"),
     Error("a line fills its own wire too fast", WIRE_BOUND, "room(n) - own_gain_[n]", "room(n) - 1.1 * own_gain_[n]"),
     Error("a leak is too dear", WIRE_BOUND, "- leak_price[n] * injected", "- 1.1 * leak_price[n] * injected"),
-    Error("a wire has too little room", "src/tone/wires.hpp", "column_[n] = 1 / room(n)", "column_[n] = 1.05 / room(n)"),
+    Error(
+        "a wire has too little room", "src/tone/wires.hpp", "column_[n] = 1 / room(n)", "column_[n] = 1.05 / room(n)"
+    ),
 ]
 
 CHECKER = "src/verify/search/wires.cpp"
 CHECKED_WIRES = [
-    Error("the checker's most leak is too small", CHECKER, "raised(most_leak_[j], sum_over_lines)", "0.9 * most_leak_[j]"),
+    Error(
+        "the checker's most leak is too small", CHECKER, "raised(most_leak_[j], sum_over_lines)", "0.9 * most_leak_[j]"
+    ),
     Error("the checker's leak is too dear", CHECKER, "- leak_price_[n] * more", "- 1.1 * leak_price_[n] * more"),
     Error("the checker's wires have too little room", CHECKER, "1 + sum_over_lines - room_[j]", "0.98 - room_[j]"),
 ]

@@ -15,7 +15,11 @@ constexpr double overrun = 2;
 constexpr double least_retry_factor = 2;
 
 /// One core's time for a box of the exact search, as a fit to the benchmarks.
-double box_seconds(double lines) { return 2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3); }
+double box_seconds(tone::Model const& model) {
+  constexpr double wires_factor = 4;
+  double const lines = model.lines;
+  return (model.precoded ? wires_factor : 1) * (2e-7 + 3e-9 * lines * lines + 3e-11 * std::pow(lines, 3));
+}
 
 }  // namespace
 
@@ -38,7 +42,7 @@ std::vector<int> ExactProbes::open_tones(double allowance) const {
 
 /// Returns how many of the tones are still open.
 int ExactProbes::search(std::vector<int> const& tones, double seconds_each) {
-  double const box_s = box_seconds(engine_.model().lines);
+  double const box_s = box_seconds(engine_.model());
   tone::BoundedLimits limits{std::vector<double>(exact_.size(), HUGE_VAL),
                              static_cast<std::int64_t>(1 + seconds_each / box_s)};
   std::vector<int> searched;

@@ -46,6 +46,9 @@ constexpr double head_start_s = 40;
 constexpr double head_start_share = 0.5;
 constexpr double head_start_sample_s = 1;
 
+/// A wider tolerance than this shortens the head start in proportion, since the Perron bound reaches it sooner.
+constexpr double head_start_tolerance = 1e-3;
+
 /// Later it goes on from a sample of which it closes this share of the gap.
 constexpr double winning_share = 0.5;
 
@@ -124,7 +127,8 @@ class Rounds {
   }
 
   void give_head_start() {
-    double const budget_s = std::min(head_start_s, head_start_share * run_.options().time_limit_s);
+    double const narrowness = head_start_tolerance / std::max(run_.options().tolerance, head_start_tolerance);
+    double const budget_s = std::min(narrowness * head_start_s, head_start_share * run_.options().time_limit_s);
     search_while_it_wins(budget_s, head_start_sample_s * budget_s / head_start_s);
   }
 

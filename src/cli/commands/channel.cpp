@@ -16,8 +16,8 @@ ExitStatus channel_command(Arguments const& arguments, device::Ranks const& rank
   auto const [channel, tone_indices] = tools::channel(std::move(scenario), arguments.complex);
   input::write_channel(arguments.output, channel, tone_indices);
   if (!arguments.quiet) {
-    print(fmt::format("Wrote {}: {} gains for {} tones x {} receivers x {} transmitters.\n", arguments.output, arguments.complex ? "complex" : "power",
-                      channel.tones, channel.lines, channel.lines));
+    print(fmt::format("Wrote {}: {} gains for {} tones x {} receivers x {} transmitters.\n", arguments.output,
+                      arguments.complex ? "complex" : "power", channel.tones, channel.lines, channel.lines));
   }
   return answered;
 }

@@ -21,8 +21,8 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
   start_kokkos(arguments, ranks);
 
   tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, request, {ranks});
-  Evaluation const evaluation =
-      run_with_gains(scenario, need, ranks, [&] { return tools::evaluate(scenario, request, Monitor(arguments, ranks).context()); });
+  Evaluation const evaluation = run_with_gains(
+      scenario, need, ranks, [&] { return tools::evaluate(scenario, request, Monitor(arguments, ranks).context()); });
   deliver(report::evaluate_report(scenario, evaluation, ranks), arguments, ranks);
   return tools::breaks(evaluation, Violation::Kind::target) ? targets_not_met : answered;
 }

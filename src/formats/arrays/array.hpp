@@ -46,7 +46,8 @@ struct NamedArray {
 };
 
 /// NumPy's format, versions 1 to 3: real, complex or whole numbers, in either byte order and either array order.
-Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check = {}, Phases phases = Phases::dropped);
+Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check = {},
+               Phases phases = Phases::dropped);
 void write_npy(std::ostream& stream, NamedArray const& array);
 
 }  // namespace tonewise::formats

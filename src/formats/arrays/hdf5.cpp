@@ -115,8 +115,8 @@ std::size_t Hdf5Writer::add(std::string const& name, std::vector<std::size_t> co
   std::vector<hsize_t> const extents(shape.begin(), shape.end());
   Handle const space(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
   Handle const as_h5py(complex_type({"r", "i"}));
-  hid_t const stored =
-      std::array<hid_t, 5>{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I8LE, as_h5py}.at(static_cast<int>(type));
+  hid_t const stored = std::array<hid_t, 5>{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_STD_I8LE, as_h5py}.at(
+      static_cast<int>(type));
   datasets_.push_back(H5Dcreate2(file_, name.c_str(), stored, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   return datasets_.size() - 1;
 }
@@ -132,8 +132,8 @@ void Hdf5Writer::write(std::size_t dataset, std::size_t first, std::vector<doubl
   count[0] = values.size() / (complex ? 2 : 1);
   for (int axis = 1; axis < rank; ++axis) count[0] /= count[axis];
   fine_ = H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) >= 0 &&
-          H5Dwrite(datasets_[dataset], complex ? stored : H5T_NATIVE_DOUBLE, Handle(H5Screate_simple(rank, count.data(), nullptr)), space,
-                   H5P_DEFAULT, values.data()) >= 0;
+          H5Dwrite(datasets_[dataset], complex ? stored : H5T_NATIVE_DOUBLE,
+                   Handle(H5Screate_simple(rank, count.data(), nullptr)), space, H5P_DEFAULT, values.data()) >= 0;
 }
 
 bool Hdf5Writer::finish() {
@@ -145,7 +145,8 @@ bool Hdf5Writer::finish() {
 bool write_hdf5(fs::path const& path, std::vector<NamedArray> const& arrays) {
   Hdf5Writer writer(path);
   for (auto const& [name, shape, values, complex] : arrays)
-    writer.write(writer.add(name, shape, complex ? Hdf5Writer::Type::complex128 : Hdf5Writer::Type::float64), 0, values);
+    writer.write(writer.add(name, shape, complex ? Hdf5Writer::Type::complex128 : Hdf5Writer::Type::float64), 0,
+                 values);
   return writer.finish();
 }
 

@@ -101,7 +101,8 @@ Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const
   auto const* const parts = static_cast<mat_complex_split_t const*>(variable->data);
   void const* const real = array.complex ? parts->Re : variable->data;
   array.reserve(count, choice.phases);
-  for (std::size_t i = 0; i < count; ++i) array.append(read(real, i), array.complex ? read(parts->Im, i) : 0, choice.phases);
+  for (std::size_t i = 0; i < count; ++i)
+    array.append(read(real, i), array.complex ? read(parts->Im, i) : 0, choice.phases);
   return array;
 }
 
@@ -125,9 +126,10 @@ bool write_mat(fs::path const& path, std::vector<NamedArray> const& arrays) {
     }
     mat_complex_split_t split{by_columns.data(), by_columns.data() + count};
     void* const data = complex ? static_cast<void*>(&split) : by_columns.data();
-    MatVariable const variable(Mat_VarCreate(name.c_str(), MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(extents.size()),
-                                             extents.data(), data, MAT_F_DONT_COPY_DATA | (complex ? MAT_F_COMPLEX : 0)),
-                               Mat_VarFree);
+    MatVariable const variable(
+        Mat_VarCreate(name.c_str(), MAT_C_DOUBLE, MAT_T_DOUBLE, static_cast<int>(extents.size()), extents.data(), data,
+                      MAT_F_DONT_COPY_DATA | (complex ? MAT_F_COMPLEX : 0)),
+        Mat_VarFree);
     if (!file || !variable || Mat_VarWrite(file.get(), variable.get(), MAT_COMPRESSION_NONE) != 0) return false;
     bytes += values.size() * sizeof(double);
   }

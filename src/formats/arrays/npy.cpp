@@ -165,8 +165,9 @@ Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& 
 
 void write_npy(std::ostream& stream, NamedArray const& array) {
   std::vector<double> const& values = array.values;
-  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                                   little_endian ? '<' :  '>', array.complex ? "c16" : "f8", fmt::join(array.shape, ", "));
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}", little_endian ? '<' : '>',
+                  array.complex ? "c16" : "f8", fmt::join(array.shape, ", "));
   header += std::string(63 - (header.size() + 10) % 64, ' ') + '\n';  // The values start on a multiple of 64 bytes.
   stream << magic << '\1' << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
          << header;

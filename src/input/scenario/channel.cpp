@@ -119,18 +119,21 @@ void require_room(formats::Array const& empty, Axes const& axes, Field const& fi
 }
 
 [[noreturn]] void refuse_real_gains(Field const& file) {
-  file.fail("has real gains, which lack the phases that a precoder and --complex need. Save the complex channel in a "
-            ".npy, .mat or .h5 file, or model vectoring with residual_db alone");
+  file.fail(
+      "has real gains, which lack the phases that a precoder and --complex need. Save the complex channel in a "
+      ".npy, .mat or .h5 file, or model vectoring with residual_db alone");
 }
 
-Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading, formats::Phases phases) {
+Channel read_array_channel(fs::path const& path, Section const& keys, GainUnits::Kind kind, Reading& reading,
+                           formats::Phases phases) {
   Axes axes;
-  formats::Array array =
-      formats::read_array(path, {keys.find("variable"), "channel.variable", 3, phases}, [&](formats::Array const& empty) {
-        axes = find_axes(empty, keys);
-        if (phases == formats::Phases::kept && !empty.complex) refuse_real_gains(keys.need("file"));
-        require_room(empty, axes, keys.need("file"), phases);
-      });
+  formats::Array array = formats::read_array(path, {keys.find("variable"), "channel.variable", 3, phases},
+                                             [&](formats::Array const& empty) {
+                                               axes = find_axes(empty, keys);
+                                               if (phases == formats::Phases::kept && !empty.complex)
+                                                 refuse_real_gains(keys.need("file"));
+                                               require_room(empty, axes, keys.need("file"), phases);
+                                             });
   if (array.complex && kind != GainUnits::Kind::unstated && kind != GainUnits::Kind::amplitude) {
     keys.need("units").fail("cannot apply to complex values, which are amplitudes");
   }
@@ -173,8 +176,7 @@ template <class Gain>
 void transpose(std::vector<Gain>& gains, std::size_t lines) {
   for (std::size_t start = 0; start < gains.size(); start += lines * lines) {
     for (std::size_t n = 0; n < lines; ++n) {
-      for (std::size_t m = 0; m < n; ++m)
-        std::swap(gains[start + n * lines + m], gains[start + m * lines + n]);
+      for (std::size_t m = 0; m < n; ++m) std::swap(gains[start + n * lines + m], gains[start + m * lines + n]);
     }
   }
 }
@@ -244,7 +246,8 @@ Channel read_channel(Field const& field, Reading& reading, formats::Phases phase
 
 void scale_gains(Channel& channel, std::vector<double> const& shares) {
   for (std::size_t i = 0; i < channel.gains.size(); ++i) channel.gains[i] *= shares[i % shares.size()];
-  for (std::size_t i = 0; i < channel.amplitudes.size(); ++i) channel.amplitudes[i] *= std::sqrt(shares[i % shares.size()]);
+  for (std::size_t i = 0; i < channel.amplitudes.size(); ++i)
+    channel.amplitudes[i] *= std::sqrt(shares[i % shares.size()]);
 }
 
 void write_channel(fs::path const& path, Channel const& channel, std::vector<int> const& tone_labels) {
@@ -260,9 +263,10 @@ void write_channel(fs::path const& path, Channel const& channel, std::vector<int
     auto const lines = static_cast<std::size_t>(channel.lines);
     auto const* const parts = reinterpret_cast<double const*>(channel.amplitudes.data());
     std::vector<double> const pairs(parts, parts + 2 * channel.amplitudes.size());
-    formats::write_arrays(path, files,
-                          {{"H", {static_cast<std::size_t>(channel.tones), lines, lines}, complex ? pairs : channel.gains, complex},
-                           {"f", {channel.frequencies_hz.size()}, channel.frequencies_hz}});
+    formats::write_arrays(
+        path, files,
+        {{"H", {static_cast<std::size_t>(channel.tones), lines, lines}, complex ? pairs : channel.gains, complex},
+         {"f", {channel.frequencies_hz.size()}, channel.frequencies_hz}});
   }
   files.commit();
 }

@@ -13,8 +13,8 @@ namespace tonewise::input {
 struct Channel {
   int tones = 0;
   int lines = 0;
-  std::vector<double> gains;           ///< Linear power gains (tone, receiver, transmitter).
-  std::vector<double> frequencies_hz;  ///< Empty unless the scenario asks for the file's.
+  std::vector<double> gains;                       ///< Linear power gains (tone, receiver, transmitter).
+  std::vector<double> frequencies_hz;              ///< Empty unless the scenario asks for the file's.
   std::vector<std::complex<double>> amplitudes{};  ///< The complex gains, if the phases are kept.
 };
 

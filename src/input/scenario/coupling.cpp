@@ -51,7 +51,8 @@ void read_coupling(Section const& top, plant::Binder& binder, Reading& reading) 
     binder.offsets_db = read_offsets_db(*offsets, static_cast<int>(binder.loops.size()), reading, binder.phase_seed);
   }
   if (auto const seed = top.find("fext_phase_seed")) binder.phase_seed = seed->whole(0, most_seed);
-  if (auto const corner = top.find("fext_corner_hz")) binder.fext_corner_hz = corner->number(least_corner_hz, most_corner_hz);
+  if (auto const corner = top.find("fext_corner_hz"))
+    binder.fext_corner_hz = corner->number(least_corner_hz, most_corner_hz);
   for (char const* const key : {"fext_corner_hz", "fext_offsets_db", "fext_phase_seed"}) {
     if (top.has(key) && top.has("channel"))
       reading.warnings.push_back(top.need(key).describe("is part of the cable model, and unused with a channel file"));

@@ -60,7 +60,7 @@ ListColumns find_columns(formats::Table const& table) {
   if (mentions(table, columns.target, "kb")) table.fail("the target column must be in bits per symbol or Mbit/s");
   columns.metres_each = unit_of(table, columns.end ? columns.end : columns.length);
   columns.width = table.header().size();
-  std::vector const known{columns.name,   columns.group,  columns.start, columns.end,
+  std::vector const known{columns.name,   columns.group,  columns.start,  columns.end,
                           columns.length, columns.target, columns.weight, columns.vectoring_group};
   for (std::size_t i = 0; i < columns.width; ++i) {
     // A column of numbers that is passed over could be a start or a target under another name.
@@ -96,7 +96,8 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
       table.fail("this looks like a total and not a line: remove the row, or rename the line");
     if (filled(columns.name)) line.put("name", Node::of_text(formats::csv_plain(table.text(*columns.name))));
     if (filled(columns.group)) line.put("group", Node::of_text(formats::csv_plain(table.text(*columns.group))));
-    if (filled(columns.vectoring_group)) line.put("vectoring_group", Node::of_text(formats::csv_plain(table.text(*columns.vectoring_group))));
+    if (filled(columns.vectoring_group))
+      line.put("vectoring_group", Node::of_text(formats::csv_plain(table.text(*columns.vectoring_group))));
     double const start = columns.start ? table.number(*columns.start) : 0;
     double const end = columns.end ? table.number(*columns.end) : start + table.number(columns.length.value_or(0));
     furthest = std::max(furthest, end);

@@ -20,8 +20,8 @@ constexpr double rounding_bits = 1e-9;
 
 Section line_section(Field const& field) {
   return {field,
-          {"name", "group", "vectoring_group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz",
-           "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "fixed_psd_dbm_hz"}};
+          {"name", "group", "vectoring_group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm",
+           "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "fixed_psd_dbm_hz"}};
 }
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }

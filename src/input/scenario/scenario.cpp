@@ -20,9 +20,9 @@ namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
   static std::vector<std::string_view> const keys{
-      "profile",   "direction", "tones",        "cable",     "fext_db",   "fext_corner_hz", "fext_offsets_db", "fext_phase_seed",
-      "vectoring", "gap_db",    "noise_dbm_hz", "max_bits",  "power_dbm", "mask_dbm_hz",
-      "notches",   "upbo",      "channel",      "objective", "solver",    "lines"};
+      "profile",         "direction", "tones",   "cable",        "fext_db",  "fext_corner_hz", "fext_offsets_db",
+      "fext_phase_seed", "vectoring", "gap_db",  "noise_dbm_hz", "max_bits", "power_dbm",      "mask_dbm_hz",
+      "notches",         "upbo",      "channel", "objective",    "solver",   "lines"};
   return keys;
 }
 
@@ -155,7 +155,8 @@ ComplexChannel complex_channel_of(Channel& channel) {
   if (channel.amplitudes.empty()) return {};
   auto const kept = std::make_shared<std::vector<Amplitude> const>(std::move(channel.amplitudes));
   std::size_t const entries = kept->size() / channel.tones;
-  return [kept, entries](int tone, Amplitude* amplitudes) { std::copy_n(&(*kept)[tone * entries], entries, amplitudes); };
+  return
+      [kept, entries](int tone, Amplitude* amplitudes) { std::copy_n(&(*kept)[tone * entries], entries, amplitudes); };
 }
 
 /// Returns step(), and puts the file's name before its complaint about the problem.
@@ -268,7 +269,7 @@ double gain_bytes(Scenario const& scenario) {
   Problem const& problem = scenario.problem;
   bool const some_are_fixed = scenario.layout.size() > problem.lines.size();
   double const gains = gain_bytes(problem.tones, problem.lines.size()) +
-         (some_are_fixed ? gain_bytes(problem.tones, scenario.layout.size()) : 0);
+                       (some_are_fixed ? gain_bytes(problem.tones, scenario.layout.size()) : 0);
   return scenario.precoded() ? 2 * gains : gains;
 }
 

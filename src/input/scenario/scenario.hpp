@@ -17,9 +17,9 @@ namespace tonewise::input {
 struct LineLayout {
   std::string name;
   std::string group;
-  plant::Loop loop;       ///< With an empty path if the scenario gives no distances.
-  std::size_t entry = 0;  ///< Of the scenario's `lines`, where a `count` makes several lines of one.
-  bool fixed = false;     ///< Someone else's line: it is noise, and no line of the problem.
+  plant::Loop loop;               ///< With an empty path if the scenario gives no distances.
+  std::size_t entry = 0;          ///< Of the scenario's `lines`, where a `count` makes several lines of one.
+  bool fixed = false;             ///< Someone else's line: it is noise, and no line of the problem.
   std::string vectoring_group{};  ///< Its `group`, unless the scenario says otherwise. Empty for none.
 };
 

@@ -52,7 +52,8 @@ void warn_of_strays(Field const& field, std::set<std::string> named, Scenario& s
 std::string describe_tones(std::vector<int> const& places, plant::ToneGrid const& grid) {
   std::vector<int> named;
   for (std::size_t i = 0; i < std::min(places.size(), most_named_tones); ++i) named.push_back(grid.indices[places[i]]);
-  std::string const rest = places.size() > named.size() ? fmt::format(" and {} more", places.size() - named.size()) : "";
+  std::string const rest =
+      places.size() > named.size() ? fmt::format(" and {} more", places.size() - named.size()) : "";
   return fmt::format("{} {}{}", places.size() == 1 ? "tone" : "tones", fmt::join(named, ", "), rest);
 }
 

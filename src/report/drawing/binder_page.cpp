@@ -93,7 +93,8 @@ std::vector<Chart> line_charts(input::Scenario const& scenario, Solution const& 
                 {0, 4}),
           chart("gains", "dB",
                 {{"direct", decibels_over_tones(grid, direct)},
-                 {scenario.zero_forcing ? "crosstalk after vectoring" : "crosstalk from all others", decibels_over_tones(grid, crosstalk), 1}},
+                 {scenario.zero_forcing ? "crosstalk after vectoring" : "crosstalk from all others",
+                  decibels_over_tones(grid, crosstalk), 1}},
                 {})};
 }
 

@@ -64,7 +64,8 @@ class BoxSearch {
     if (beaten(bound)) return Outcome::closed;
     if (!(separable < device::infinity)) return split_largest_gain();
     if constexpr (Precoded) {
-      double const wired = wire_bound_.evaluate(corner_, box, wire_bound_.kept, best + allowance, mixed_wire_iterations);
+      double const wired =
+          wire_bound_.evaluate(corner_, box, wire_bound_.kept, best + allowance, mixed_wire_iterations);
       if (wired < separable) return follow_wires(wired);
     }
     trim(separable - best - allowance);
@@ -213,7 +214,8 @@ class BoxSearch {
       double const bits = device::lesser(device::greater(wire_bound_.mean_bits[n], box.lo[n]), box.hi[n]);
       first_[n] = device::lesser(static_cast<double>(static_cast<int>(bits)), box.hi[n] - 1);
       double const fraction = bits - first_[n];
-      doubt[n] = (least_doubt + fraction * (1 - fraction)) * (least_leak_cost + wire_bound_.leak_price[n] * wire_bound_.most_injected(n));
+      doubt[n] = (least_doubt + fraction * (1 - fraction)) *
+                 (least_leak_cost + wire_bound_.leak_price[n] * wire_bound_.most_injected(n));
     });
     int const line = open_line_with_most(doubt);
     double const last_low = group().broadcast(first_, line);

@@ -116,16 +116,17 @@ class BoundedSweep {
     if (ranks.size > 1) share_stolen_boxes();
     dispatch_kernels(state_.model, [&](auto width, auto precoded) {
       queue_.run("tonewise::bounded::search", counts_.busy,
-                 SearchBoxes<decltype(width)::value, decltype(precoded)::value>{state_.model,
-                                                     schedule_,
-                                                     stacks_,
-                                                     twins_,
-                                                     {space_[buffers_.scratch], buffers_.scratch_rows},
-                                                     space_[buffers_.log_snr],
-                                                     least_allowance_,
-                                                     budget_,
-                                                     ranks.rank,
-                                                     ranks.size});
+                 SearchBoxes<decltype(width)::value, decltype(precoded)::value>{
+                     state_.model,
+                     schedule_,
+                     stacks_,
+                     twins_,
+                     {space_[buffers_.scratch], buffers_.scratch_rows},
+                     space_[buffers_.log_snr],
+                     least_allowance_,
+                     budget_,
+                     ranks.rank,
+                     ranks.size});
     });
     if (ranks.size == 1) return;
     share_by_worker(schedule_.workers);

@@ -86,16 +86,17 @@ void launch_list(Engine::State const& state, ListTask const& task, Loadings cons
     state.queue->upload(space[list.tone], &loadings.tone[first], count);
     state.queue->upload(space[list.bits], loadings.bits_of(first), static_cast<std::size_t>(count) * loadings.lines);
     dispatch_kernels(state.model, [&](auto width, auto precoded) {
-      state.queue->run(label(task.job), slots,
-                       ListKernel<decltype(width)::value, decltype(precoded)::value>{state.model,
-                                                          task,
-                                                          count,
-                                                          slots,
-                                                          {space[list.scratch], list.scratch_rows},
-                                                          space[list.tone],
-                                                          space[list.bits],
-                                                          space[list.numbers],
-                                                          space[list.feasible]});
+      state.queue->run(
+          label(task.job), slots,
+          ListKernel<decltype(width)::value, decltype(precoded)::value>{state.model,
+                                                                        task,
+                                                                        count,
+                                                                        slots,
+                                                                        {space[list.scratch], list.scratch_rows},
+                                                                        space[list.tone],
+                                                                        space[list.bits],
+                                                                        space[list.numbers],
+                                                                        space[list.feasible]});
     });
     collect(static_cast<std::size_t>(first), static_cast<std::size_t>(count));
   }

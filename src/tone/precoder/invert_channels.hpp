@@ -125,9 +125,9 @@ struct InvertChannels {
     kb::SerialTrsm<kb::Side::Left, kb::Uplo::Upper, Plain, kb::Diag::Unit, kb::Algo::Trsm::Unblocked>::invoke(
         1.0, Kokkos::subview(systems, pack, blocks, blocks), precoder);
     if (rows == members) return;
-    kb::SerialGemm<Plain, Plain, kb::Algo::Gemm::Unblocked>::invoke(1.0, Kokkos::subview(systems, pack, outsiders, blocks),
-                                                                    precoder, 1.0,
-                                                                    Kokkos::subview(systems, pack, outsiders, sides));
+    kb::SerialGemm<Plain, Plain, kb::Algo::Gemm::Unblocked>::invoke(
+        1.0, Kokkos::subview(systems, pack, outsiders, blocks), precoder, 1.0,
+        Kokkos::subview(systems, pack, outsiders, sides));
   }
 
   KOKKOS_FUNCTION void scatter(Matrix const& matrix) const {

@@ -27,7 +27,11 @@ class DevicePrecoder {
         packs_of(batch.tones), device::thread_count() * std::max<std::size_t>(precoder_launch_bytes / pack_bytes, 1));
     reserve(packs * entries);
     auto const step = static_cast<int>(packs * lanes);
-    InvertChannels kernel{0, batch.members, batch.rows, (*space_)[columns_], (*space_)[gains_],
+    InvertChannels kernel{0,
+                          batch.members,
+                          batch.rows,
+                          (*space_)[columns_],
+                          (*space_)[gains_],
                           space_->shaped<InvertChannels::Systems>(systems_, packs, 2 * batch.rows, 3 * batch.members)};
     for (int first = 0; first < batch.tones; first += step) {
       kernel.tones = std::min(step, batch.tones - first);

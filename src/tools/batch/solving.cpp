@@ -69,7 +69,8 @@ bool solve_binder(BinderRun& run, device::Context const& context) {
   if (!run.scenario) return true;
   input::Scenario& scenario = *run.scenario;
   auto const solve = [&] {
-    for (std::string const& warning : input::build_gains(scenario, tone::device_precoder(context))) context.warn(warning);
+    for (std::string const& warning : input::build_gains(scenario, tone::device_precoder(context)))
+      context.warn(warning);
     return balance::solve(scenario.problem, scenario.options, context);
   };
   try {

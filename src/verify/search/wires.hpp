@@ -43,8 +43,8 @@ class WireLimits {
 
   Tone const& tone_;
   int wires_;
-  Matrix leaks_;   ///< As (wire, line), without what a line puts on its own wire.
-  Matrix leaked_;  ///< Its transpose.
+  Matrix leaks_;                    ///< As (wire, line), without what a line puts on its own wire.
+  Matrix leaked_;                   ///< Its transpose.
   std::vector<double> own_load_;    ///< By wire.
   std::vector<double> room_;        ///< By wire.
   std::vector<double> most_leak_;   ///< L, or 0 for a wire that is left out.
