@@ -26,6 +26,8 @@ enum class Objective {
   weighted_sum,  ///< Most sum of weight * bits per symbol.
   max_min,       ///< Most of the least bits per symbol / weight, over the lines with a weight.
   min_power,     ///< Fewest total watts that meet the rate targets.
+  most_served,   ///< Most lines that meet their rate targets. What is left over is shared out.
+  max_margin,    ///< Most SNR margin in dB, on top of the gap, with which every rate target is met.
 };
 
 /// A binder in SI units. Arrays are row-major.

@@ -27,6 +27,7 @@ struct LineResult {
   double power_w = 0;
   double power_price = 0;  ///< Objective per watt of budget.
   double rate_price = 0;   ///< Objective per bit of target.
+  bool meets_target = true;
 };
 
 /// Budgets and masks hold whatever the status.

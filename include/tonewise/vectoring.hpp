@@ -21,6 +21,7 @@ struct Vectoring {
 /// Sets the problem's `gains` from a complex channel, as (tone, receiver, transmitter), with the groups vectored.
 /// Downstream it also sets `wire_gains`, and upstream it passes `noise_w` through the canceller.
 ///
+/// A line is left out of its group on the tones where its mask is 0.
 /// Where a group's channel is singular, the tone is switched off for that group in `mask_w`. The result lists those
 /// tones for each group. Throws InputError, and leaves the problem as it was, if an argument cannot be used.
 std::vector<std::vector<int>> zero_force(Problem& problem, std::vector<std::complex<double>> const& channel,

@@ -66,6 +66,7 @@ Evaluation evaluate_checked(Problem const& problem, std::vector<double> const& s
   }
   Goal const goal(problem);
   result.objective = goal.objective_of(goal.merit(totals).score);
+  if (goal.objective == Objective::max_margin) result.objective = certificate::least_margin_db(problem, symbol_power_w);
   return result;
 }
 

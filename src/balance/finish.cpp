@@ -73,7 +73,7 @@ void set_final_symbol_powers(tone::Engine& engine, Claim& claim) {
 
 }  // namespace
 
-Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run& run) {
+void settle_powers(tone::Engine& engine, Algorithm algorithm, Run& run, Claim& claim) {
   if (engine.model().precoded) {
     if (algorithm != Algorithm::static_spectra) set_final_symbol_powers(engine, claim);
     clip_symbols_to_limits(engine.model(), claim);
@@ -82,8 +82,14 @@ Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm a
   } else {
     set_final_powers(engine, run, claim.tones);
   }
+}
+
+Solution judge(Goal const& goal, Claim claim, Algorithm algorithm, Run& run) {
+  std::optional<certificate::Proof>& proof = claim.conflict ? claim.conflict : claim.proof;
+  run.evidence = proof ? std::move(proof->evidence) : certificate::Evidence{};
   Solution solution = certificate::final_check(goal, std::move(claim), run.options().tolerance);
-  solution.algorithm = algorithm;
+  // ISB whose bound turned out exact is OSB.
+  solution.algorithm = algorithm == Algorithm::isb && run.sweeps > 0 ? Algorithm::osb : algorithm;
   // That a run ended early does not matter once its answer is certified.
   bool const complete = solution.status == Status::certified && run.stop != Stop::cancelled;
   solution.stop = complete ? Stop::converged : run.stop;
@@ -92,6 +98,11 @@ Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm a
   solution.communication_s = run.communication_s();
   solution.solve_s = run.elapsed_s();
   return solution;
+}
+
+Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run& run) {
+  settle_powers(engine, algorithm, run, claim);
+  return judge(goal, std::move(claim), algorithm, run);
 }
 
 }  // namespace tonewise::balance

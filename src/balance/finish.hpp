@@ -9,9 +9,14 @@ namespace tonewise::balance {
 /// What an algorithm hands over at its end.
 using certificate::Claim;
 
-/// The one way from an algorithm's claim to a Solution. It gives the bits their least powers, except for static
-/// spectra, whose powers are the answer, and for the tones that a stopped run has no time for. Then it has the result
-/// checked, and adds what the run recorded.
+/// Gives the claim's bits their least powers, or keeps static spectra as they are, within every limit. The
+/// tones that a stopped run has no time for keep their powers too.
+void settle_powers(tone::Engine& engine, Algorithm algorithm, Run& run, Claim& claim);
+
+/// Turns a claim whose powers are settled into the run's Solution, by way of certificate::final_check().
+Solution judge(Goal const& goal, Claim claim, Algorithm algorithm, Run& run);
+
+/// The one way from an algorithm's claim to a Solution: settle_powers(), and then judge().
 Solution finish(tone::Engine& engine, Goal const& goal, Claim claim, Algorithm algorithm, Run& run);
 
 }  // namespace tonewise::balance

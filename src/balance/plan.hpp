@@ -20,4 +20,9 @@ struct Plan {
 /// The problem may lack its gains, so `precoded` says whether it has a precoder.
 Plan make_plan(Problem const& problem, Options const& options, device::Context const& context, bool precoded = false);
 
+/// Whether it is one of the algorithms that pursue every objective.
+inline bool goes_by_prices(Algorithm algorithm) {
+  return algorithm == Algorithm::automatic || algorithm == Algorithm::osb || algorithm == Algorithm::isb;
+}
+
 }  // namespace tonewise::balance

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "certificate/evidence.hpp"
 #include "device/context.hpp"
 #include "support/duration.hpp"
 #include "tonewise/options.hpp"
@@ -71,6 +72,7 @@ class Run {
 
   Stop stop = Stop::converged;
   std::optional<double> objective, bound;  ///< The best so far, for progress reports.
+  certificate::Evidence evidence;  ///< What the latest solution's bound, or its proof against the targets, rests on.
   std::int64_t sweeps = 0;
   std::int64_t candidates = 0;
 

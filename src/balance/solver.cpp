@@ -2,7 +2,7 @@
 
 #include "balance/finish.hpp"
 #include "balance/heuristics/heuristics.hpp"
-#include "balance/prices/priced_search.hpp"
+#include "balance/tiers/tiers.hpp"
 #include "device/runtime.hpp"
 #include "problem/limits.hpp"
 #include "problem/wires.hpp"
@@ -12,13 +12,25 @@ namespace tonewise {
 namespace balance {
 namespace {
 
+Solution pursue_objective(Problem const& problem, Run& run) {
+  bool const by_prices = goes_by_prices(run.options().algorithm);
+  if (by_prices && problem.objective == Objective::max_margin) return widen_margin(problem, run);
+  Solver solver(problem, run.options(), run.context());
+  if (by_prices && problem.objective == Objective::most_served) return serve_most(solver, run);
+  // The other algorithms take tiers as plain targets, and the objective is only measured.
+  Goal const goal(problem);
+  Goal pursued = goal;
+  if (is_for_tiers(goal.objective)) pursued.objective = Objective::weighted_sum;
+  return solver.conclude(goal, solver.search({solver.model(), pursued}, run), run);
+}
+
+}  // namespace
+
 Plan validated_plan(Problem const& problem, Options const& options, device::Context const& context) {
   validate(problem);
   validate(options);
   return make_plan(problem, options, context, is_precoded(problem));
 }
-
-}  // namespace
 
 Solver::Solver(Problem const& problem, Options const& options, device::Context const& context)
     : plan_(validated_plan(problem, options, context)),
@@ -37,22 +49,27 @@ Claim Solver::search(PricedGoal const& goal, Run& run) {
   }
 }
 
-Solution Solver::solve(PricedGoal const& goal, Run& run) {
-  Claim claim = search(goal, run);
-  std::optional<Proof>& proof = claim.conflict ? claim.conflict : claim.proof;
-  evidence_ = proof ? std::move(proof->evidence) : certificate::Evidence{};
-  // ISB whose bound turned out exact is OSB.
-  bool const exact = plan_.algorithm == Algorithm::isb && run.sweeps > 0;
-  return finish(engine_, goal, std::move(claim), exact ? Algorithm::osb : plan_.algorithm, run);
+Solution Solver::solve(PricedGoal const& goal, Run& run) { return conclude(goal, search(goal, run), run); }
+
+Solution Solver::conclude(Goal const& goal, Claim claim, Run& run) {
+  return finish(engine_, goal, std::move(claim), plan_.algorithm, run);
+}
+
+Reach Solver::reach(std::vector<std::int64_t> const& targets, bool prove, Run& run) {
+  Goal const goal(model_.problem, Objective::max_min, {}, targets);
+  return reach_by_prices(engine_, pool_, {model_, goal.share_of_targets()}, prove ? plan_.proof : ProofPlan{}, run);
+}
+
+void Solver::improve(Goal const& goal, Allocation& allocation, Run& run) {
+  improve_by_prices(engine_, pool_, {model_, goal}, allocation, run);
 }
 
 Solution solve(Problem const& problem, Options const& options, device::Context const& context,
                certificate::Evidence* evidence) {
   device::start();
   Run run(options, context);
-  Solver solver(problem, options, context);
-  Solution solution = solver.solve(PricedGoal(solver.model()), run);
-  if (evidence != nullptr) *evidence = solver.evidence();
+  Solution solution = pursue_objective(problem, run);
+  if (evidence != nullptr) *evidence = std::move(run.evidence);
   return solution;
 }
 

@@ -2,9 +2,12 @@
 
 #include "balance/finish.hpp"
 #include "balance/plan.hpp"
-#include "balance/prices/pool.hpp"
+#include "balance/prices/priced_search.hpp"
 
 namespace tonewise::balance {
+
+/// Throws InputError for a problem or options that cannot be used.
+Plan validated_plan(Problem const& problem, Options const& options, device::Context const& context);
 
 /// One problem on the device, for any number of goals. What one solve learns of the tones serves the next.
 class Solver {
@@ -15,19 +18,24 @@ class Solver {
   tone::Model const& model() const { return model_; }
   tone::Engine& engine() { return engine_; }
 
-  Solution solve(PricedGoal const& goal, Run& run);
+  bool proves() const { return plan_.proof.kind != ProofPlan::Kind::none; }
 
-  /// What the latest solve's bound, or its proof against the targets, rests on. Empty if it had neither.
-  certificate::Evidence const& evidence() const { return evidence_; }
+  /// It is search() and then conclude().
+  Solution solve(PricedGoal const& goal, Run& run);
+  Claim search(PricedGoal const& goal, Run& run);
+  Solution conclude(Goal const& goal, Claim claim, Run& run);
+
+  /// Tries to meet these targets together, and if asked, and the plan allows, to prove that they cannot be.
+  Reach reach(std::vector<std::int64_t> const& targets, bool prove, Run& run);
+
+  /// Replaces the allocation, which must meet the goal's targets, by any better one that is found. It proves nothing.
+  void improve(Goal const& goal, Allocation& allocation, Run& run);
 
  private:
-  Claim search(PricedGoal const& goal, Run& run);
-
   Plan plan_;
   tone::Model model_;
   tone::Engine engine_;
   Pool pool_;
-  certificate::Evidence evidence_;
 };
 
 /// The public solve(), on the context's ranks and with its hooks in place of those in the options. It fills in

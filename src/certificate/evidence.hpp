@@ -29,9 +29,18 @@ struct ProofTree {
 
 using ProofTrees = std::vector<std::shared_ptr<ProofTree const>>;
 
+/// A proof that the lines with a rate price cannot all reach more than a share of their targets.
+struct Conflict {
+  double target_share_bound;
+  std::vector<double> power_price;
+  std::vector<double> rate_price;
+  std::string file;  ///< Its own evidence, as a file would hold it.
+};
+
 struct Evidence {
   std::vector<double> tone_bounds;  ///< In units of the dearest bit's price.
   ProofTrees trees;                 ///< A tone that none of them bounds so closely needs a search.
+  std::vector<Conflict> conflicts{};  ///< The tier objectives have these in place of the other two.
 };
 
 inline constexpr std::string_view proof_file_name = "proof.bin";

@@ -40,7 +40,8 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   claim.tones.power_w = wire_powers(goal.problem, claim.symbol_power_w);
   Totals const totals = totals_of(claim.tones);
   check_constraints(goal.problem, claim, totals);
-  Merit const merit = goal.merit(totals);
+  Merit merit = goal.merit(totals);
+  if (goal.objective == Objective::max_margin) merit.score = least_margin_db(goal.problem, claim.symbol_power_w);
 
   Solution solution;
   solution.objective = goal.objective_of(merit.score);
@@ -63,7 +64,7 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   std::optional<Proof> const& prices = claim.conflict ? claim.conflict : claim.proof;
   for (std::size_t n = 0; n < totals.bits.size(); ++n) {
     solution.lines.push_back(
-        {totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0, prices ? prices->rate_price[n] : 0});
+        {totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0, prices ? prices->rate_price[n] : 0, totals.bits[n] >= goal.target[n]});
   }
   solution.bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
   solution.power_w = std::move(claim.tones.power_w);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "formats/arrays/array_files.hpp"
 #include "formats/text/table.hpp"
@@ -11,6 +12,34 @@
 #include "tonewise/problem.hpp"
 
 namespace tonewise::input {
+namespace {
+
+constexpr int most_tone_number = 1'000'000;
+
+plant::ToneRanges read_tones_on(Field const& field) {
+  plant::ToneRanges ranges;
+  for (Field const& range : field.items("[[65, 869], [1206, 1971]]", 0)) {
+    std::vector<Field> const ends = range.items("[first, last]", 2, 2);
+    auto const first = static_cast<int>(ends[0].whole(ranges.empty() ? 0 : ranges.back().second + 1, most_tone_number));
+    ranges.emplace_back(first, static_cast<int>(ends[1].whole(first, most_tone_number)));
+  }
+  return ranges;
+}
+
+/// In a table, a standard modem's other settings stand in each of its rows. Its tones are written as in YAML.
+void read_other_settings(formats::Table const& table, std::size_t tones_on, plant::LineSettings& settings) {
+  std::istringstream text{std::string(table.text(tones_on))};
+  Node ranges = formats::read_yaml(text, fmt::format("{}:{}: tones_on", table.name(), table.line_number()));
+  if (ranges.kind != Node::Kind::list) table.fail("tones_on must be a list like [[65, 869], [1206, 1971]]");
+  plant::LineSettings own{settings.mask_dbm_hz, {}, read_tones_on(Field(ranges, ""))};
+  auto const nominal = table.column({"nominal_psd_dbm_hz"});
+  if (nominal && !table.text(*nominal).empty()) own.nominal_dbm_hz = table.number(*nominal);
+  if (!settings.mask_dbm_hz.points.empty() && (own.tones_on != settings.tones_on || own.nominal_dbm_hz != settings.nominal_dbm_hz))
+    table.fail("nominal_psd_dbm_hz and tones_on must be the same in all of a line's rows");
+  settings = std::move(own);
+}
+
+}  // namespace
 
 plant::Breakpoints read_breakpoint_list(Field const& field) {
   plant::Breakpoints result;
@@ -27,11 +56,17 @@ plant::Breakpoints read_breakpoint_list(Field const& field) {
 void BreakpointFile::read_document(fs::path const& path) {
   std::ifstream stream = open_input(path);
   Node root = formats::read_yaml(stream, name_);
-  Section const top(Field(root, ""), {"format_version", "lines"});
+  Section const top(Field(root, ""), {"format_version", "modem", "lines"});
   top.get("format_version", 1).whole(1, 1);
+  standard_ = top.get("modem", "ideal").choice({"ideal", "standard"}) == 1;
   for (Field const& item : top.need("lines").items("[{name: a, mask_dbm_hz: [[138000, -40], [1104000, -45]]}]")) {
-    Section const keys(item, {"name", "mask_dbm_hz"});
-    add(keys.need("name").text(), read_breakpoint_list(keys.need("mask_dbm_hz")));
+    Section const keys = standard_ ? Section(item, {"name", "mask_dbm_hz", "nominal_psd_dbm_hz", "tones_on"})
+                                   : Section(item, {"name", "mask_dbm_hz"});
+    plant::LineSettings settings;
+    if (!standard_ || keys.has("mask_dbm_hz")) settings.mask_dbm_hz = read_breakpoint_list(keys.need("mask_dbm_hz"));
+    if (auto const nominal = keys.find("nominal_psd_dbm_hz")) settings.nominal_dbm_hz = nominal->number(least_dbm_hz, most_dbm_hz);
+    if (standard_) settings.tones_on = read_tones_on(keys.need("tones_on"));
+    add(keys.need("name").text(), std::move(settings));
   }
 }
 
@@ -51,12 +86,17 @@ std::optional<BreakpointFile> BreakpointFile::read(fs::path const& path) {
   auto const frequency = table.column({"frequency_hz"});
   auto const level = table.column({"psd_dbm_hz"});
   if (!line || !frequency || !level) table.fail("breakpoints need the columns line, frequency_hz and psd_dbm_hz");
+  auto const tones_on = table.column({"tones_on"});
+  file.standard_ = tones_on.has_value();
   while (table.next()) {
     std::string const name(formats::csv_plain(table.text(*line)));
     auto entry = std::find_if(file.entries_.begin(), file.entries_.end(),
                               [&](auto const& known) { return known.first == name; });
     if (entry == file.entries_.end()) entry = file.entries_.insert(entry, {name, {}});
-    auto& points = entry->second.points;
+    if (tones_on) read_other_settings(table, *tones_on, entry->second);
+    auto& points = entry->second.mask_dbm_hz.points;
+    // A standard modem that has no mask has one row, with no breakpoint.
+    if (tones_on && points.empty() && table.text(*number).empty() && table.text(*level).empty()) continue;
     if (table.number(*number) != static_cast<double>(points.size() + 1)) {
       table.fail(fmt::format("this is row {} for the line {}, and its breakpoint number must say so", points.size() + 1,
                              shown(name)));
@@ -72,23 +112,28 @@ std::optional<BreakpointFile> BreakpointFile::read(fs::path const& path) {
   return file;
 }
 
-plant::Breakpoints const& BreakpointFile::of(std::string const& line, std::string const& group) const {
+plant::LineSettings const& BreakpointFile::of(std::string const& line, std::string const& group) const {
   for (std::string const& wanted : {line, group}) {
-    for (auto const& [name, breakpoints] : entries_) {
-      if (!wanted.empty() && trimmed(name) == trimmed(wanted)) return breakpoints;
+    for (auto const& [name, settings] : entries_) {
+      if (!wanted.empty() && trimmed(name) == trimmed(wanted)) return settings;
     }
   }
   throw InputError(fmt::format("{}: there are no breakpoints for the line {}", name_, shown(line)));
 }
 
 std::string BreakpointFile::csv(plant::ToneGrid const& grid) const {
-  std::string text = "line,breakpoint,tone,frequency_hz,psd_dbm_hz\n";
-  for (auto const& [name, breakpoints] : entries_) {
+  std::string text = "line,breakpoint,tone,frequency_hz,psd_dbm_hz";
+  text += standard_ ? ",nominal_psd_dbm_hz,tones_on\n" : "\n";
+  for (auto const& [name, settings] : entries_) {
+    std::string const rest = standard_ ? fmt::format(",{},{}", settings.nominal_dbm_hz ? fmt::to_string(*settings.nominal_dbm_hz) : "",
+                                                     formats::csv_text(formats::to_flow(node_of(settings.tones_on)))) : "";
+    if (settings.mask_dbm_hz.points.empty()) text += fmt::format("{},,,,{}\n", formats::csv_text(name), rest);
     int number = 0;
-    for (auto const& [hz, db] : breakpoints.points) {
+    for (auto const& [hz, db] : settings.mask_dbm_hz.points) {
       auto const k =
           std::lower_bound(grid.frequencies_hz.begin(), grid.frequencies_hz.end(), hz) - grid.frequencies_hz.begin();
-      text += fmt::format("{},{},{},{},{}\n", formats::csv_text(name), ++number, grid.indices[k], hz, db);
+      auto const tone = standard_ ? static_cast<int>(hz / grid.spacing_hz) : grid.indices[k];
+      text += fmt::format("{},{},{},{},{}{}\n", formats::csv_text(name), ++number, tone, hz, db, rest);
     }
   }
   return text;
@@ -96,10 +141,16 @@ std::string BreakpointFile::csv(plant::ToneGrid const& grid) const {
 
 Node BreakpointFile::document() const {
   Node lines = Node::of_list({});
-  for (auto const& [name, breakpoints] : entries_) {
-    lines.children.push_back(Node::of_map({{"name", Node::of_text(name)}, {"mask_dbm_hz", list_of(breakpoints)}}));
+  for (auto const& [name, settings] : entries_) {
+    Node& line = lines.children.emplace_back(Node::of_map({{"name", Node::of_text(name)}}));
+    if (!settings.mask_dbm_hz.points.empty()) line.put("mask_dbm_hz", list_of(settings.mask_dbm_hz));
+    if (settings.nominal_dbm_hz) line.put("nominal_psd_dbm_hz", Node::of_number(*settings.nominal_dbm_hz));
+    if (standard_) line.put("tones_on", node_of(settings.tones_on));
   }
-  return Node::of_map({{"format_version", Node::of_number(1)}, {"lines", lines}});
+  Node document = Node::of_map({{"format_version", Node::of_number(1)}});
+  if (standard_) document.put("modem", Node::of_text("standard"));
+  document.put("lines", std::move(lines));
+  return document;
 }
 
 }  // namespace tonewise::input

@@ -5,30 +5,35 @@
 #include <vector>
 
 #include "input/reading.hpp"
-#include "plant/spectrum.hpp"
+#include "plant/line_settings.hpp"
 
 namespace tonewise::input {
 
-/// PSD breakpoints by the name of a line or a group.
+/// PSD breakpoints by the name of a line or a group. For an ideal modem they are the PSD that is sent. For a standard
+/// one they are its mask, and come with its other settings.
 class BreakpointFile {
  public:
+  explicit BreakpointFile(bool standard = false) : standard_(standard) {}
+
   /// None unless it is YAML, or delimited text with a `breakpoint` column.
   static std::optional<BreakpointFile> read(fs::path const& path);
 
   /// The line's own, or else its group's. Throws InputError if there are neither.
-  plant::Breakpoints const& of(std::string const& line, std::string const& group) const;
+  plant::LineSettings const& of(std::string const& line, std::string const& group) const;
 
-  void add(std::string const& name, plant::Breakpoints breakpoints) {
-    entries_.emplace_back(name, std::move(breakpoints));
-  }
+  bool is_standard() const { return standard_; }
+  std::string const& name() const { return name_; }
+
+  void add(std::string const& name, plant::LineSettings settings) { entries_.emplace_back(name, std::move(settings)); }
   std::string csv(plant::ToneGrid const& grid) const;
   Node document() const;
 
  private:
   void read_document(fs::path const& path);
 
+  bool standard_;
   std::string name_;
-  std::vector<std::pair<std::string, plant::Breakpoints>> entries_;
+  std::vector<std::pair<std::string, plant::LineSettings>> entries_;
 };
 
 /// From a list of [Hz, dBm/Hz].

@@ -88,7 +88,8 @@ Scenario read_stored_scenario(Field const& field, fs::path const& path, fs::path
   return read_scenario(std::move(document), path, finder);
 }
 
-std::vector<verify::LineClaims> read_line_claims(Field const& field, std::vector<Line> const& lines) {
+std::vector<verify::LineClaims> read_line_claims(Field const& field, Scenario const& scenario) {
+  std::vector<Line> const& lines = scenario.problem.lines;
   std::vector<Field> const entries = field.items("[{name: far, bits_per_symbol: 571}]");
   if (entries.size() != lines.size()) {
     field.fail(fmt::format("has {} lines, and the scenario has {}", entries.size(), lines.size()));
@@ -102,8 +103,28 @@ std::vector<verify::LineClaims> read_line_claims(Field const& field, std::vector
                       any_number(stored(entry, "rate_mbps")), any_number(stored(entry, "power_w")),
                       stored(entry, "power_price").number(0, HUGE_VAL),
                       stored(entry, "rate_price").number(0, HUGE_VAL)});
+    verify::LineClaims& line = claims.back();
+    if (auto const meets = stored_if_any(entry, "meets_target")) line.meets_target = meets->flag();
+    line.net_rate_mbps = number_if_any(entry, "net_rate_mbps");
+    line.true_net_rate_mbps = scenario.sold_mbps(claims.size() - 1, line.bits_per_symbol);
   }
   return claims;
+}
+
+std::vector<verify::ConflictClaims> read_conflicts(Field const& field, std::size_t lines) {
+  auto const prices = [lines](Field const& list) {
+    std::vector<double> values;
+    for (Field const& item : list.items("[0, 0.5], with a price for each line", lines, lines))
+      values.push_back(item.number(0, HUGE_VAL));
+    return values;
+  };
+  std::vector<verify::ConflictClaims> conflicts;
+  for (Field const& entry : field.items("[{target_share_bound: 0.9}]", 0)) {
+    conflicts.push_back({any_number(stored(entry, "target_share_bound")), prices(stored(entry, "power_price")),
+                         prices(stored(entry, "rate_price")),
+                         static_cast<std::size_t>(stored(entry, "proof_bytes").whole(0, most_target_bits))});
+  }
+  return conflicts;
 }
 
 verify::Claims read_claims(Field const& top, Scenario const& scenario, fs::path const& tones_file) {
@@ -118,7 +139,8 @@ verify::Claims read_claims(Field const& top, Scenario const& scenario, fs::path 
   claims.rounded_bound = number_if_any(top, "rounded_bound");
   claims.gap = number_if_any(top, "gap");
   claims.target_share_bound = number_if_any(top, "target_share_bound");
-  claims.lines = read_line_claims(stored(top, "lines"), scenario.problem.lines);
+  claims.lines = read_line_claims(stored(top, "lines"), scenario);
+  if (auto const conflicts = stored_if_any(top, "conflicts")) claims.conflicts = read_conflicts(*conflicts, claims.lines.size());
   claims.bits = read_bits(tones_file, scenario);
   claims.power_w = read_column(tones_file, scenario, "power_w");
   if (scenario.zero_forcing) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");

@@ -7,7 +7,10 @@
 
 #include "formats/arrays/array_files.hpp"
 #include "formats/text/table.hpp"
+#include "input/scenario/directions.hpp"
+#include "input/scenario/shaping.hpp"
 #include "input/tone_table.hpp"
+#include "problem/spectra.hpp"
 #include "problem/limits.hpp"
 #include "problem/psd_levels.hpp"
 #include "support/words.hpp"
@@ -112,14 +115,37 @@ std::vector<double> read_powers(fs::path const& path, Scenario const& scenario,
   return std::move(values);
 }
 
+/// A standard modem sends the most that it may, and cuts its highest tones down if that is over its budget.
+std::vector<double> standard_powers_of(BreakpointFile const& file, Scenario const& scenario) {
+  if (!scenario.standard_modem)
+    throw InputError(fmt::format("{}: these are a standard modem's settings, so the scenario needs modem: standard", file.name()));
+  std::vector<LineLayout> const lines = scenario.own_lines();
+  Problem limits{scenario.problem.tones, scenario.problem.lines, {}, {}, own_caps_w(scenario)};
+  for (std::size_t n = 0; n < lines.size(); ++n) {
+    plant::LineSettings const& settings = file.of(lines[n].name, lines[n].group);
+    plant::LineType const& type = lines[n].type.value();
+    if (std::string const rule = plant::broken_rule(settings, type, scenario.direction); !rule.empty()) {
+      throw InputError(fmt::format("{}: equipment would refuse the settings of {}: {} needs {} {}stream", file.name(),
+                                   shown(lines[n].name), type.profile->name, rule, name_of(scenario.direction)));
+    }
+    std::vector<double> const ceiling = plant::ceiling_w(settings, type, scenario.direction, scenario.grid);
+    for (std::size_t k = 0; k < ceiling.size(); ++k) {
+      double& mask_w = limits.mask_w[k * lines.size() + n];
+      mask_w = std::min(mask_w, ceiling[k]);
+    }
+  }
+  return static_psd(limits);
+}
+
 }  // namespace
 
 std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario) {
+  if (file.is_standard()) return standard_powers_of(file, scenario);
   std::vector<LineLayout> const lines = scenario.own_lines();
   ProfileGrid const equipment{{}, scenario.grid.watts(0)};
   std::vector<double> powers(scenario.problem.mask_w.size());
   for (std::size_t n = 0; n < lines.size(); ++n) {
-    std::vector<double> const sent = scenario.grid.watts(file.of(lines[n].name, lines[n].group));
+    std::vector<double> const sent = scenario.grid.watts(file.of(lines[n].name, lines[n].group).mask_dbm_hz);
     for (std::size_t k = 0; k < sent.size(); ++k) {
       std::size_t const i = k * lines.size() + n;
       powers[i] = equipment.notched(scenario.problem.mask_w[i]) ? 0 : sent[k];

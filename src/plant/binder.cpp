@@ -17,7 +17,7 @@ Path crosstalk_path(Loop const& receiver, Loop const& transmitter, Direction dir
 }
 
 /// Uniform, and independent of the pair's offset even where the two have the same seed.
-double coupling_phase(std::uint64_t seed, std::size_t n, std::size_t m) {
+double coupling_phase(std::uint64_t seed, std::uint64_t n, std::uint64_t m) {
   constexpr std::uint64_t phase_key = 1;
   constexpr double full_turn = 6.283185307179586;
   return full_turn * KeyedRandom{seed, std::max(n, m), std::min(n, m), phase_key}.uniform();
@@ -27,6 +27,7 @@ double coupling_phase(std::uint64_t seed, std::size_t n, std::size_t m) {
 
 BinderModel::BinderModel(Binder const& binder) : binder_(binder) {
   std::size_t const lines = binder.loops.size();
+  auto const key = [&](std::size_t n) { return binder.keys.empty() ? n : binder.keys[n]; };
   for (Loop const& receiver : binder.loops) {
     for (Loop const& transmitter : binder.loops) {
       double const shared_m = std::min(receiver.to_m, transmitter.to_m) - std::max(receiver.from_m, transmitter.from_m);
@@ -34,7 +35,7 @@ BinderModel::BinderModel(Binder const& binder) : binder_(binder) {
       double const offset_db = binder.offsets_db.empty() ? 0 : binder.offsets_db[routes_.size()];
       double const coupling = std::pow(10, (binder.fext_db + offset_db) / 10) * std::max(shared_m, 0.0) / 1000;
       double const residual = binder.residuals.empty() ? 1 : binder.residuals[routes_.size()];
-      double const phase = coupling_phase(binder.phase_seed, routes_.size() / lines, routes_.size() % lines);
+      double const phase = coupling_phase(binder.phase_seed, key(routes_.size() / lines), key(routes_.size() % lines));
       routes_.push_back({paths_.emplace(path, paths_.size()).first->second, coupling,
                          std::polar(std::sqrt(coupling * residual), phase)});
     }
@@ -79,13 +80,14 @@ std::vector<double> binder_gains(Binder const& binder, std::vector<double> const
   return gains;
 }
 
-std::vector<double> draw_offsets_db(int lines, std::uint64_t seed, double spread_db) {
+std::vector<double> draw_offsets_db(std::vector<std::uint64_t> const& keys, std::uint64_t seed, double spread_db) {
   constexpr double percentile_99 = 2.3263478740408408;
-  std::size_t const size = lines;
+  std::size_t const size = keys.size();
   std::vector<double> offsets(size * size);
   for (std::size_t n = 0; n < size; ++n) {
     for (std::size_t m = 0; m < n; ++m) {
-      offsets[n * size + m] = offsets[m * size + n] = spread_db * (KeyedRandom{seed, n, m}.normal() - percentile_99);
+      KeyedRandom random{seed, std::max(keys[n], keys[m]), std::min(keys[n], keys[m])};
+      offsets[n * size + m] = offsets[m * size + n] = spread_db * (random.normal() - percentile_99);
     }
   }
   return offsets;

@@ -21,6 +21,8 @@ struct Binder {
   std::vector<double> residuals{};   ///< The share of each such gain that vectoring leaves; may be empty.
   double fext_corner_hz = HUGE_VAL;  ///< Above this the coupling rises by 40 dB a decade, and below it by 20.
   std::uint64_t phase_seed = 0;      ///< For the phase of each pair's coupling.
+  /// What each line's draws depend on, besides the seed. If it is empty, that is the line's position.
+  std::vector<std::uint64_t> keys{};
 };
 
 /// A binder's gains, one frequency at a time. The binder must outlive it.
@@ -54,8 +56,8 @@ class BinderModel {
 /// Power gains as (frequency, receiver, transmitter).
 std::vector<double> binder_gains(Binder const& binder, std::vector<double> const& frequencies_hz);
 
-/// Normal in dB, with the 99th percentile at 0, the worst case. A pair's offset is the same both ways, and does not
-/// depend on how many lines there are.
-std::vector<double> draw_offsets_db(int lines, std::uint64_t seed, double spread_db);
+/// Normal in dB, with the 99th percentile at 0, the worst case. A pair's offset is the same both ways, and depends
+/// only on the seed and the two lines' keys.
+std::vector<double> draw_offsets_db(std::vector<std::uint64_t> const& keys, std::uint64_t seed, double spread_db);
 
 }  // namespace tonewise::plant

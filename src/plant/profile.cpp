@@ -1,26 +1,124 @@
 #include "plant/profile.hpp"
 
 namespace tonewise::plant {
+namespace {
 
-std::vector<Profile> const& profiles() {
-  constexpr auto down = Direction::down;
-  constexpr auto up = Direction::up;
+/// In ADSL and VDSL2 a mask lies this far above the signal.
+constexpr double peak_over_nominal_db = 3.5;
+
+constexpr int adsl_pilot_tone = 64;
+
+/// A Reed-Solomon word of 255 bytes with 16 check bytes.
+constexpr double reed_solomon_share = 239.0 / 255;
+
+/// VDSL2 sends a sync symbol after every 256 data symbols.
+constexpr double vdsl2_data_share = 256.0 / 257;
+
+constexpr double framing_mbps = 0.032;
+constexpr double gfast_management_mbps = 1;
+
+std::vector<Profile> make_profiles() {
   // clang-format off
-  static std::vector<Profile> const all{
-      {"adsl-down", down, 4312.5, 4000, {{33, 255}}, 20.4, 15, {{{0, -36.5}}}},
-      {"adsl-up", up, 4312.5, 4000, {{6, 31}}, 12.5, 15, {{{0, -34.5}}}},
-      {"adsl2plus-down", down, 4312.5, 4000, {{33, 511}}, 20.4, 15,
-       {{{138e3, -36.5}, {1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -47.8}}, /*log_frequency=*/true}},
-      {"vdsl2-17a-down", down, 4312.5, 4000, {{65, 869}, {1206, 1971}, {2783, 4095}}, 14.5, 15,
-       {{{1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -48}, {3750e3, -51.2}, {5200e3, -52.7}, {8500e3, -54.8},
-         {12000e3, -56.5}}}},
-      {"vdsl2-17a-up", up, 4312.5, 4000, {{28, 64}, {870, 1205}, {1972, 2782}}, 14.5, 15,
-       {{{276e3, -34.5}, {3750e3, -51.2}, {5200e3, -52.7}, {8500e3, -54.8}, {10000e3, -55.5}, {12000e3, -55.5}}}},
-      {"gfast-106a", down, 51750, 48000, {{43, 2047}}, 4, 12, {{{30e6, -65}, {30e6, -73}, {106e6, -76}}}},
-      {"gfast-212a", down, 51750, 48000, {{43, 4095}}, 4, 12, {{{30e6, -65}, {30e6, -73}, {106e6, -76}, {212e6, -79}}}},
+  Breakpoints const adsl_down{{{0, -36.5}}};
+  Breakpoints const adsl2plus_down{{{138e3, -36.5}, {1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -47.8}},
+                                   /*log_frequency=*/true};
+  Profile::Side const adsl_up{12.5, {6, 31}, {{{0, -34.5}}}};
+  Breakpoints const down{{{1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -48}, {3750e3, -51.2}, {5200e3, -52.7},
+                          {8500e3, -54.8}, {12000e3, -56.5}}};
+  Breakpoints const up{{{276e3, -34.5}, {3750e3, -51.2}, {5200e3, -52.7}, {8500e3, -54.8}, {10000e3, -55.5},
+                        {12000e3, -55.5}}};
+  Breakpoints wide_down = down;
+  wide_down.points.insert(wide_down.points.end(), {{30e6, -56.5}, {30e6, -73}, {35328e3, -73.2}});
+  Breakpoints wide_up = up;
+  wide_up.points.emplace_back(12000e3, -56.5);
+  Breakpoints const gfast_106{{{30e6, -65}, {30e6, -73}, {106e6, -76}}};
+  Breakpoints const gfast_212{{{30e6, -65}, {30e6, -73}, {106e6, -76}, {212e6, -79}}};
+  std::vector<std::string_view> const any_plan{"998", "997", "998ADE17", "998ADE30", "998ADE35", "998E35"};
+  std::vector<std::string_view> const plans_17a{"998ADE17", "998ADE30", "998ADE35", "998E35"};
+  constexpr auto vdsl2 = Technology::vdsl2;
+  constexpr auto gfast = Technology::gfast;
+  return {
+      {"adsl", Technology::adsl, 4312.5, 4000, 15, {20.4, {33, 255}, adsl_down}, adsl_up},
+      {"adsl2plus", Technology::adsl2plus, 4312.5, 4000, 15, {20.4, {33, 511}, adsl2plus_down}, adsl_up},
+      {"vdsl2-8b", vdsl2, 4312.5, 4000, 15, {20.5, {33, 1971}, down}, {14.5, {6, 1205}, up}, any_plan},
+      {"vdsl2-12a", vdsl2, 4312.5, 4000, 15, {14.5, {33, 1971}, down}, {14.5, {6, 2782}, up}, any_plan},
+      {"vdsl2-17a", vdsl2, 4312.5, 4000, 15, {14.5, {33, 4095}, down}, {14.5, {6, 2782}, up}, plans_17a},
+      {"vdsl2-30a", vdsl2, 8625, 8000, 15, {14.5, {17, 3478}, down}, {14.5, {348, 3478}, wide_up}, {"998ADE30"}},
+      {"vdsl2-35b", vdsl2, 4312.5, 4000, 15, {17, {33, 8191}, wide_down}, {14.5, {6, 8191}, wide_up},
+       {"998ADE35", "998E35"}},
+      {"gfast-106a", gfast, 51750, 48000, 12, {4, {43, 2047}, gfast_106}, {4, {43, 2047}, gfast_106}},
+      {"gfast-106b", gfast, 51750, 48000, 12, {8, {43, 2047}, gfast_106}, {8, {43, 2047}, gfast_106}},
+      {"gfast-212a", gfast, 51750, 48000, 12, {4, {43, 4095}, gfast_212}, {4, {43, 4095}, gfast_212}},
   };
   // clang-format on
+}
+
+}  // namespace
+
+ToneRanges ranges_of(std::vector<int> const& tones) {
+  ToneRanges ranges;
+  for (int const tone : tones) {
+    if (ranges.empty() || tone != ranges.back().second + 1) ranges.emplace_back(tone, tone);
+    ranges.back().second = tone;
+  }
+  return ranges;
+}
+
+bool contains(ToneRanges const& ranges, int tone) {
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [tone](auto const& range) { return tone >= range.first && tone <= range.second; });
+}
+
+std::vector<Profile> const& profiles() {
+  static std::vector<Profile> const all = make_profiles();
   return all;
+}
+
+std::vector<BandPlan> const& band_plans() {
+  static std::vector<BandPlan> const all{
+      {"997", {{33, 695}, {1183, 1634}}, {{696, 1182}, {1635, 2782}}},
+      {"998", {{33, 869}, {1206, 1971}}, {{870, 1205}, {1972, 2782}}},
+      {"998ADE17", {{33, 869}, {1206, 1971}, {2783, 4095}}, {{870, 1205}, {1972, 2782}}},
+      {"998ADE30", {{33, 869}, {1206, 1971}, {2783, 5771}}, {{870, 1205}, {1972, 2782}, {5772, 6956}}},
+      {"998ADE35", {{33, 869}, {1206, 1971}, {2783, 8191}}, {{870, 1205}, {1972, 2782}}},
+      {"998E35", {{33, 869}, {1206, 1971}, {3247, 8191}}, {{870, 1205}, {1972, 3246}}},
+  };
+  return all;
+}
+
+ToneRanges LineType::bands(Direction direction) const {
+  auto const [lowest, highest] = profile->side(direction).span;
+  if (plan == nullptr) return {{lowest, highest}};
+  std::pair const us0_band{us0 == Us0::b ? 28 : 6, us0 == Us0::a ? 32 : 64};
+  ToneRanges planned = direction == Direction::down ? plan->down : plan->up;
+  if (direction == Direction::down) planned.front().first = us0_band.second + 1;
+  if (direction == Direction::up && us0 != Us0::none) planned.insert(planned.begin(), us0_band);
+  auto const width = static_cast<int>(profile->spacing_hz / usual_spacing_hz);
+  ToneRanges own;
+  for (auto const& [first, last] : planned) {
+    std::pair const band{std::max((first + width - 1) / width, lowest), std::min(last / width, highest)};
+    if (band.first <= band.second) own.push_back(band);
+  }
+  return own;
+}
+
+double LineType::headroom_db() const { return profile->technology == Technology::gfast ? 0 : peak_over_nominal_db; }
+
+bool LineType::is_pilot(Direction direction, int tone) const {
+  return profile->technology == Technology::adsl && direction == Direction::down && tone == adsl_pilot_tone;
+}
+
+NetRate net_rate_of(Technology technology) {
+  if (technology == Technology::gfast) return {reed_solomon_share, gfast_management_mbps};
+  return {reed_solomon_share * (technology == Technology::vdsl2 ? vdsl2_data_share : 1), framing_mbps};
+}
+
+double TimeSplit::data_share(Direction direction) const {
+  // A frame loses one period to the two turns of direction. Each direction has a management symbol in every frame,
+  // and a sync symbol in every superframe.
+  double const frames_per_superframe = frame_symbols == TimeSplit{}.frame_symbols ? 8 : 12;
+  int const periods = direction == Direction::down ? down_symbols : frame_symbols - 1 - down_symbols;
+  return (periods - 1 - 1 / frames_per_superframe) / frame_symbols;
 }
 
 }  // namespace tonewise::plant

@@ -1,5 +1,8 @@
 #pragma once
 
+// What the DSL standards lay down for a line. docs/standards.md says which of these figures have been confirmed.
+
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -9,18 +12,90 @@
 
 namespace tonewise::plant {
 
-/// The usual settings of one DSL flavour. They approximate its standard, and claim no conformance.
+enum class Technology { adsl, adsl2plus, vdsl2, gfast };
+
+/// Band plans and most settings count tones in this spacing, even for profile 30a.
+inline constexpr double usual_spacing_hz = 4312.5;
+
+/// VDSL2's lowest upstream band, US0, ends under this. It takes neither breakpoints nor back-off.
+inline constexpr double us0_end_hz = 300e3;
+
+/// The first and last tones of some bands, in rising order.
+using ToneRanges = std::vector<std::pair<int, int>>;
+
+/// The runs of neighbours among these rising tones.
+ToneRanges ranges_of(std::vector<int> const& tones);
+bool contains(ToneRanges const& ranges, int tone);
+
+/// One flavour of DSL.
 struct Profile {
+  struct Side {
+    double power_dbm;
+    std::pair<int, int> span;  ///< The lowest and highest tones that it may use.
+    Breakpoints mask_dbm_hz;   ///< The limit, or peak, mask.
+  };
+
+  Side const& side(Direction direction) const { return direction == Direction::down ? down : up; }
+
   std::string_view name;
-  Direction direction;
+  Technology technology;
   double spacing_hz;
   double symbol_rate_hz;
-  std::vector<std::pair<int, int>> tone_ranges;  ///< Inclusive.
-  double power_dbm;
   int max_bits;
-  Breakpoints mask_dbm_hz;
+  Side down, up;
+  std::vector<std::string_view> band_plans{};  ///< Those that a VDSL2 profile can use, with the usual one first.
 };
 
 std::vector<Profile> const& profiles();
+
+/// VDSL2's bands above US0. The first downstream band begins where US0 leaves room.
+struct BandPlan {
+  std::string_view name;
+  ToneRanges down, up;
+};
+
+std::vector<BandPlan> const& band_plans();
+
+/// The kinds of US0: over telephony, over ISDN, the two together, and none.
+enum class Us0 { a, b, m, none };
+
+/// A profile with its band plan.
+struct LineType {
+  ToneRanges bands(Direction direction) const;
+
+  /// How far its mask lies above the signal, which the standards call the nominal PSD.
+  double headroom_db() const;
+
+  /// Whether the tone is its pilot, which carries no data.
+  bool is_pilot(Direction direction, int tone) const;
+
+  bool operator==(LineType const& other) const {
+    return profile == other.profile && plan == other.plan && us0 == other.us0;
+  }
+
+  Profile const* profile = nullptr;
+  BandPlan const* plan = nullptr;  ///< Only VDSL2 has one.
+  Us0 us0 = Us0::b;
+};
+
+/// The rate that is left for the user's data, after error correction and the line's own messages.
+struct NetRate {
+  double of_gross_mbps(double gross_mbps) const { return std::max(gross_mbps * share - overhead_mbps, 0.0); }
+  double gross_for_mbps(double net_mbps) const { return net_mbps > 0 ? (net_mbps + overhead_mbps) / share : 0; }
+
+  double share = 1;
+  double overhead_mbps = 0;
+};
+
+NetRate net_rate_of(Technology technology);
+
+/// How G.fast shares a frame's symbol periods between the directions.
+struct TimeSplit {
+  /// The share of all periods in which this direction sends data.
+  double data_share(Direction direction) const;
+
+  int frame_symbols = 36;
+  int down_symbols = 28;
+};
 
 }  // namespace tonewise::plant

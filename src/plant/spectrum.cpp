@@ -21,17 +21,4 @@ double Breakpoints::at(double frequency_hz) const {
   return low_db + share * (above->second - low_db);
 }
 
-double electrical_length_db(std::vector<double> const& frequencies_hz, std::vector<double> const& direct_gains) {
-  double least = HUGE_VAL;
-  for (std::size_t k = 0; k < direct_gains.size(); ++k) {
-    if (frequencies_hz[k] < 1e6 && frequencies_hz.back() >= 1e6) continue;
-    least = std::min(least, -db_of_ratio(direct_gains[k]) / std::sqrt(frequencies_hz[k] / 1e6));
-  }
-  return least;
-}
-
-double backed_off_dbm_hz(double a, double b, double length_db, double frequency_hz) {
-  return -a + (length_db - b) * std::sqrt(frequency_hz / 1e6) + 3.5;
-}
-
 }  // namespace tonewise::plant

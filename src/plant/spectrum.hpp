@@ -38,10 +38,4 @@ struct Breakpoints {
   double at(double frequency_hz) const;
 };
 
-/// kl0: the least loss in dB over sqrt(f / 1 MHz), among the tones from 1 MHz up, or all if none is that high.
-double electrical_length_db(std::vector<double> const& frequencies_hz, std::vector<double> const& direct_gains);
-
-/// The upstream limit that makes every line arrive at about -a - b sqrt(f / 1 MHz) dBm/Hz.
-double backed_off_dbm_hz(double a, double b, double length_db, double frequency_hz);
-
 }  // namespace tonewise::plant

@@ -1,11 +1,15 @@
 #include "problem/alone.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+
+#include "problem/limits.hpp"
+#include "problem/wires.hpp"
 
 namespace tonewise {
 
-std::int64_t most_bits_alone(Line const& line, std::vector<LoneTone> const& tones) {
+LoneBest best_alone(Line const& line, std::vector<LoneTone> const& tones) {
   std::vector<double> costs_w;
   for (LoneTone const& tone : tones) {
     double cost_w = line.gap * tone.noise_w / tone.gain;
@@ -29,7 +33,26 @@ std::int64_t most_bits_alone(Line const& line, std::vector<LoneTone> const& tone
       end = middle;
     }
   }
-  return taken - costs_w.begin();
+  return {taken - costs_w.begin(), taken == costs_w.end() ? HUGE_VAL : *std::min_element(taken, costs_w.end())};
+}
+
+LoneBest best_alone(Problem const& problem, std::size_t line) {
+  std::size_t const lines = problem.lines.size();
+  std::vector<LoneTone> tones(problem.tones);
+  for (std::size_t k = 0; k < tones.size(); ++k) {
+    std::size_t const i = k * lines + line;
+    double const on_wire = is_precoded(problem) ? std::max(problem.wire_gains[i * lines + line], least_watts) : 1;
+    tones[k] = {problem.gains[i * lines + line] / on_wire, problem.noise_w[i], symbol_cap_w(problem, k, line) * on_wire};
+  }
+  return best_alone(problem.lines[line], tones);
+}
+
+bool has_hopeless_target(Problem const& problem) {
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    std::int64_t const target = problem.lines[n].min_bits_per_symbol;
+    if (target > 0 && best_alone(problem, n).bits < target) return true;
+  }
+  return false;
 }
 
 }  // namespace tonewise

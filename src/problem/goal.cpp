@@ -45,6 +45,10 @@ Merit Goal::merit(Totals const& totals) const {
   Merit result{0, objective == Objective::max_min ? HUGE_VAL : 0};
   for (std::size_t n = 0; n < weight.size(); ++n) {
     auto const bits = static_cast<double>(totals.bits[n]);
+    if (objective == Objective::most_served) {
+      result.score += target[n] > 0 && totals.bits[n] >= target[n] ? 1 : 0;
+      continue;
+    }
     if (totals.bits[n] < target[n]) result.shortfall += 1 - bits / static_cast<double>(target[n]);
     if (objective == Objective::weighted_sum) result.score += weight[n] * bits;
     if (objective == Objective::min_power) result.score -= totals.power_w[n];
@@ -70,6 +74,8 @@ double Goal::least_score() const {
 }
 
 std::optional<double> Goal::whole_score_under(double limit) const {
+  if (objective == Objective::most_served) return std::floor(limit);
+  if (objective == Objective::max_margin) return {};
   // Rounding never takes a product or quotient from above a whole number to under it, so neither floor is too low.
   double step = 0;
   double level = 0;

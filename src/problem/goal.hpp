@@ -9,6 +9,11 @@
 
 namespace tonewise {
 
+/// Whether the objective is about the targets themselves. No one set of prices pursues or bounds it.
+inline bool is_for_tiers(Objective objective) {
+  return objective == Objective::most_served || objective == Objective::max_margin;
+}
+
 /// How good an allocation within the budgets is. Meeting the targets comes first.
 struct Merit {
   double shortfall = 0;  ///< The sum over lines of the share of the target that is missing.
@@ -30,6 +35,8 @@ struct Goal {
   Goal share_of_targets() const;
 
   bool has_targets() const;
+
+  /// A margin does not follow from the totals, so max-margin scores 0 here. For most-served, no target is a must.
   Merit merit(Totals const& totals) const;
   double objective_of(double score) const { return objective == Objective::min_power ? 0.0 - score : score; }
   double relative_gap(double score, double bound) const;

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/goal.hpp"
+#include "problem/names.hpp"
+
 namespace tonewise {
 namespace {
 
@@ -79,6 +82,11 @@ void validate_all_but_gains(Problem const& problem) {
   auto const weighted = [](Line const& line) { return line.weight > 0; };
   if (problem.objective == Objective::max_min && std::none_of(problem.lines.begin(), problem.lines.end(), weighted)) {
     throw InputError("the max-min objective needs a line with a weight above 0");
+  }
+  auto const targeted = [](Line const& line) { return line.min_bits_per_symbol > 0; };
+  if (is_for_tiers(problem.objective) && std::none_of(problem.lines.begin(), problem.lines.end(), targeted)) {
+    throw InputError(
+        fmt::format("the {} objective needs a line with a rate target", name_of(objective_names, problem.objective)));
   }
 }
 

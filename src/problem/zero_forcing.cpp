@@ -43,6 +43,7 @@ class GroupForcing {
         for (std::size_t member = 0; member < members_; ++member) *next++ = channel[start + place(row, member)];
       }
     }
+    for (int k = 0; k < batch_.tones; ++k) leave_out_silent_members(first + k, &batch_.columns[k * lines_ * members_]);
     precoder(batch_);
     for (int k = 0; k < batch_.tones; ++k) {
       double const* const gains = &batch_.gains[k * lines_ * members_];
@@ -56,6 +57,15 @@ class GroupForcing {
  private:
   std::size_t place(std::size_t row, std::size_t member) const {
     return upstream_ ? order_[member] * lines_ + order_[row] : order_[row] * lines_ + order_[member];
+  }
+
+  /// A member whose mask is 0 can neither send the others' cancelling signals nor need its own.
+  void leave_out_silent_members(std::size_t tone, Amplitude* columns) const {
+    for (std::size_t silent = 0; silent < members_ && !problem_.mask_w.empty(); ++silent) {
+      if (problem_.mask_w[tone * lines_ + order_[silent]] > 0) continue;
+      for (std::size_t other = 0; other < members_; ++other)
+        columns[silent * members_ + other] = columns[other * members_ + silent] = other == silent ? 1 : 0;
+    }
   }
 
   void store(std::size_t tone, double const* found) {

@@ -31,7 +31,7 @@ Rows export_rows(input::Scenario const& scenario, tools::ExportResult const& res
 }
 
 std::string describe_loss(Problem const& problem, tools::ExportResult const& result) {
-  if (result.misses_targets()) {
+  if (result.misses_targets) {
     return result.optimum.status == Status::infeasible ? "The rate targets are proved impossible."
                                                        : "No breakpoints were found that meet every rate target.";
   }

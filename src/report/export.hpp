@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/report.hpp"
-#include "tools/export.hpp"
+#include "tools/export/export.hpp"
 
 namespace tonewise::report {
 

@@ -28,7 +28,7 @@ Algorithm exact_if_quick(input::Scenario const& scenario, device::Context const&
 }
 
 void warn_of_ignored(Problem const& problem, Algorithm algorithm, device::Context const& context) {
-  if (algorithm == Algorithm::automatic || algorithm == Algorithm::osb || algorithm == Algorithm::isb) return;
+  if (balance::goes_by_prices(algorithm)) return;
   std::string_view const name = name_of(algorithm_names, algorithm);
   bool const targets = std::any_of(problem.lines.begin(), problem.lines.end(),
                                    [](Line const& line) { return line.min_bits_per_symbol > 0; });

@@ -44,6 +44,16 @@ Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& requ
   return evaluate_spectra(scenario.problem, request.spectra, request.bits, context);
 }
 
+Merit merit_of(Problem const& problem, Evaluation const& evaluation) {
+  if (problem.objective == Objective::max_margin) return {0, evaluation.objective};
+  Totals totals;
+  for (LineEvaluation const& line : evaluation.lines) {
+    totals.bits.push_back(line.bits_per_symbol);
+    totals.power_w.push_back(line.power_w);
+  }
+  return Goal(problem).merit(totals);
+}
+
 bool breaks(Evaluation const& evaluation, Violation::Kind kind) {
   return std::any_of(evaluation.violations.begin(), evaluation.violations.end(),
                      [kind](Violation const& violation) { return violation.kind == kind; });

@@ -5,6 +5,7 @@
 #include "device/context.hpp"
 #include "input/scenario/scenario.hpp"
 #include "input/spectra_file.hpp"
+#include "problem/goal.hpp"
 #include "tonewise/evaluation.hpp"
 #include "tools/memory.hpp"
 
@@ -21,6 +22,9 @@ MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest c
 
 /// Finds the rates, margins and violations of spectra or bits from elsewhere. Each rank does all of it.
 Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context);
+
+/// How good the evaluated spectra are, by the problem's objective.
+Merit merit_of(Problem const& problem, Evaluation const& evaluation);
 
 /// Whether there is a violation of that kind.
 bool breaks(Evaluation const& evaluation, Violation::Kind kind);

@@ -21,7 +21,7 @@ struct Milestone {
 
 struct SolveResult {
   /// Whether there is evidence to store, for a bound or for the targets' being impossible.
-  bool has_proof() const { return !evidence.tone_bounds.empty(); }
+  bool has_proof() const { return !evidence.tone_bounds.empty() || !evidence.conflicts.empty(); }
 
   Solution solution;
   std::vector<Milestone> history;

@@ -20,7 +20,7 @@ VectoringGain without_vectoring(input::Scenario const& scenario, std::size_t n, 
     gain.unvectored += certificate::bits_carried(tone.static_sinr / line.gap, line.max_bits);
     tones.push_back({tone.direct_gain, forcing.noise_w[i], tone.mask_w});
   }
-  gain.alone = most_bits_alone(line, tones);
+  gain.alone = best_alone(line, tones).bits;
   return gain;
 }
 

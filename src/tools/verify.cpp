@@ -6,16 +6,22 @@
 
 #include "certificate/evidence.hpp"
 #include "formats/checksum.hpp"
+#include "problem/goal.hpp"
 #include "support/duration.hpp"
 #include "verify/answer.hpp"
-#include "verify/bound.hpp"
+#include "verify/conflicts.hpp"
 
 namespace tonewise::tools {
 namespace {
 
 verify::Finding check_stored_bound(input::ResultFolder const& folder, verify::Effort const& effort) {
   Problem const& problem = folder.scenario.problem;
-  if (!folder.proof_sha256) return verify::check_bound(problem, folder.claims, {}, effort);
+  auto const check = [&](std::optional<std::string_view> proof) {
+    if (!is_for_tiers(problem.objective) || folder.claims.target_share_bound)
+      return verify::check_bound(problem, folder.claims, proof, effort);
+    return verify::check_conflicts(problem, folder.claims, proof.value_or(""), effort);
+  };
+  if (!folder.proof_sha256) return check({});
   fs::path const path = folder.path / certificate::proof_file_name;
   if (std::string const cause = why_unreadable(path); !cause.empty()) {
     return {verify::Outcome::not_checked, fmt::format("{} cannot be read: {}", path.string(), cause)};
@@ -26,7 +32,7 @@ verify::Finding check_stored_bound(input::ResultFolder const& folder, verify::Ef
     return {verify::Outcome::failed,
             fmt::format("{} has changed, or is another run's: its SHA-256 is not proof_sha256", path.string())};
   }
-  return verify::check_bound(problem, folder.claims, proof, effort);
+  return check(proof);
 }
 
 }  // namespace

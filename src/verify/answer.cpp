@@ -54,6 +54,35 @@ std::string wire_fault(Problem const& problem, Claims const& claims, std::size_t
   return fmt::format("has a power_w of {}, but the symbols put {} W on its wire", claims.power_w[i], power);
 }
 
+double sinr_of(Problem const& problem, Claims const& claims, std::size_t i) {
+  std::size_t const lines = problem.lines.size();
+  std::size_t const n = i % lines;
+  std::vector<double> const& symbols = claims.symbol_power_w.empty() ? claims.power_w : claims.symbol_power_w;
+  double interference = problem.noise_w[i];
+  for (std::size_t m = 0; m < lines; ++m) {
+    if (m != n) interference += problem.gains[i * lines + m] * symbols[i - n + m];
+  }
+  return problem.gains[i * lines + n] * symbols[i] / interference;
+}
+
+/// Counts the bits that each line's powers carry with the margin that is claimed.
+Finding check_margin(Problem const& problem, Claims const& claims) {
+  if (claims.status == Status::infeasible || claims.status == Status::not_found)
+    return {Outcome::proved, "no margin is claimed, since a target is missed"};
+  std::size_t const lines = problem.lines.size();
+  double const margin = std::pow(10, claims.objective / 10) * (1 - inverse_tolerance);
+  for (std::size_t n = 0; n < lines; ++n) {
+    Line const& line = problem.lines[n];
+    std::int64_t bits = 0;
+    for (std::size_t i = n; i < claims.bits.size(); i += lines)
+      bits += std::clamp(std::ilogb(1 + sinr_of(problem, claims, i) / (line.gap * margin)), 0, line.max_bits);
+    if (bits >= line.min_bits_per_symbol) continue;
+    return {Outcome::failed, fmt::format("with a margin of {} dB, line {} carries {} bits, and its target is {}",
+                                         claims.objective, line.name, bits, line.min_bits_per_symbol)};
+  }
+  return {Outcome::proved, fmt::format("every target is met with a margin of {:.10g} dB", claims.objective)};
+}
+
 /// Why the entry at this index of (tone, line) is not allowed. It is empty if the entry is.
 std::string entry_fault(Problem const& problem, Claims const& claims, std::size_t i) {
   std::size_t const lines = problem.lines.size();
@@ -68,12 +97,7 @@ std::string entry_fault(Problem const& problem, Claims const& claims, std::size_
   if (bits < 0 || bits > line.max_bits) return fmt::format("has {} bits, and max_bits is {}", bits, line.max_bits);
   bool const zero_forced = !claims.symbol_power_w.empty();
   if (std::string fault = zero_forced ? wire_fault(problem, claims, i) : ""; !fault.empty()) return fault;
-  std::vector<double> const& symbols = zero_forced ? claims.symbol_power_w : claims.power_w;
-  double interference = problem.noise_w[i];
-  for (std::size_t m = 0; m < lines; ++m) {
-    if (m != n) interference += problem.gains[i * lines + m] * symbols[i - n + m];
-  }
-  double const sinr = problem.gains[i * lines + n] * symbols[i] / interference;
+  double const sinr = sinr_of(problem, claims, i);
   double const needed = line.gap * (std::ldexp(1, bits) - 1);
   if (!(sinr >= needed * (1 - (zero_forced ? inverse_tolerance : sinr_tolerance)))) {
     return fmt::format("has an SINR of {:.10g}, and its {} bits need {:.10g}", sinr, bits, needed);
@@ -94,6 +118,7 @@ Sum sum_over_line(std::vector<Entry> const& entries, std::size_t line, std::size
 /// The most that whole bits can make of the objective without passing `bound`. Rounding to nearest never takes a
 /// product or a quotient from above a whole number to under it, so no floor is too low.
 double last_step_under(Problem const& problem, double bound) {
+  if (problem.objective == Objective::most_served) return std::floor(bound);
   double level = 0;
   double step = 0;
   for (Line const& line : problem.lines) {
@@ -112,9 +137,10 @@ double gap_to(Problem const& problem, Claims const& claims, double bound) {
   return distance == 0 ? 0 : distance / (least ? claims.objective : bound);
 }
 
+/// With most-served, no target is a must.
 std::vector<std::string> lines_under_target(Problem const& problem, Claims const& claims) {
   std::vector<std::string> names;
-  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+  for (std::size_t n = 0; n < problem.lines.size() && problem.objective != Objective::most_served; ++n) {
     Line const& line = problem.lines[n];
     if (claims.lines[n].bits_per_symbol < line.min_bits_per_symbol) names.push_back(line.name);
   }
@@ -158,6 +184,10 @@ Finding check_totals(Problem const& problem, Claims const& claims) {
     if (stated.bits_per_symbol != bits) return misstated(field("bits_per_symbol"), stated.bits_per_symbol, bits);
     if (!agree(stated.power_w, power)) return misstated(field("power_w"), stated.power_w, power);
     if (!agree(stated.rate_mbps, rate)) return misstated(field("rate_mbps"), stated.rate_mbps, rate);
+    if (stated.net_rate_mbps && !agree(*stated.net_rate_mbps, stated.true_net_rate_mbps))
+      return misstated(field("net_rate_mbps"), *stated.net_rate_mbps, stated.true_net_rate_mbps);
+    if (stated.meets_target && *stated.meets_target != (bits >= target))
+      return misstated(field("meets_target"), *stated.meets_target, bits >= target);
     if (stated.target_bits_per_symbol != target) {
       return misstated(field("target_bits_per_symbol"), stated.target_bits_per_symbol, target);
     }
@@ -173,7 +203,10 @@ Finding check_objective(Problem const& problem, Claims const& claims) {
     if (problem.objective == Objective::weighted_sum) objective += weight * bits;
     if (problem.objective == Objective::min_power) objective += claims.lines[n].power_w;
     if (problem.objective == Objective::max_min && weight > 0) objective = std::min(objective, bits / weight);
+    auto const target = static_cast<double>(problem.lines[n].min_bits_per_symbol);
+    if (problem.objective == Objective::most_served && target > 0 && bits >= target) ++objective;
   }
+  if (problem.objective == Objective::max_margin) return check_margin(problem, claims);
   if (!agree(claims.objective, objective)) return misstated("the objective", claims.objective, objective);
   return {Outcome::proved, fmt::format("{} is {:.10g}", name_of(objective_names, problem.objective), objective)};
 }
@@ -182,8 +215,8 @@ Finding check_gap(Problem const& problem, Claims const& claims) {
   if (!claims.bound) return {Outcome::failed, "there is no bound for it to follow from"};
   double bound = *claims.bound;
   if (claims.rounded_bound) {
-    if (problem.objective == Objective::min_power) {
-      return {Outcome::failed, "min-power moves in no whole steps, and can have no rounded_bound"};
+    if (problem.objective == Objective::min_power || problem.objective == Objective::max_margin) {
+      return {Outcome::failed, fmt::format("{} moves in no whole steps, and can have no rounded_bound", name_of(objective_names, problem.objective))};
     }
     bound = last_step_under(problem, bound);
     if (!agree(*claims.rounded_bound, bound)) return misstated("rounded_bound", *claims.rounded_bound, bound);

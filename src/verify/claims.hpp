@@ -19,6 +19,16 @@ struct LineClaims {
   double power_w = 0;
   double power_price = 0;  ///< Both prices must be finite, and not negative.
   double rate_price = 0;
+  std::optional<bool> meets_target{};
+  std::optional<double> net_rate_mbps{};
+  double true_net_rate_mbps = 0;  ///< What the scenario makes of `bits_per_symbol`.
+};
+
+struct ConflictClaims {
+  double target_share_bound = 0;
+  std::vector<double> power_price;  ///< Both have a price for each line, which is finite and not negative.
+  std::vector<double> rate_price;
+  std::size_t proof_bytes = 0;
 };
 
 /// The members have the names of their fields in result.json and tones.csv.
@@ -30,6 +40,7 @@ struct Claims {
   std::optional<double> gap;
   std::optional<double> target_share_bound;
   std::vector<LineClaims> lines;
+  std::vector<ConflictClaims> conflicts;
   std::vector<int> bits;               ///< (tone, line)
   std::vector<double> power_w;         ///< (tone, line)
   std::vector<double> psd_w;           ///< The powers that the column psd_dbm_hz stands for.

@@ -96,7 +96,7 @@ TEST(Alone, ALineTakesItsCheapestBits) {
     Problem const problem = Dice(seed).problem(Channels(seed % channel_kinds), 1, 1 + static_cast<int>(seed % 40), 15);
     std::vector<LoneTone> tones(problem.tones);
     for (int k = 0; k < problem.tones; ++k) tones[k] = {problem.gains[k], problem.noise_w[k], mask_of(problem, k)};
-    ASSERT_EQ(most_bits_alone(problem.lines[0], tones), greedy_bits(problem, 0)) << "seed " << seed;
+    ASSERT_EQ(best_alone(problem.lines[0], tones).bits, greedy_bits(problem, 0)) << "seed " << seed;
   }
 }
 

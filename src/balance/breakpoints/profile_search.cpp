@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "balance/breakpoints/standard_profiles.hpp"
 #include "balance/run.hpp"
 #include "problem/spectra.hpp"
 
@@ -36,11 +37,31 @@ constexpr double most_pace = 0.5;
 constexpr double pace_growth = 1.25;
 constexpr double pace_decay = 0.6;
 
+// From this round on, and once in so many, targets are given up if the shares that are missing sum to this much.
+constexpr int first_release_round = 24;
+constexpr int rounds_per_release = 6;
+constexpr double least_released_shortfall = 0.02;
+
 struct KnotMove {
   std::size_t knot;
   Knot to;
-  ProfileSet::Effect effect;
+  Profiles::Effect effect;
 };
+
+/// What the prices are steered towards. For tiers, that is an even share of the optimum's rates, with its targets.
+Goal steered_goal(Problem const& problem, Solution const& optimum) {
+  Goal goal(problem);
+  if (goal.objective == Objective::max_margin) return goal.share_of_targets();
+  if (goal.objective != Objective::most_served) return goal;
+  goal.objective = Objective::max_min;
+  for (std::size_t n = 0; n < goal.weight.size(); ++n) {
+    goal.weight[n] = static_cast<double>(optimum.lines[n].bits_per_symbol);
+    if (!optimum.lines[n].meets_target) goal.target[n] = 0;
+  }
+  // Max-min needs some weight, even if the optimum is silence.
+  goal.weight.front() = std::max(goal.weight.front(), 1.0);
+  return goal;
+}
 
 class ProfileSearch {
  public:
@@ -53,10 +74,12 @@ class ProfileSearch {
     }
   }
 
-  void search_from(ProfileSet set) {
+  void search_from(Profiles&& set) {
+    targets_ = goal_.target;
     prices_ = first_prices_;
     pace_.assign(goal_.model.lines, first_pace);
     was_short_.assign(goal_.model.lines, 0);
+    set.begin_round(prices_);
     note_if_best(set);
     bool const steered = goal_.has_targets() || goal_.objective == Objective::max_min;
     for (int round = 0; round < (steered ? steered_rounds : 2 * soft_rounds); ++round) {
@@ -65,8 +88,12 @@ class ProfileSearch {
       for (std::size_t p = 0; p < set.profiles().size(); ++p) {
         if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / steered_rounds)) return;
         improve(set, p, softness);
+        set.improve_the_rest(p, prices_, softness);
+        note_if_best(set);
       }
-      steer_prices(set.totals());
+      steer_prices(*set.totals());
+      if (round >= first_release_round && round % rounds_per_release == 0) release_targets(*set.totals());
+      set.begin_round(prices_);
     }
   }
 
@@ -79,7 +106,7 @@ class ProfileSearch {
             j + 1 < knots.size() ? knots[j + 1].position - 1 : knots[j].position};
   }
 
-  std::vector<KnotMove> find_moves(ProfileSet const& set, std::size_t p, double softness) const {
+  std::vector<KnotMove> find_moves(Profiles const& set, std::size_t p, double softness) const {
     std::vector<KnotMove> moves;
     std::vector<Knot> knots = set.profiles()[p].knots;
     for (std::size_t j = 0; j < knots.size(); ++j) {
@@ -89,7 +116,8 @@ class ProfileSearch {
       auto const consider = [&](Knot to) {
         if (to.level > 0 || to.level < lowest_level || to.position < first || to.position > last) return;
         knots[j] = to;
-        ProfileSet::Effect const effect = set.try_knots(p, knots, first, last, prices_, softness);
+        if (!set.allows(p, knots)) return;
+        Profiles::Effect const effect = set.try_knots(p, knots, first, last, prices_, softness);
         if (effect.gain > -HUGE_VAL) moves.push_back({j, to, effect});
       };
       for (int const step : level_steps) consider({from.position, from.level + step});
@@ -105,7 +133,7 @@ class ProfileSearch {
 
   /// Takes the best move that the budget allows, alone or paid for by another, while any is left whose tones are
   /// untouched.
-  void improve(ProfileSet& set, std::size_t p, double softness) {
+  void improve(Profiles& set, std::size_t p, double softness) {
     std::vector<KnotMove> moves = find_moves(set, p, softness);
     auto const apart = [](KnotMove const& a, KnotMove const& b) { return a.knot > b.knot + 1 || b.knot > a.knot + 1; };
     for (;;) {
@@ -127,6 +155,14 @@ class ProfileSearch {
         }
       }
       if (chosen.empty()) return;
+      // Moves that are lawful alone may not be so together, or after those that have been made.
+      std::vector<Knot> together = set.profiles()[p].knots;
+      for (KnotMove const& move : chosen) together[move.knot] = move.to;
+      if (!set.allows(p, together)) {
+        auto const is_last = [&](KnotMove const& move) { return move.knot == chosen.back().knot; };
+        moves.erase(std::remove_if(moves.begin(), moves.end(), is_last), moves.end());
+        continue;
+      }
       for (KnotMove const& move : chosen) {
         std::vector<Knot> knots = set.profiles()[p].knots;
         knots[move.knot] = move.to;
@@ -152,7 +188,7 @@ class ProfileSearch {
     }
     for (int n = 0; n < goal_.model.lines; ++n) {
       if (goal_.rate_row[n] == PricedGoal::no_row) continue;
-      double const aim = std::max(target_aim * static_cast<double>(goal_.target[n]), level * goal_.weight[n]);
+      double const aim = std::max(target_aim * static_cast<double>(targets_[n]), level * goal_.weight[n]);
       int const is_short = static_cast<double>(totals.bits[n]) < aim ? 1 : -1;
       pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? pace_growth : pace_decay), least_pace, most_pace);
       was_short_[n] = is_short;
@@ -160,17 +196,36 @@ class ProfileSearch {
     }
   }
 
-  void note_if_best(ProfileSet const& set) {
-    Merit const merit = goal_.merit(set.totals());
+  /// Under most-served, it is better to give up the dearest targets than to miss many by a little.
+  void release_targets(Totals const& totals) {
+    if (goal_.problem.objective != Objective::most_served) return;
+    Goal remaining = goal_;
+    remaining.target = targets_;
+    for (double shortfall = remaining.merit(totals).shortfall; shortfall > least_released_shortfall; --shortfall) {
+      std::size_t dearest = 0;
+      auto const cost = [&](std::size_t n) { return totals.bits[n] < targets_[n] ? prices_.per_bit[n] * static_cast<double>(targets_[n]) : 0; };
+      for (std::size_t n = 0; n < targets_.size(); ++n) dearest = cost(n) > cost(dearest) ? n : dearest;
+      if (cost(dearest) > 0) targets_[dearest] = 0;
+    }
+  }
+
+  void note_if_best(Profiles const& set) {
+    Totals const* const totals = set.totals();
+    if (totals == nullptr) return;
+    Merit merit = goal_.merit(*totals);
+    // Each line that is served counts for more than any shortfall of another.
+    if (goal_.problem.objective == Objective::most_served)
+      merit = {-Goal(goal_.problem).merit(*totals).score, merit.score};
     if (!best.empty() && !merit.beats(best_merit_)) return;
     best = set.profiles();
     best_merit_ = merit;
-    if (merit.meets_targets()) run_.objective = goal_.objective_of(merit.score);
+    if (merit.meets_targets() && !is_for_tiers(goal_.problem.objective)) run_.objective = goal_.objective_of(merit.score);
   }
 
   PricedGoal const& goal_;
   Run& run_;
   Prices first_prices_, prices_;
+  std::vector<std::int64_t> targets_;  ///< Those that are still pursued.
   std::vector<double> pace_;
   std::vector<int> was_short_;
   Merit best_merit_;
@@ -182,12 +237,31 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
                                           std::vector<PsdProfile> const& sharing, std::size_t most_knots,
                                           Options const& options, device::Context const& context) {
   tone::Model const model(problem);
-  PricedGoal const goal(model);
+  PricedGoal const goal(model, steered_goal(problem, optimum));
   Run run(options, context);
   ProfileSearch search(goal, optimum, run);
   search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));
   search.search_from(ProfileSet(model, grid, sharing, most_knots, static_psd(problem)));
   return search.best;
+}
+
+std::vector<std::vector<PsdProfile>> optimise_settings(Problem const& problem, Solution const& optimum,
+                                                       Equipment const& equipment, Options const& options,
+                                                       device::Context const& context) {
+  using Knots = StandardProfiles::Knots;
+  tone::Model const model(problem);
+  PricedGoal const goal(model, steered_goal(problem, optimum));
+  Run run(options, context);
+  std::vector<double> const flat_w = static_psd(problem);
+  std::vector<std::vector<PsdProfile>> found;
+  for (auto const& [start_w, knots] : {std::pair{&optimum.power_w, Knots::wherever_allowed},
+                                       {&flat_w, Knots::wherever_allowed},
+                                       {&flat_w, Knots::only_without_nominal_psd}}) {
+    ProfileSearch search(goal, optimum, run);
+    search.search_from(StandardProfiles(model, equipment, *start_w, knots));
+    found.push_back(std::move(search.best));
+  }
+  return found;
 }
 
 }  // namespace tonewise::balance

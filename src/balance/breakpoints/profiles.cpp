@@ -10,9 +10,6 @@
 namespace tonewise::balance {
 namespace {
 
-/// The ramp between two whole bits is bowed upwards by this much, so that it follows the logarithm.
-constexpr double ramp_bow = 0.35;
-
 /// A wanted level this little under a whole step is on it, but for rounding in the logarithm.
 constexpr double level_tolerance = 1e-6;
 
@@ -20,20 +17,6 @@ constexpr double level_tolerance = 1e-6;
 // level, and where the fit is perfect a knot's distance from the others, as a share of the band, counts this much.
 constexpr double mask_weight = 10;
 constexpr double spread_weight = 40;
-
-double softened_bits(double snr, int max_bits, double softness) {
-  int const whole = certificate::bits_carried(snr, max_bits);
-  if (whole == max_bits || softness == 0) return whole;
-  // The share of the way to the next bit. Fully soft, it joins the steps into a ramp.
-  double const part = (1 + snr) / static_cast<double>(1U << static_cast<unsigned>(whole)) - 1;
-  return whole + softness * part * (whole == 0 ? part : 1 + ramp_bow - ramp_bow * part);
-}
-
-/// The first knot after position k, or the last.
-std::size_t knot_after(std::vector<Knot> const& knots, int k) {
-  return std::partition_point(knots.begin(), knots.end() - 1, [&](Knot const& knot) { return knot.position <= k; }) -
-         knots.begin();
-}
 
 }  // namespace
 

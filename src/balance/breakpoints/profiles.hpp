@@ -3,47 +3,27 @@
 #include <cmath>
 #include <vector>
 
-#include "balance/priced_goal.hpp"
-#include "problem/psd_levels.hpp"
+#include "balance/breakpoints/knots.hpp"
 
 namespace tonewise::balance {
 
-struct Knot {
-  int position;  ///< Among the problem's tones.
-  int level;     ///< In steps of level_step_db from 0 dBm/Hz.
-};
-
-/// A PSD that some lines share, straight in dB between its knots. The first and last knots are on the end tones.
-struct PsdProfile {
-  std::vector<int> lines;
-  std::vector<Knot> knots{};
-};
-
-/// Profiles for all the lines of a problem, with the powers and the rates that they give.
-class ProfileSet {
+/// The profiles of ideal modems, which send just what their knots say. The first and last knots are on the end tones.
+class ProfileSet final : public Profiles {
  public:
-  /// What a change to one profile would do.
-  struct Effect {
-    double gain;     ///< In priced, softened bits; -infinity if it would break a mask.
-    double extra_w;  ///< The power that it would add to each of the profile's lines.
-  };
-
   /// The knots are fitted to `start_w`, which is (tone, line), and lowered until the masks and budgets hold, if they
   /// can.
   ProfileSet(tone::Model const& model, ProfileGrid const& grid, std::vector<PsdProfile> profiles,
              std::size_t most_knots, std::vector<double> const& start_w);
 
-  std::vector<PsdProfile> const& profiles() const { return profiles_; }
-  Totals const& totals() const { return totals_; }
-  double spare_w(std::size_t profile) const {
+  std::vector<PsdProfile> const& profiles() const override { return profiles_; }
+  Totals const* totals() const override { return &totals_; }
+  double spare_w(std::size_t profile) const override {
     return shared_[profile].budget_w - totals_.power_w[profiles_[profile].lines[0]];
   }
 
-  /// The effect of giving a profile these knots, which change only the tones from `first` to `last`. With `softness` 0
-  /// bits are whole, and with 1 they rise smoothly with the SNR.
   Effect try_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last, Prices const& prices,
-                   double softness) const;
-  void set_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last);
+                   double softness) const override;
+  void set_knots(std::size_t profile, std::vector<Knot> const& knots, int first, int last) override;
 
  private:
   struct Shared {

@@ -5,13 +5,16 @@
 #include <numeric>
 #include <utility>
 
+#include "balance/heuristics/heuristics.hpp"
 #include "balance/prices/column_generation.hpp"
 #include "balance/rounding/rounding.hpp"
+#include "balance/tiers/lone_lines.hpp"
 
 namespace tonewise::balance {
 namespace {
 
 constexpr int most_sweeps = 60;
+constexpr double whole_targets = 1;
 
 /// Rounding goes up to the first effort while better prices may still be found, and up to the second after that.
 constexpr int early_effort = 2;
@@ -65,6 +68,7 @@ class PricedSearch {
       find_prices(precision, sweeps == 0);
       if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
+      if (hasty && !worth_proving()) return;
       // The answer is improved before a proof that may use up the time, or will never come.
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
         round_up_to(early_effort, within(good_enough_share));
@@ -87,11 +91,26 @@ class PricedSearch {
 
   bool meets_targets() const { return answer && answer->merit.meets_targets(); }
 
+  Reach reach() {
+    std::vector<double> const rate_price = columns_.prices().per_bit;
+    return {std::move(answer->allocation), answer->merit.score, columns_.value(), rate_price, std::move(proof)};
+  }
+
+  bool hasty = false;  ///< Whether it ends as soon as the side of `decisive` is known, however far from the optimum.
   std::optional<Answer> answer;
   std::optional<Proof> proof;
 
  private:
   bool sampled() const { return goal_.model.lines > most_lines_priced_in_full; }
+
+  /// Rounds harder if the decisive score seems within reach, and returns whether a proof might still tell anything.
+  bool worth_proving() {
+    double const decisive = decisive_.value();
+    if (columns_.value() >= decisive) round_up_to(sampled() ? early_effort : most_effort, decisive);
+    if (answer->merit.score >= decisive || plan_.kind == ProofPlan::Kind::none) return false;
+    effort_ = std::max(effort_, early_effort + 1);
+    return !sampled() || columns_.value() < decisive;
+  }
 
   void find_prices(double precision, bool first) {
     if (!(first && sampled() ? columns_.converge_from_samples() : columns_.converge(precision))) run_.give_up();
@@ -150,7 +169,7 @@ class PricedSearch {
   bool close_to(double bound) const {
     if (!meets_targets()) return false;
     if (decisive_ && answer->merit.score >= *decisive_) return true;
-    if (decisive_ && bound >= *decisive_) return false;
+    if (decisive_ && (hasty || bound >= *decisive_)) return bound < *decisive_;
     return goal_.proved_gap(answer->merit.score, bound) <= tolerance_;
   }
 
@@ -199,17 +218,27 @@ class PricedSearch {
 }  // namespace
 
 Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run) {
+  // A large binder's search would take long to find that a target is out of reach even alone.
+  std::optional<Proof> hopeless;
+  for (int n = 0; n < goal.model.lines && plan.kind != ProofPlan::Kind::none; ++n) {
+    std::optional<Proof> own = conflict_alone(goal.model, n, goal.target[n]);
+    if (own && (!hopeless || own->score < hopeless->score)) hopeless = std::move(own);
+  }
+  if (hopeless && goal.model.lines > most_lines_in_a_moment) {
+    Loadings flat = flat_spectra(goal.model).tones;
+    return {std::move(flat), {}, std::move(hopeless)};
+  }
   PricedSearch first(engine, pool, goal, plan, run);
   first.search();
   if (first.meets_targets()) return {std::move(first.answer->allocation.tones), std::move(first.proof), {}};
 
   // The largest share of the targets that can be reached is either a proof against them or a way to meet them.
   PricedGoal const share_goal(goal.model, goal.share_of_targets());
-  constexpr double whole_targets = 1;
   PricedSearch share(engine, pool, share_goal, plan, run, whole_targets);
   share.search();
   run.bound.reset();
   Answer closest{share.answer->allocation, goal.merit(share.answer->allocation.totals)};
+  if (hopeless && !(share.proof && share.proof->score < 1)) share.proof = std::move(hopeless);
   if (share.proof && share.proof->score < 1) return {std::move(closest.allocation.tones), {}, std::move(share.proof)};
   if (!closest.merit.meets_targets()) return {std::move(closest.allocation.tones), std::move(first.proof), {}};
 
@@ -219,6 +248,22 @@ Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal
   second.proof = std::move(first.proof);
   second.search();
   return {std::move(second.answer->allocation.tones), std::move(second.proof), {}};
+}
+
+Reach reach_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run) {
+  PricedSearch search(engine, pool, goal, plan, run, whole_targets);
+  search.hasty = true;
+  search.search();
+  return search.reach();
+}
+
+void improve_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, Allocation& allocation, Run& run) {
+  ProofPlan const no_proof;
+  pool.add(allocation.tones);
+  PricedSearch search(engine, pool, goal, no_proof, run);
+  search.answer = Answer{allocation, goal.merit(allocation.totals)};
+  search.search();
+  allocation = std::move(search.answer->allocation);
 }
 
 }  // namespace tonewise::balance

@@ -13,4 +13,19 @@ inline constexpr int most_lines_priced_in_full = 20;
 /// proof this is OSB, and with none ISB. The pool may hold loadings from other goals on the same model.
 Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run);
 
+/// What is known of the largest share of some targets that all their lines can have at once.
+struct Reach {
+  Allocation allocation;
+  double share;                    ///< That of the allocation.
+  double likely_share;             ///< The dual function as far as the pools know it, at these prices.
+  std::vector<double> rate_price;  ///< In any unit.
+  std::optional<Proof> proof;      ///< A bound on the share.
+};
+
+/// Pursues a goal from Goal::share_of_targets(), but only until it is clear on which side of 1 the share lies.
+Reach reach_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run);
+
+/// Replaces the allocation by any better one that the prices lead to.
+void improve_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, Allocation& allocation, Run& run);
+
 }  // namespace tonewise::balance

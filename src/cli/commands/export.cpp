@@ -14,7 +14,7 @@ ExitStatus export_command(Arguments const& arguments, device::Ranks const& ranks
   });
   deliver(report::export_report(scenario, result, ranks), arguments, ranks);
   if (interrupt_requested()) return interrupted;
-  return result.misses_targets() ? targets_not_met : answered;
+  return result.misses_targets ? targets_not_met : answered;
 }
 
 }  // namespace tonewise::cli

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "input/tone_table.hpp"
+#include "support/words.hpp"
 
 namespace tonewise::input {
 namespace {
@@ -15,8 +18,30 @@ constexpr std::int64_t most_seed = std::int64_t{1} << 53U;
 constexpr double least_corner_hz = 1e5;
 constexpr double most_corner_hz = 1e12;
 
-/// A (receiver, transmitter) matrix: given, in a file, or drawn. If it is drawn, this also sets `seed`.
-std::vector<double> read_offsets_db(Field const& field, int lines, Reading& reading, std::uint64_t& seed) {
+/// FNV-1a, which is the same on every machine.
+std::uint64_t key_of_name(std::string const& name) {
+  std::uint64_t key = 0xcbf29ce484222325ULL;
+  for (char const c : name) key = (key ^ static_cast<unsigned char>(c)) * 0x100000001b3ULL;
+  return key;
+}
+
+/// What each line's draws depend on. Pair 1 has the draws of the first position.
+std::vector<std::uint64_t> read_draw_keys(Section const& keys, std::vector<LineLayout> const& layout) {
+  bool const numbered = std::any_of(layout.begin(), layout.end(), [](LineLayout const& line) { return line.pair; });
+  std::optional<Field> const field = numbered ? keys.get("key_by", "pair") : keys.find("key_by");
+  enum KeyBy : std::size_t { position, name, pair };
+  std::size_t const key_by = field ? field->choice({"position", "name", "pair"}) : position;
+  std::vector<std::uint64_t> found;
+  for (LineLayout const& line : layout) {
+    if (key_by == pair && !line.pair) field->fail(fmt::format("needs a pair for every line, and {} has none", shown(line.name)));
+    found.push_back(key_by == pair ? line.pair.value() - 1 : (key_by == name ? key_of_name(line.name) : found.size()));
+  }
+  return found;
+}
+
+/// A (receiver, transmitter) matrix: given, in a file, or drawn. If it is drawn, this also sets the binder's seed and keys.
+std::vector<double> read_offsets_db(Field const& field, std::vector<LineLayout> const& layout, Reading& reading, plant::Binder& binder) {
+  auto const lines = static_cast<int>(layout.size());
   std::vector<double> offsets;
   if (!field.is_map()) {
     std::string const shape =
@@ -37,18 +62,19 @@ std::vector<double> read_offsets_db(Field const& field, int lines, Reading& read
       }
     }
   } else {
-    Section const keys(field, {"seed", "spread_db", "file"});
-    seed = keys.need("seed", "give a whole number, or a file").whole(0, most_seed);
-    offsets = plant::draw_offsets_db(lines, seed, keys.get("spread_db", 7).number(0, 20));
+    Section const keys(field, {"seed", "spread_db", "key_by", "file"});
+    binder.phase_seed = keys.need("seed", "give a whole number, or a file").whole(0, most_seed);
+    binder.keys = read_draw_keys(keys, layout);
+    offsets = plant::draw_offsets_db(binder.keys, binder.phase_seed, keys.get("spread_db", 7).number(0, 20));
   }
   return offsets;
 }
 
 }  // namespace
 
-void read_coupling(Section const& top, plant::Binder& binder, Reading& reading) {
+void read_coupling(Section const& top, std::vector<LineLayout> const& layout, plant::Binder& binder, Reading& reading) {
   if (auto const offsets = top.find("fext_offsets_db")) {
-    binder.offsets_db = read_offsets_db(*offsets, static_cast<int>(binder.loops.size()), reading, binder.phase_seed);
+    binder.offsets_db = read_offsets_db(*offsets, layout, reading, binder);
   }
   if (auto const seed = top.find("fext_phase_seed")) binder.phase_seed = seed->whole(0, most_seed);
   if (auto const corner = top.find("fext_corner_hz"))

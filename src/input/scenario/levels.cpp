@@ -31,15 +31,6 @@ std::vector<int> read_ranges(Field const& field, int least_index) {
   return indices;
 }
 
-Node ranges_of(std::vector<int> const& indices) {
-  std::vector<Node> ranges;
-  for (std::size_t first = 0, last = 0; first < indices.size(); first = ++last) {
-    while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
-    ranges.push_back(Node::of_list({Node::of_number(indices[first]), Node::of_number(indices[last])}));
-  }
-  return Node::of_list(std::move(ranges));
-}
-
 /// The least step between the frequencies, which must rise.
 std::optional<double> spacing_of(std::vector<double> const& frequencies_hz, Field const& tones) {
   constexpr double just_below_zero_hz = -1e-300;  // The first frequency may be 0.
@@ -87,7 +78,7 @@ plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones,
       double const nearest = std::min<double>(std::floor(channel_hz[k] / grid.spacing_hz + 0.25), most_tone_index);
       indices[k] = std::max(static_cast<int>(nearest), k > 0 ? indices[k - 1] + 1 : 0);
     }
-    keys.get("ranges", ranges_of(indices));
+    keys.get("ranges", node_of(plant::ranges_of(indices)));
   }
   Field const ranges = keys.need("ranges", "give a profile, tones or a channel file");
   grid.indices = read_ranges(ranges, channel_tones ? 0 : 1);
@@ -124,7 +115,9 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, Kind 
 }
 
 std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) {
-  if (named_) return grid_.watts(named_->of(name, group));
+  if (named_ && named_->is_standard())
+    throw InputError(fmt::format("{}: these are a standard modem's settings, which can stand only for the mask_dbm_hz of a scenario with modem: standard", named_->name()));
+  if (named_) return grid_.watts(named_->of(name, group).mask_dbm_hz);
   if (!table_) return watts_;
   std::vector<double> levels = table_->of_line(line, name);
   for (double& level : levels) level = grid_.watts(level);
@@ -144,6 +137,13 @@ void Levels::read_file(Field const& file, int lines, Reading& reading) {
                             grid_.indices[i * grid_.size() / levels.size()], least_dbm_hz));
     }
   }
+}
+
+Node node_of(plant::ToneRanges const& ranges) {
+  Node list = Node::of_list({});
+  for (auto const& [first, last] : ranges)
+    list.children.push_back(Node::of_list({Node::of_number(first), Node::of_number(last)}));
+  return list;
 }
 
 Node list_of(plant::Breakpoints const& breakpoints) {

@@ -5,7 +5,7 @@
 
 #include "input/breakpoint_file.hpp"
 #include "input/tone_table.hpp"
-#include "plant/spectrum.hpp"
+#include "plant/profile.hpp"
 
 namespace tonewise::input {
 
@@ -28,6 +28,9 @@ class Levels {
   /// Watts on each tone for the line at this position, with this name and group.
   std::vector<double> of_line(int line, std::string const& name, std::string const& group);
 
+  /// It is null unless the levels are from a file of breakpoints.
+  BreakpointFile const* breakpoints() const { return named_ ? &*named_ : nullptr; }
+
  private:
   void read_file(Field const& file, int lines, Reading& reading);
 
@@ -36,6 +39,9 @@ class Levels {
   std::optional<ToneTable> table_;
   std::vector<double> watts_;
 };
+
+/// As a list of [first, last].
+Node node_of(plant::ToneRanges const& ranges);
 
 /// As a list of [Hz, dBm/Hz], and in the shortest form that a scenario reads.
 Node list_of(plant::Breakpoints const& breakpoints);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "formats/text/table.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 struct ListColumns {
   std::optional<std::size_t> name, group, vectoring_group, start, end, length, target, weight;
+  std::optional<std::size_t> pair, profile, down_mbps, up_mbps;
   bool target_in_mbps = false;
   std::optional<double> metres_each;
   std::size_t width = 0;
@@ -51,23 +53,32 @@ ListColumns find_columns(formats::Table const& table) {
     return columns;
   }
   columns.name = table.column({"name", "line", "id", "pair"});
-  columns.group = table.column({"group"});
+  columns.group = table.column({"group", "tier"});
+  // Without another name, a pair's number is its name and no more.
+  if (columns.name != table.column({"pair"})) columns.pair = table.column({"pair"});
+  columns.profile = table.column({"profile"});
+  columns.down_mbps = table.column({"down_mbps", "min_rate_down_mbps"});
+  columns.up_mbps = table.column({"up_mbps", "min_rate_up_mbps"});
   columns.vectoring_group = table.column({"vectoring_group"});
   columns.weight = table.column({"weight"});
   columns.target = table.column({"target", "target_bits", "target_bits_per_symbol", "bits", "bits_per_symbol", "rate",
                                  "rate_target", "target_rate", "min_rate_mbps", "target_mbps", "rate_mbps"});
   columns.target_in_mbps = mentions(table, columns.target, "mb");
   if (mentions(table, columns.target, "kb")) table.fail("the target column must be in bits per symbol or Mbit/s");
+  if (columns.target && (columns.down_mbps || columns.up_mbps))
+    table.fail("the header has a target column as well as down_mbps or up_mbps: keep one kind");
+  if (columns.target && columns.profile && !columns.target_in_mbps)
+    table.fail("with a profile column, give the targets in Mbit/s, and head their column min_rate_mbps");
   columns.metres_each = unit_of(table, columns.end ? columns.end : columns.length);
   columns.width = table.header().size();
   std::vector const known{columns.name,   columns.group,  columns.start,  columns.end,
-                          columns.length, columns.target, columns.weight, columns.vectoring_group};
+                          columns.length, columns.target, columns.weight, columns.vectoring_group, columns.pair, columns.profile, columns.down_mbps, columns.up_mbps};
   for (std::size_t i = 0; i < columns.width; ++i) {
     // A column of numbers that is passed over could be a start or a target under another name.
     if (std::count(known.begin(), known.end(), i) == 0 && !table.header()[i].empty() && table.is_number(i)) {
       table.fail(fmt::format("the column {} is not known: {}", shown(table.header()[i]),
                              suggestion(table.header()[i], {"name", "group", "start", "end", "length", "target",
-                                                            "min_rate_mbps", "weight"})));
+                                                            "min_rate_mbps", "down_mbps", "up_mbps", "weight", "pair"})));
     }
   }
   return columns;
@@ -98,6 +109,12 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
     if (filled(columns.group)) line.put("group", Node::of_text(formats::csv_plain(table.text(*columns.group))));
     if (filled(columns.vectoring_group))
       line.put("vectoring_group", Node::of_text(formats::csv_plain(table.text(*columns.vectoring_group))));
+    if (filled(columns.profile)) line.put("profile", Node::of_text(table.text(*columns.profile)));
+    if (filled(columns.pair)) line.put("pair", Node::of_number(table.number(*columns.pair)));
+    Node targets = Node::of_map({});
+    if (filled(columns.down_mbps)) targets.put("down", Node::of_number(table.number(*columns.down_mbps)));
+    if (filled(columns.up_mbps)) targets.put("up", Node::of_number(table.number(*columns.up_mbps)));
+    if (!targets.children.empty()) line.put("min_rate_mbps", std::move(targets));
     double const start = columns.start ? table.number(*columns.start) : 0;
     double const end = columns.end ? table.number(*columns.end) : start + table.number(columns.length.value_or(0));
     furthest = std::max(furthest, end);
@@ -122,6 +139,17 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
         fmt::format("{}: no line ends past {}, which looks like km. Set lines.units to km, or to m", name, furthest));
   }
   return lines;
+}
+
+void inline_line_list(Field const& field, double symbol_rate_hz, Reading& reading) {
+  Section const keys(field, {"file", "units"});
+  fs::path const path = reading.locate(keys.need("file", "give a list of lines, each after a dash, or a file"));
+  std::optional<double> metres_each;
+  if (auto const units = keys.find("units"))
+    metres_each = std::array{1.0, 1000.0, 0.3048}.at(units->choice({"m", "km", "ft"}));
+  std::ifstream stream = open_input(path);
+  field.node().children = read_line_list(stream, path.string(), metres_each, symbol_rate_hz).children;
+  field.node().kind = Node::Kind::list;
 }
 
 }  // namespace tonewise::input

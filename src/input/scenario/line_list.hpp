@@ -13,4 +13,7 @@ namespace tonewise::input {
 Node read_line_list(std::istream& stream, std::string const& name, std::optional<double> metres_each,
                     double symbol_rate_hz);
 
+/// Puts the lines of the file that `field` names in the document, in place of that name.
+void inline_line_list(Field const& field, double symbol_rate_hz, Reading& reading);
+
 }  // namespace tonewise::input

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
-#include "input/scenario/line_list.hpp"
+#include "input/scenario/presets.hpp"
 #include "input/scenario/shaping.hpp"
+#include "problem/alone.hpp"
 #include "problem/limits.hpp"
 #include "support/words.hpp"
 
@@ -18,11 +18,8 @@ namespace {
 /// A target that rounding puts this little above a whole number of bits does not need one bit more.
 constexpr double rounding_bits = 1e-9;
 
-Section line_section(Field const& field) {
-  return {field,
-          {"name", "group", "vectoring_group", "count", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm",
-           "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "fixed_psd_dbm_hz"}};
-}
+constexpr double most_length_db = 128;
+constexpr std::int64_t most_pair = 1'000'000;
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
 double gap_ratio(Field const& field) { return plant::ratio_of_db(field.number(-30, 90)); }
@@ -51,22 +48,22 @@ struct Shared {
 
 class LineReader {
  public:
-  LineReader(Section const& top, plant::ToneGrid const& grid, int lines, bool needs_loops, CableShelf& shelf,
-             Reading& reading)
+  LineReader(Section const& top, int lines, bool needs_loops, CableShelf& shelf, Scenario& scenario)
       : top_(top),
-        grid_(grid),
+        scenario_(scenario),
+        grid_(scenario.grid),
         lines_(lines),
         needs_loops_(needs_loops),
         shelf_(shelf),
-        reading_(reading),
-        shared_(top, grid, lines, shelf, reading) {}
+        reading_(scenario.reading),
+        shared_(top, grid_, lines, shelf, reading_) {}
 
   void read(Section const& keys, std::vector<LineEntry>& entries) {
     int const count = keys.has("count") ? static_cast<int>(keys.need("count").whole(1, most_lines)) : 1;
     Field const name = keys.get("name", fmt::format("line{}", entries.size() + 1));
     LineEntry entry;
     entry.layout.entry = entries.empty() ? 0 : entries.back().layout.entry + 1;
-    entry.layout.group = keys.has("group") ? keys.need("group").text() : (keys.has("count") ? name.text() : "");
+    entry.layout.group = group_of(keys);
     entry.layout.vectoring_group = entry.layout.group;
     if (auto const group = keys.find("vectoring_group")) entry.layout.vectoring_group = vectoring_group_of(*group);
     if (needs_loops_ || keys.has("to_m") || keys.has("loop")) {
@@ -74,10 +71,14 @@ class LineReader {
     }
     entry.layout.fixed = keys.has("fixed_psd_dbm_hz");
     for (char const* const key :
-         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits"}) {
+         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "profile", "band_plan", "us0", "kl0_db", "dpbo"}) {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
     }
-    if (!entry.layout.fixed) read_limits(keys, entry.line);
+    if (!entry.layout.fixed) {
+      read_equipment(keys, entry.layout);
+      read_limits(keys, entry.layout.net_rate, entry.line);
+    }
+    if (auto const notches = keys.find("notches")) read_notches(*notches, grid_, entry.layout);
     std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::signal);
     std::optional<Levels> mask = entry.layout.fixed ? own_levels(keys, "fixed_psd_dbm_hz", Levels::Kind::signal)
                                                     : own_levels(keys, "mask_dbm_hz", Levels::Kind::limit);
@@ -89,9 +90,13 @@ class LineReader {
       LineEntry& added = entries.emplace_back(entry);
       if (!entry.layout.fixed)
         added.noise_w = (noise ? *noise : shared_.noise).of_line(n, entry.line.name, entry.layout.group);
-      added.mask_w = (mask ? *mask : shared_.mask).of_line(n, entry.line.name, entry.layout.group);
-      if (top_.has("notches") && !entry.layout.fixed) apply_notches(top_.need("notches"), grid_, added.mask_w);
-      if (keys.has("notches")) apply_notches(keys.need("notches"), grid_, added.mask_w);
+      added.mask_w = mask_of(mask ? *mask : shared_.mask, n, entry.layout);
+      shape_mask(scenario_, added.layout, added.mask_w);
+      if (auto const pair = keys.find("pair")) {
+        added.layout.pair = pair->whole(1, most_pair) + copy - 1;
+        if (!pairs_.insert(*added.layout.pair).second)
+          pair->fail(fmt::format("puts a second line on pair {}", *added.layout.pair));
+      }
     }
   }
 
@@ -101,12 +106,43 @@ class LineReader {
     return keys.get(key, top_.need(key, "give it, for the scenario or for each line, or give a profile").node());
   }
 
-  void read_limits(Section const& keys, Line& line) const {
+  std::vector<double> mask_of(Levels& levels, int n, LineLayout const& line) const {
+    BreakpointFile const* const file = levels.breakpoints();
+    if (file == nullptr || !file->is_standard() || !scenario_.standard_modem || line.fixed)
+      return levels.of_line(n, line.name, line.group);
+    plant::LineType const& type = line.type.value();
+    std::vector<double> mask_w = plant::ceiling_w(file->of(line.name, line.group), type, scenario_.direction, grid_);
+    std::vector<double> const limit_w = grid_.watts(type.profile->side(scenario_.direction).mask_dbm_hz);
+    for (int k = 0; k < grid_.size(); ++k) mask_w[k] = std::min(mask_w[k] * plant::ratio_of_db(type.headroom_db()), limit_w[k]);
+    return mask_w;
+  }
+
+  void read_equipment(Section const& keys, LineLayout& line) const {
+    if (scenario_.standard_modem || keys.has("profile")) line.type = line_type_of(keys, top_);
+    bool const vdsl2 = line.type && line.type->plan != nullptr;
+    for (char const* const key : {"band_plan", "us0"}) {
+      if (keys.has(key) && !vdsl2) keys.need(key).fail("applies only to VDSL2 profiles");
+    }
+    if (scenario_.standard_modem) line.net_rate = plant::net_rate_of(line.type.value().profile->technology);
+    if (auto const notches = top_.find("notches")) read_notches(*notches, grid_, line);
+    if (auto const length = keys.has("kl0_db") ? keys.find("kl0_db") : top_.find("kl0_db")) {
+      // Equipment takes it in tenths of a decibel.
+      if (!length->is("auto")) line.forced_length_db = std::round(10 * length->number(0, most_length_db)) / 10;
+    }
+    bool const can_back_off = !scenario_.standard_modem || line.type.value().profile->technology != plant::Technology::gfast;
+    auto const dpbo = keys.find("dpbo");
+    line.shares_dpbo = !dpbo && can_back_off && line.loop.from_m > 0;
+    if (!dpbo || dpbo->is("none")) return;
+    if (!can_back_off) dpbo->fail("does not apply to G.fast");
+    line.own_dpbo = read_dpbo(*dpbo, scenario_);
+  }
+
+  void read_limits(Section const& keys, plant::NetRate const& net_rate, Line& line) const {
     Field const weight = keys.get("weight", 1);
     line.weight = weight.number(0, most_weight);
     if (line.weight > 0) weight.number(least_weight, most_weight);
     if (auto const rate = keys.find("min_rate_mbps")) {
-      double const bits = std::ceil(rate->number(0, 1e12) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
+      double const bits = std::ceil(net_rate.gross_for_mbps(rate->number(0, 1e12)) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
       line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, most_target_bits));
     }
     line.power_budget_w = budget_w(inherited(keys, "power_dbm"));
@@ -120,6 +156,7 @@ class LineReader {
   }
 
   Section const& top_;
+  Scenario& scenario_;
   plant::ToneGrid const& grid_;
   int lines_;
   bool needs_loops_;
@@ -127,54 +164,77 @@ class LineReader {
   Reading& reading_;
   Shared shared_;
   std::set<std::string> names_;
+  std::set<std::uint64_t> pairs_;
 };
-
-/// Puts the file's lines in the document in place of its name.
-void inline_line_list(Field const& field, plant::ToneGrid const& grid, Reading& reading) {
-  Section const keys(field, {"file", "units"});
-  fs::path const path = reading.locate(keys.need("file", "give a list of lines, each after a dash, or a file"));
-  std::optional<double> metres_each;
-  if (auto const units = keys.find("units"))
-    metres_each = std::array{1.0, 1000.0, 0.3048}.at(units->choice({"m", "km", "ft"}));
-  std::ifstream stream = open_input(path);
-  field.node().children = read_line_list(stream, path.string(), metres_each, grid.symbol_rate_hz).children;
-  field.node().kind = Node::Kind::list;
-}
 
 }  // namespace
 
-std::vector<LineEntry> read_lines(Section const& top, plant::ToneGrid const& grid, std::optional<int> channel_lines,
-                                  CableShelf& shelf, Reading& reading) {
+std::vector<Field> line_items(Field const& lines) {
+  return lines.items("[{from_m: 0, to_m: 3000}], with at least one line");
+}
+
+Section line_section(Field const& line) {
+  return {line,
+          {"name", "group", "vectoring_group", "count", "pair", "profile", "band_plan", "us0", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm",
+           "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "kl0_db", "dpbo", "fixed_psd_dbm_hz"}};
+}
+
+std::string group_of(Section const& line) {
+  if (line.has("group")) return line.need("group").text();
+  return line.has("count") && line.has("name") ? line.need("name").text() : "";
+}
+
+std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel_lines, CableShelf& shelf, Scenario& scenario) {
   if (channel_lines) top.get("lines", Node::of_list(std::vector<Node>(*channel_lines, Node::of_map({}))));
   Field const field = top.need("lines", "list them, like [{from_m: 0, to_m: 3000}], or give a channel file");
-  bool const from_file = field.is_map();
-  if (from_file) inline_line_list(field, grid, reading);
-  std::vector<Field> const items = field.items("[{from_m: 0, to_m: 3000}], with at least one line");
+  std::vector<Field> const items = line_items(field);
   std::int64_t count = 0;
   for (Field const& item : items) {
     auto const copies = line_section(item).find("count");
     count += copies ? copies->whole(1, std::int64_t{1} << 32U) : 1;
   }
   try {
-    check_size(grid.size(), count);
+    check_size(scenario.grid.size(), count);
   } catch (InputError const& error) {
     field.fail(fmt::format("has too many: {}", error.what()));
   }
   if (channel_lines && count != *channel_lines) {
     field.fail(fmt::format("has {} lines, but the channel file has {}", count, *channel_lines));
   }
-  LineReader reader(top, grid, static_cast<int>(count), !channel_lines, shelf, reading);
+  LineReader reader(top, static_cast<int>(count), !channel_lines, shelf, scenario);
   std::vector<LineEntry> entries;
   for (Field const& item : items) reader.read(line_section(item), entries);
   auto const all_lines = [&](auto const& test) { return std::all_of(entries.begin(), entries.end(), test); };
   if (all_lines([](LineEntry const& entry) { return entry.layout.fixed; }))
     field.fail("needs a line without a fixed_psd_dbm_hz");
-  if (!channel_lines && !from_file &&
+  if (!channel_lines && !scenario.lines_from_file &&
       all_lines([](LineEntry const& entry) { return entry.layout.loop.to_m <= looks_like_km; })) {
-    reading.warnings.push_back(field.describe(fmt::format(
+    scenario.reading.warnings.push_back(field.describe(fmt::format(
         "all end within {} m, which looks like km: from_m, to_m and length_m are in metres", looks_like_km)));
   }
   return entries;
+}
+
+void warn_of_hopeless_targets(Section const& top, std::vector<LineEntry> const& entries,
+                              std::vector<std::vector<double>> const& direct, Scenario& scenario) {
+  // Zero forcing changes what a line can do alone, and most-served gives its own account of such lines.
+  Problem const& problem = scenario.problem;
+  if (scenario.zero_forcing || problem.objective == Objective::most_served) return;
+  std::vector<std::size_t> const places = scenario.places(false);
+  std::vector<Field> const items = line_items(top.need("lines"));
+  for (std::size_t n = 0; n < places.size(); ++n) {
+    Line const& line = problem.lines[n];
+    if (line.min_bits_per_symbol == 0) continue;
+    std::vector<LoneTone> tones(problem.tones);
+    for (std::size_t k = 0; k < tones.size(); ++k)
+      tones[k] = {direct[places[n]][k], problem.noise_w[k * places.size() + n], problem.mask_w[k * places.size() + n]};
+    std::int64_t const alone = best_alone(line, tones).bits;
+    if (alone >= line.min_bits_per_symbol) continue;
+    scenario.reading.warnings.push_back(line_section(items[entries[places[n]].layout.entry]).need("min_rate_mbps").describe(
+        fmt::format("is out of reach: {} could have {:.3f} Mbit/s alone in the cable. With objective: most-served, the "
+                    "other lines still get their targets",
+                    shown(line.name), scenario.sold_mbps(n, alone))));
+  }
 }
 
 }  // namespace tonewise::input

@@ -9,9 +9,9 @@
 #include "device/memory.hpp"
 #include "input/scenario/coupling.hpp"
 #include "input/scenario/lines.hpp"
+#include "input/scenario/presets.hpp"
 #include "input/scenario/shaping.hpp"
 #include "input/scenario/vectoring.hpp"
-#include "plant/profile.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
 
@@ -20,34 +20,8 @@ namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
   static std::vector<std::string_view> const keys{
-      "profile",         "direction", "tones",   "cable",        "fext_db",  "fext_corner_hz", "fext_offsets_db",
-      "fext_phase_seed", "vectoring", "gap_db",  "noise_dbm_hz", "max_bits", "power_dbm",      "mask_dbm_hz",
-      "notches",         "upbo",      "channel", "objective",    "solver",   "lines"};
+"profile", "band_plan", "us0", "modem", "direction", "time_split", "tones", "cable", "fext_db", "fext_corner_hz", "fext_offsets_db", "fext_phase_seed", "vectoring", "gap_db", "noise_dbm_hz", "max_bits", "power_dbm", "mask_dbm_hz", "notches", "upbo", "kl0_db", "dpbo", "channel", "objective", "solver", "tiers", "lines"};
   return keys;
-}
-
-/// Writes the profile's values wherever the scenario has none.
-void apply_profile(Section const& top) {
-  auto const name = top.find("profile");
-  if (!name) return;
-  plant::Profile const& profile = name->named(plant::profiles());
-  auto const preset = [&](Section const& section, std::string_view key, Node value) {
-    value.adopt(name->node().origin);
-    section.get(key, std::move(value));
-  };
-  preset(top, "direction", Node::of_text(profile.direction == plant::Direction::down ? "down" : "up"));
-  preset(top, "power_dbm", Node::of_number(profile.power_dbm));
-  preset(top, "mask_dbm_hz", node_of(profile.mask_dbm_hz));
-  preset(top, "max_bits", Node::of_number(profile.max_bits));
-  Section const tones(top.get("tones", Node::of_map({})), {"ranges", "spacing_hz", "symbol_rate_hz"});
-  Node ranges = Node::of_list({});
-  for (auto const& [first, last] : profile.tone_ranges) {
-    ranges.children.push_back(Node::of_list({Node::of_number(first), Node::of_number(last)}));
-  }
-  Node const* const channel = top.field().node().find("channel");
-  if (channel == nullptr || channel->find("frequencies") == nullptr) preset(tones, "ranges", std::move(ranges));
-  preset(tones, "spacing_hz", Node::of_number(profile.spacing_hz));
-  preset(tones, "symbol_rate_hz", Node::of_number(profile.symbol_rate_hz));
 }
 
 Options read_options(Field const& field) {
@@ -98,12 +72,18 @@ std::vector<std::vector<double>> survey_gains(Scenario const& scenario, std::vec
   return direct;
 }
 
-void back_off(Field const& bands, Scenario const& scenario, std::vector<std::vector<double>> const& direct,
-              std::vector<LineEntry>& entries) {
-  if (scenario.direction != plant::Direction::up) bands.fail("applies only with direction: up");
+/// Reads the scenario's back-off, and finds each line's electrical length.
+void read_back_off(Section const& top, std::vector<std::vector<double>> const& direct, Scenario& scenario) {
+  if (auto const bands = top.find("upbo")) scenario.upbo = read_upbo(*bands, scenario);
   for (std::size_t const n : scenario.places(false)) {
-    apply_back_off(bands, scenario.grid, direct[n], entries[n].mask_w);
+    LineLayout& line = scenario.layout[n];
+    line.length_db = line.forced_length_db.value_or(plant::electrical_length_db(scenario.grid.frequencies_hz, direct[n]));
   }
+  auto const dpbo = top.find("dpbo");
+  if (!dpbo) return;
+  scenario.dpbo = read_dpbo(*dpbo, scenario);
+  if (std::none_of(scenario.layout.begin(), scenario.layout.end(), [](auto const& line) { return line.shares_dpbo; }))
+    dpbo->fail("is for lines that start past the exchange, and there is none. Give them a from_m, or a dpbo of their own");
 }
 
 /// Fills in the problem but for its gains. Fixed lines are no part of it.
@@ -111,10 +91,16 @@ void assemble(std::vector<LineEntry> const& entries, Scenario& scenario) {
   Problem& problem = scenario.problem;
   problem.tones = scenario.grid.size();
   std::vector<std::size_t> const own = scenario.places(false);
-  for (std::size_t const n : own) problem.lines.push_back(entries[n].line);
+  std::vector<std::vector<double>> backed_off(entries.size());
+  for (std::size_t const n : own) {
+    problem.lines.push_back(entries[n].line);
+    scenario.net_rates.push_back(entries[n].layout.net_rate);
+    backed_off[n] = back_off_w(scenario, scenario.layout[n], scenario.upbo, scenario.dpbo);
+  }
   for (int k = 0; k < problem.tones; ++k) {
     for (std::size_t const n : own) {
-      problem.mask_w.push_back(entries[n].mask_w[k]);
+      scenario.mask_before_back_off_w.push_back(entries[n].mask_w[k]);
+      problem.mask_w.push_back(std::min(entries[n].mask_w[k], backed_off[n][k]));
       problem.noise_w.push_back(entries[n].noise_w[k]);
     }
   }
@@ -210,15 +196,13 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
   return document;
 }
 
-Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases) {
+Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases, std::optional<plant::Direction> half) {
   Scenario scenario;
   Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
   Section const top(Field(document, ""), scenario_keys());
-  apply_profile(top);
+  apply_presets(top, half, scenario);
   scenario.options = read_options(top.get("solver", Node::of_map({})));
   Field const objective = top.get("objective", "weighted-sum");
-  scenario.direction =
-      top.get("direction", "down").choice({"down", "up"}) == 0 ? plant::Direction::down : plant::Direction::up;
   double const fext_db = top.get("fext_db", -45).number(-1000, 0);
 
   std::optional<Channel> channel;
@@ -229,13 +213,13 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder, fo
                              channel ? channel->frequencies_hz : std::vector<double>());
   CableShelf shelf(reading);
   std::vector<LineEntry> entries =
-      read_lines(top, scenario.grid, channel ? std::optional(channel->lines) : std::nullopt, shelf, reading);
+      read_lines(top, channel ? std::optional(channel->lines) : std::nullopt, shelf, scenario);
   plant::Binder binder{shelf.cables(), {}, scenario.direction, fext_db};
   for (LineEntry const& entry : entries) {
     scenario.layout.push_back(entry.layout);
     binder.loops.push_back(entry.layout.loop);
   }
-  read_coupling(top, binder, reading);
+  read_coupling(top, scenario.layout, binder, reading);
   if (groups) {
     binder.residuals.assign(entries.size() * entries.size(), 1);
     scenario.zero_forcing = read_vectoring(*groups, scenario, binder.residuals);
@@ -255,11 +239,12 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder, fo
     scenario.unbuilt = std::move(binder);
   }
   auto const direct = in_file(path, [&] { return survey_gains(scenario, gains, entries); });
-  if (auto const bands = top.find("upbo")) back_off(*bands, scenario, direct, entries);
+  read_back_off(top, direct, scenario);
   assemble(entries, scenario);
   if (!scenario.unbuilt && !scenario.zero_forcing) store_gains(std::move(gains), scenario);
   scenario.problem.objective = objective.named(objective_names).value;
   in_file(path, [&] { validate_all_but_gains(scenario.problem); });
+  warn_of_hopeless_targets(top, entries, direct, scenario);
   order_keys(document);
   scenario.document = std::move(document);
   return scenario;

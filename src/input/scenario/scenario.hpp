@@ -5,13 +5,21 @@
 #include <vector>
 
 #include "input/scenario/channel.hpp"
+#include "plant/back_off.hpp"
 #include "plant/binder.hpp"
+#include "plant/profile.hpp"
 #include "plant/spectrum.hpp"
 #include "problem/zero_forcing.hpp"
 #include "tonewise/options.hpp"
 #include "tonewise/problem.hpp"
 
 namespace tonewise::input {
+
+struct Notch {
+  double from_hz;
+  double to_hz;
+  double dbm_hz;  ///< It is minus infinity if the tones are off.
+};
 
 /// What a scenario says of a line beyond what the solver needs.
 struct LineLayout {
@@ -21,6 +29,15 @@ struct LineLayout {
   std::size_t entry = 0;          ///< Of the scenario's `lines`, where a `count` makes several lines of one.
   bool fixed = false;             ///< Someone else's line: it is noise, and no line of the problem.
   std::string vectoring_group{};  ///< Its `group`, unless the scenario says otherwise. Empty for none.
+  std::optional<std::uint64_t> pair{};  ///< Its number in the cable, from 1.
+  /// It keeps the line to its own bands. An ideal modem has one only in a binder whose lines have their own profiles.
+  std::optional<plant::LineType> type{};
+  plant::NetRate net_rate{};     ///< For an ideal modem it is the gross rate.
+  std::vector<Notch> notches{};  ///< The binder's and its own.
+  std::optional<double> forced_length_db{};
+  double length_db = 0;      ///< Its kl0, upstream: the forced one, or else the modem's estimate.
+  bool shares_dpbo = false;  ///< Whether the scenario's downstream back-off, if there is any, is for this line.
+  std::optional<plant::Dpbo> own_dpbo{};
 };
 
 /// One line on one tone, as it would be with no precoder or canceller in the binder.
@@ -52,6 +69,9 @@ struct Scenario {
   /// Whether the problem has `wire_gains`, or will have when the scenario is whole.
   bool precoded() const { return zero_forcing ? !zero_forcing->vectoring.upstream : !problem.wire_gains.empty(); }
 
+  /// The rate in which targets are given, for these bits per symbol on the problem's line n: net with a standard modem.
+  double sold_mbps(std::size_t n, std::int64_t bits) const { return net_rates[n].of_gross_mbps(grid.mbps(bits)); }
+
   Problem problem;
   Options options;
   plant::ToneGrid grid;
@@ -65,6 +85,12 @@ struct Scenario {
   std::optional<ZeroForcing> zero_forcing{};
   /// Among every line, before any zero forcing. It is there only if phases are needed or were asked for.
   ComplexChannel complex_channel{};
+  bool standard_modem = false;
+  bool lines_from_file = false;
+  std::vector<plant::NetRate> net_rates{};  ///< Of the problem's lines.
+  std::vector<plant::UpboBand> upbo{};
+  std::optional<plant::Dpbo> dpbo{};
+  std::vector<double> mask_before_back_off_w{};  ///< Like the problem's `mask_w`.
 };
 
 /// The scenario's document, with "key=value" settings applied.
@@ -75,8 +101,9 @@ Scenario read_scenario(Node document, fs::path const& path, FileFinder finder = 
 
 /// Reads and validates like read_scenario(), but holds no large modelled channel: its gains are looked at tone by tone,
 /// and left `unbuilt`. So the memory of a run can be worked out before much is spent. Zero forcing is left undone too.
+/// A scenario with `direction: both` is refused, unless `half` says which direction to read.
 Scenario read_outline(Node document, fs::path const& path, FileFinder finder = {},
-                      formats::Phases phases = formats::Phases::dropped);
+                      formats::Phases phases = formats::Phases::dropped, std::optional<plant::Direction> half = {});
 
 /// Turns an outline into a whole scenario. Throws device::OutOfMemory if there is no room for the gains.
 /// Returns the warnings that it has added to the scenario's.

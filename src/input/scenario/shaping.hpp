@@ -1,17 +1,38 @@
 #pragma once
 
+// What lowers a line's mask: notches, its own bands, the modem's headroom, and power back-off.
+
 #include <vector>
 
-#include "input/reading.hpp"
-#include "plant/spectrum.hpp"
+#include "input/scenario/scenario.hpp"
 
 namespace tonewise::input {
 
-/// Lowers one line's mask, in watts per tone, by `notches`.
-void apply_notches(Field const& field, plant::ToneGrid const& grid, std::vector<double>& mask_w);
+/// Adds a list of notches to the line's.
+void read_notches(Field const& field, plant::ToneGrid const& grid, LineLayout& line);
 
-/// The same by upstream power back-off, for a line with these direct gains.
-void apply_back_off(Field const& field, plant::ToneGrid const& grid, std::vector<double> const& direct_gains,
-                    std::vector<double>& mask_w);
+/// A scenario's `upbo`, and a scenario's or a line's `dpbo`. The scenario's lines must be known for the first.
+std::vector<plant::UpboBand> read_upbo(Field const& field, Scenario const& scenario);
+plant::Dpbo read_dpbo(Field const& field, Scenario& scenario);
+
+/// Their forms in a scenario.
+Node node_of(std::vector<plant::UpboBand> const& upbo);
+Node node_of(plant::Dpbo const& dpbo);
+
+/// What `dpbo` stands for where it gives nothing but this loss.
+plant::Dpbo usual_dpbo(double esel_db);
+
+/// Turns a line's mask, in watts per tone, into the most that it may send before any back-off.
+void shape_mask(Scenario const& scenario, LineLayout const& line, std::vector<double>& mask_w);
+
+/// The most that the line may send on each tone under this back-off, in watts. It is infinite where none applies.
+std::vector<double> back_off_w(Scenario const& scenario, LineLayout const& line,
+                               std::vector<plant::UpboBand> const& upbo, std::optional<plant::Dpbo> const& dpbo);
+
+/// The most that each standard modem sends whatever its settings, as (tone, line): its limit mask, with its back-off.
+std::vector<double> own_caps_w(Scenario const& scenario);
+
+/// Whether back-off in this band does anything. A standard VDSL2 modem takes a = 40 with b = 0 to mean none.
+bool applies(plant::UpboBand const& band, Scenario const& scenario, LineLayout const& line);
 
 }  // namespace tonewise::input

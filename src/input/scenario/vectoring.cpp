@@ -57,35 +57,11 @@ std::string describe_tones(std::vector<int> const& places, plant::ToneGrid const
   return fmt::format("{} {}{}", places.size() == 1 ? "tone" : "tones", fmt::join(named, ", "), rest);
 }
 
-/// A precoder puts some of every line's signal on every wire, so one wire that must be silent silences the group.
-std::vector<int> tones_with_a_silent_wire(Problem const& all, VectoringGroup const& group) {
-  std::size_t const lines = all.lines.size();
-  std::vector<int> tones;
-  for (int k = 0; k < all.tones; ++k) {
-    auto const silent = [&](int n) { return all.mask_w[k * lines + n] == 0; };
-    auto const silenced = [&](int n) {
-      return !silent(n) && std::any_of(group.lines.begin(), group.lines.end(), [&](int wire) {
-        return silent(wire) && all.wire_gains[(k * lines + wire) * lines + n] > 0;
-      });
-    };
-    if (std::any_of(group.lines.begin(), group.lines.end(), silenced)) tones.push_back(k);
-  }
-  return tones;
-}
-
-void warn_of_lost_tones(Problem const& all, std::vector<std::vector<int>> const& singular, Scenario& scenario) {
-  ZeroForcing const& forcing = *scenario.zero_forcing;
+void warn_of_singular_tones(std::vector<std::vector<int>> const& singular, Scenario& scenario) {
   for (std::size_t g = 0; g < singular.size(); ++g) {
-    auto const warn = [&](std::vector<int> const& tones, char const* sentence) {
-      if (tones.empty()) return;
-      scenario.reading.warnings.push_back(
-          fmt::format("{} {}", forcing.subjects[g], fmt::format(sentence, describe_tones(tones, scenario.grid))));
-    };
-    warn(singular[g], "has a singular channel on {}, where its lines are switched off");
-    if (all.wire_gains.empty()) continue;
-    warn(tones_with_a_silent_wire(all, forcing.vectoring.groups[g]),
-         "has a line that must be silent on {}. The precoder sends on that line's wire too, so the others are silent "
-         "there as well");
+    if (singular[g].empty()) continue;
+    scenario.reading.warnings.push_back(fmt::format("{} has a singular channel on {}, where its lines are switched off",
+                                                    scenario.zero_forcing->subjects[g], describe_tones(singular[g], scenario.grid)));
   }
 }
 
@@ -165,7 +141,7 @@ std::vector<double> zero_forced_gains(Scenario& scenario, Precoder const& precod
     scenario.complex_channel(k, amplitudes);
     note_unvectored(amplitudes, k * lines, all, static_w, forcing);
   };
-  warn_of_lost_tones(all, apply_zero_forcing(all, channel, forcing.vectoring, precoder), scenario);
+  warn_of_singular_tones(apply_zero_forcing(all, channel, forcing.vectoring, precoder), scenario);
   each_own([&](std::size_t i, std::size_t among_all) {
     double noise = all.noise_w[among_all];
     for (std::size_t const m : fixed)

@@ -188,7 +188,7 @@ std::string result_json(input::Scenario const& scenario, tools::ExportResult con
     entry["static_rate_mbps"] = scenario.grid.mbps(result.flat.lines[n].bits_per_symbol);
   }
   Status const missed = result.optimum.status == Status::infeasible ? Status::infeasible : Status::not_found;
-  Json const fields = {{"status", name_of(status_names, result.misses_targets() ? missed : Status::feasible)},
+  Json const fields = {{"status", name_of(status_names, result.misses_targets ? missed : Status::feasible)},
                        {"objective", result.given.objective},
                        {"optimum_objective", result.optimum.objective},
                        {"static_objective", result.flat.objective},

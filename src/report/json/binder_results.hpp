@@ -7,7 +7,7 @@
 #include "tools/batch/batch.hpp"
 #include "tools/check.hpp"
 #include "tools/compare.hpp"
-#include "tools/export.hpp"
+#include "tools/export/export.hpp"
 #include "tools/region.hpp"
 #include "tools/self_test.hpp"
 #include "tools/verify.hpp"

@@ -11,15 +11,25 @@ struct ExportRequest {
   bool per_group = false;  ///< Whether the lines of a group share one profile.
 };
 
-struct ExportResult {
-  bool misses_targets() const { return breaks(given, Violation::Kind::target); }
+/// The settings of some standard modems. The name is their group's, or that of the one line, and may not be unique.
+struct ExportedProfile {
+  std::string name;
+  std::vector<int> lines;
+  plant::LineSettings settings;
+};
 
+struct ExportResult {
   input::BreakpointFile breakpoints;
   Solution optimum;  ///< The answer in which every tone has a power of its own.
   Evaluation given;  ///< What the breakpoints give.
   Evaluation flat;   ///< What static spectra give.
   double loss = 0;   ///< The share of the optimum's objective that the breakpoints give up.
+  bool misses_targets = false;  ///< Under most-served no target is a must, so there it is false.
+  std::vector<ExportedProfile> profiles;  ///< Only for a standard modem.
 };
+
+/// What equipment gives with these breakpoints.
+Evaluation evaluate_breakpoints(input::Scenario const& scenario, input::BreakpointFile const& file);
 
 /// Balances the spectra, and then chooses PSD breakpoints that a DSLAM can load. Every rank must call it.
 ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest const& request,

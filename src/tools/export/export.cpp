@@ -1,4 +1,4 @@
-#include "tools/export.hpp"
+#include "tools/export/export.hpp"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,7 @@
 #include "problem/psd_levels.hpp"
 #include "problem/spectra.hpp"
 #include "problem/wires.hpp"
+#include "tools/export/standard.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -45,7 +46,7 @@ input::BreakpointFile choose_breakpoints(input::Scenario const& scenario, Export
     for (auto const& [position, level] : profile.knots) {
       breakpoints.points.emplace_back(grid.frequencies_hz[position], level * level_step_db);
     }
-    file.add(profile_name(profile.lines[0]), breakpoints);
+    file.add(profile_name(profile.lines[0]), {breakpoints});
   }
   return file;
 }
@@ -58,14 +59,29 @@ double relative_loss(Objective objective, double optimum, double given) {
 
 }  // namespace
 
+Evaluation evaluate_breakpoints(input::Scenario const& scenario, input::BreakpointFile const& file) {
+  return evaluate_symbols(scenario.problem, scaled_to_wires(scenario.problem, input::powers_of(file, scenario)));
+}
+
 ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest const& request,
                                 device::Context const& context) {
   Problem const& problem = scenario.problem;
   ExportResult result;
+  check_exportable(scenario, request);
+  if (!scenario.standard_modem) {
+    context.warn(
+        "equipment may refuse these breakpoints, which keep to no standard's slopes, spans or end points. With modem: "
+        "standard they do, and tr355.json is written");
+  }
   result.optimum = balance::solve(problem, scenario.options, context);
-  result.breakpoints = choose_breakpoints(scenario, request, result.optimum, context);
+  if (scenario.standard_modem) {
+    choose_settings(scenario, request, context, result);
+  } else {
+    result.breakpoints = choose_breakpoints(scenario, request, result.optimum, context);
+  }
   // The rates come from the breakpoints as they will be read back, and not from the search's own sums.
-  result.given = evaluate_symbols(problem, scaled_to_wires(problem, input::powers_of(result.breakpoints, scenario)));
+  result.given = evaluate_breakpoints(scenario, result.breakpoints);
+  result.misses_targets = problem.objective != Objective::most_served && breaks(result.given, Violation::Kind::target);
   result.flat = evaluate_symbols(problem, static_spectra(problem));
   result.loss = relative_loss(problem.objective, result.optimum.objective, result.given.objective);
 

@@ -1,0 +1,255 @@
+#include <algorithm>
+#include <utility>
+
+#include "balance/tiers/lone_lines.hpp"
+#include "balance/tiers/stage.hpp"
+#include "balance/tiers/subsets.hpp"
+#include "balance/tiers/tiers.hpp"
+#include "problem/alone.hpp"
+#include "problem/thinning.hpp"
+#include "problem/twins.hpp"
+
+namespace tonewise::balance {
+namespace {
+
+constexpr char const* choosing = "choosing the lines to serve";
+constexpr char const* proving = "proving that no more can be served";
+constexpr char const* sharing = "sharing what is left";
+
+/// The shares of the time that is left which one test of a subset may take, and one sharing out.
+constexpr double test_time_share = 0.25;
+constexpr double sharing_time_share = 0.6;
+
+/// The search for larger subsets ends after this share of the time limit.
+constexpr double search_time_share = 0.6;
+
+/// How many larger subsets are tried: on the likeness, and then with proofs for a small, a middling and a large binder.
+constexpr int most_scouted_tests = 12;
+constexpr int most_small_tests = 1000;
+constexpr int most_middling_tests = 40;
+constexpr int most_large_tests = 3;
+
+/// A large binder's conflict is provable only if it is well under the targets, and is given this long.
+constexpr double most_provable_share = 0.97;
+constexpr double most_large_test_s = 30;
+constexpr std::size_t most_conflict_bytes = 256'000'000;
+
+/// The lines that miss give back this share of what they could have, so that their dearest bits, which cost the others
+/// most, go to the others.
+constexpr double returned_share = 0.02;
+
+std::vector<std::int64_t> targets_of(Problem const& problem, Subset const& subset) {
+  std::vector<std::int64_t> targets(subset.size());
+  for (std::size_t n = 0; n < targets.size(); ++n) targets[n] = subset[n] * problem.lines[n].min_bits_per_symbol;
+  return targets;
+}
+
+/// Tests subsets on one problem, and remembers the largest that it has served and what stood against the others.
+class Trials {
+ public:
+  Trials(Solver& solver, Run& run, Subset candidates)
+      : best(solver.model()),
+        served(candidates.size()),
+        solver_(solver),
+        run_(run),
+        candidates_(std::move(candidates)),
+        twins_(earlier_twins(solver.model().problem)) {}
+
+  /// Returns whether the subset has been served.
+  bool test(Subset const& subset, bool prove, double most_s = HUGE_VAL) {
+    if (size_of(subset) == 0) return true;
+    Problem const& problem = solver_.model().problem;
+    std::vector<std::int64_t> const targets = targets_of(problem, subset);
+    Stage stage(run_, prove ? proving : choosing, test_time_share, most_s);
+    Reach reach = solver_.reach(targets, prove, stage.run());
+    bool const met = reach.share >= 1;
+    if (met && size_of(subset) > size_of(served)) {
+      best = std::move(reach.allocation);
+      served = subset;
+    }
+    if (met) return true;
+    latest = Cut::of_conflict(reach.rate_price, targets, reach.likely_share);
+    latest_share = reach.likely_share;
+    if (reach.proof && reach.proof->score < 1) {
+      add_conflict(*reach.proof);
+    } else {
+      if (reach.likely_share < 1) guesses.push_back(latest);
+      guesses.push_back(Cut::against(subset));
+    }
+    return false;
+  }
+
+  /// Leaves out the lines whose targets cost most, until the rest are served.
+  void descend_from(Subset subset, bool prove) {
+    while (!test(subset, prove)) {
+      // A stopped run has no time for many more tests, so it halves the subset.
+      int const most = run_.proceed(choosing) ? size_of(subset) - 1 : size_of(subset) / 2;
+      while (size_of(subset) > 0 && (size_of(subset) > most || latest.excess(subset) > 0)) {
+        std::size_t dearest = std::find(subset.begin(), subset.end(), 1) - subset.begin();
+        for (std::size_t n = dearest; n < subset.size(); ++n) {
+          if (subset[n] != 0 && latest.load[n] >= latest.load[dearest]) dearest = n;
+        }
+        subset[dearest] = 0;
+      }
+    }
+  }
+
+  /// The largest subset, if it is larger than the one served, that nothing proved rules out, nor these other cuts.
+  std::optional<Subset> next_to_try(std::vector<Cut> cuts) const {
+    cuts.insert(cuts.end(), proved_.begin(), proved_.end());
+    return largest_subset(candidates_, cuts, twins_, size_of(served) + 1).subset;
+  }
+
+  void add_conflict(Proof const& proof) {
+    Problem const& problem = solver_.model().problem;
+    proved_.push_back(Cut::of_conflict(proof.rate_price, Goal(problem).target, proof.score));
+    conflicts.push_back({proof.score, proof.power_price, proof.rate_price, certificate::proof_file(proof.evidence)});
+    conflict_bytes += conflicts.back().file.size();
+  }
+
+  /// No more lines than this can be served.
+  int bound() const {
+    Subset targeted;
+    for (Line const& line : solver_.model().problem.lines) targeted.push_back(line.min_bits_per_symbol > 0 ? 1 : 0);
+    return largest_subset(targeted, proved_, twins_, 0).most;
+  }
+
+  Allocation best;
+  Subset served;
+  Cut latest{};  ///< What the latest test that failed suggests, and the share of its targets that seemed possible.
+  double latest_share = 0;
+  std::vector<Cut> guesses;  ///< Cuts that are not proved, and serve only to steer.
+  std::vector<certificate::Conflict> conflicts;
+  std::size_t conflict_bytes = 0;
+
+ private:
+  Solver& solver_;
+  Run& run_;
+  Subset candidates_;
+  std::vector<int> twins_;
+  std::vector<Cut> proved_;
+};
+
+class MostServed {
+ public:
+  MostServed(Solver& solver, Run& run)
+      : solver_(solver),
+        problem_(solver.model().problem),
+        run_(run),
+        lines_(solver.model().lines),
+        candidates_(find_candidates()),
+        trials_(solver, run, candidates_) {
+    for (Proof const& proof : lone_conflicts_) trials_.add_conflict(proof);
+    run_.bound = size_of(candidates_);
+  }
+
+  Claim pursue() {
+    bool const small = lines_ <= most_lines_in_a_moment;
+    trials_.descend_from(small ? candidates_ : scout(), small);
+    if (solver_.proves()) try_larger_subsets();
+    run_.objective = size_of(trials_.served);
+    run_.bound = trials_.bound();
+    share_out();
+    if (!solver_.proves()) return {std::move(trials_.best.tones)};
+    std::vector<double> const no_prices(lines_);
+    return {std::move(trials_.best.tones), Proof{*run_.bound, no_prices, no_prices, {{}, {}, trials_.conflicts}}};
+  }
+
+ private:
+  /// The lines with a target that is not proved to be out of their reach.
+  Subset find_candidates() {
+    Subset candidates(lines_);
+    for (int n = 0; n < lines_; ++n) {
+      std::int64_t const target = problem_.lines[n].min_bits_per_symbol;
+      std::optional<Proof> conflict = conflict_alone(solver_.model(), n, target);
+      candidates[n] = target > 0 && !conflict ? 1 : 0;
+      if (conflict) lone_conflicts_.push_back(std::move(*conflict));
+    }
+    return candidates;
+  }
+
+  /// Finds a subset that a small likeness of the binder can serve.
+  Subset scout() {
+    Problem const likeness = thinned(problem_, sample_of_tones(problem_.tones, scouted_tones));
+    Options options = run_.options();
+    options.algorithm = Algorithm::isb;
+    Solver solver(likeness, options, run_.context());
+    Trials trials(solver, run_, candidates_);
+    trials.descend_from(candidates_, false);
+    for (int tests = 0; tests < most_scouted_tests && run_.proceed_until(search_time_share, choosing); ++tests) {
+      std::optional<Subset> const subset = trials.next_to_try(trials.guesses);
+      if (!subset) break;
+      trials.test(*subset, false);
+    }
+    // The likeness may be wrong about a line that only just fits.
+    return size_of(trials.served) + 1 == size_of(candidates_) && trials.latest_share > most_provable_share
+               ? candidates_
+               : trials.served;
+  }
+
+  /// Each test either serves more lines, or adds a conflict that may lower the bound.
+  void try_larger_subsets() {
+    bool const large = lines_ > most_lines_priced_in_full;
+    int tests = large ? most_large_tests : (lines_ > most_lines_in_a_moment ? most_middling_tests : most_small_tests);
+    std::vector<Cut> undecided;
+    while (tests-- > 0 && trials_.conflict_bytes < most_conflict_bytes) {
+      run_.objective = size_of(trials_.served);
+      run_.bound = trials_.bound();
+      std::optional<Subset> const subset = trials_.next_to_try(undecided);
+      if (!subset || !run_.proceed_until(search_time_share, proving)) return;
+      std::size_t const known = trials_.conflicts.size();
+      if (trials_.test(*subset, true, large ? most_large_test_s : HUGE_VAL) || trials_.conflicts.size() > known) continue;
+      if (large) return;
+      undecided.push_back(Cut::against(*subset));
+    }
+  }
+
+  /// First the lines that miss come as near to their targets as they can, and then the others share the rest. Each
+  /// time, all get the same share of what they could have alone.
+  void share_out() {
+    std::vector<std::int64_t> targets = targets_of(problem_, trials_.served);
+    std::vector<double> of_missing(lines_);
+    std::vector<double> of_others(lines_);
+    for (int n = 0; n < lines_; ++n) {
+      Line const& line = problem_.lines[n];
+      std::int64_t const alone = best_alone(problem_, n).bits;
+      if (line.min_bits_per_symbol > targets[n]) {
+        of_missing[n] = static_cast<double>(std::min(alone, line.min_bits_per_symbol));
+      } else {
+        of_others[n] = line.weight * static_cast<double>(alone);
+      }
+    }
+    raise_evenly(of_missing, targets);
+    for (int n = 0; n < lines_; ++n) {
+      std::int64_t const bits = trials_.best.totals.bits[n];
+      std::int64_t const target = problem_.lines[n].min_bits_per_symbol;
+      if (of_missing[n] > 0)
+        targets[n] = bits >= target ? target : std::llround(static_cast<double>(bits) * (1 - returned_share));
+    }
+    raise_evenly(of_others, targets);
+  }
+
+  void raise_evenly(std::vector<double> weights, std::vector<std::int64_t> const& targets) {
+    double const heaviest = *std::max_element(weights.begin(), weights.end());
+    if (heaviest == 0 || !run_.proceed(sharing)) return;
+    for (double& weight : weights) weight /= heaviest;
+    Stage stage(run_, sharing, sharing_time_share);
+    solver_.improve({problem_, Objective::max_min, std::move(weights), targets}, trials_.best, stage.run());
+  }
+
+  Solver& solver_;
+  Problem const& problem_;
+  Run& run_;
+  int lines_;
+  std::vector<Proof> lone_conflicts_;
+  Subset candidates_;
+  Trials trials_;
+};
+
+}  // namespace
+
+Solution serve_most(Solver& solver, Run& run) {
+  return solver.conclude(Goal(solver.model().problem), MostServed(solver, run).pursue(), run);
+}
+
+}  // namespace tonewise::balance

@@ -1,0 +1,60 @@
+#include "input/scenario/directions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "input/scenario/levels.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+bool is_directed(Node const& node) {
+  return node.kind == Node::Kind::map && !node.children.empty() &&
+         std::any_of(node.children.begin(), node.children.end(),
+                     [](Node const& child) { return child.key == "down" || child.key == "up"; });
+}
+
+}  // namespace
+
+bool has_both_directions(Node const& document) {
+  Node const* const direction = document.find("direction");
+  return direction != nullptr && lower_case(trimmed(direction->text)) == "both";
+}
+
+bool keep_direction(Field const& field, plant::Direction direction) {
+  bool found = false;
+  std::vector<Node> kept;
+  for (Node& child : field.node().children) {
+    std::string const path = field.is_list() ? fmt::format("{}[{}]", field.path(), kept.size())
+                                             : field.path() + (field.path().empty() ? "" : ".") + child.key;
+    if (field.is_map() && is_directed(child)) {
+      found = true;
+      std::optional<Field> const own = Section(Field(child, path), {"down", "up"}).find(name_of(direction));
+      // Someone else's line stays so in a direction in which it sends nothing.
+      if (!own && child.key != "fixed_psd_dbm_hz") continue;
+      Node value = own ? std::move(own->node()) : Node::of_number(least_dbm_hz);
+      value.adopt(child.origin);
+      value.key = child.key;
+      child = std::move(value);
+    }
+    found = keep_direction(Field(child, path), direction) || found;
+    kept.push_back(std::move(child));
+  }
+  field.node().children = std::move(kept);
+  return found;
+}
+
+void require_directed_targets(Field const& list) {
+  if (!list.is_list()) return;
+  for (Field const& item : list.items("", 0)) {
+    Node* const target = item.is_map() ? item.node().find("min_rate_mbps") : nullptr;
+    if (target == nullptr || is_directed(*target)) continue;
+    Field(*target, item.path() + ".min_rate_mbps")
+        .fail("must say its direction, since the scenario has both: write {down: 50, up: 10}, or in a table use the "
+              "columns down_mbps and up_mbps");
+  }
+}
+
+}  // namespace tonewise::input

@@ -1,0 +1,273 @@
+#include "input/scenario/presets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "input/scenario/directions.hpp"
+#include "input/scenario/line_list.hpp"
+#include "input/scenario/lines.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+using plant::Direction;
+
+/// A profile under one of its names, which may end in a direction.
+struct ProfileName {
+  std::string name;
+  plant::Profile const* profile;
+  std::optional<Direction> direction;
+};
+
+std::vector<ProfileName> const& profile_names() {
+  static std::vector<ProfileName> const names = [] {
+    std::vector<ProfileName> all;
+    for (plant::Profile const& profile : plant::profiles()) {
+      all.push_back({std::string(profile.name), &profile, {}});
+      for (Direction const direction : {Direction::down, Direction::up})
+        all.push_back({fmt::format("{}-{}", profile.name, name_of(direction)), &profile, direction});
+    }
+    return all;
+  }();
+  return names;
+}
+
+plant::LineType type_of(Field const& name, std::optional<Field> const& plan, std::optional<Field> const& us0) {
+  plant::LineType type{name.named(profile_names()).profile};
+  std::vector<std::string_view> const& allowed = type.profile->band_plans;
+  if (allowed.empty()) return type;
+  std::string_view const chosen = plan ? plan->named(plant::band_plans()).name : allowed.front();
+  if (plan && std::count(allowed.begin(), allowed.end(), chosen) == 0)
+    plan->fail(fmt::format("does not suit {}, which takes {}", type.profile->name, fmt::join(allowed, ", ")));
+  type.plan = &*std::find_if(plant::band_plans().begin(), plant::band_plans().end(),
+                             [&](plant::BandPlan const& known) { return known.name == chosen; });
+  if (us0) type.us0 = static_cast<plant::Us0>(us0->choice({"A", "B", "M", "none"}));
+  return type;
+}
+
+void preset(Section const& section, std::string_view key, Node value, Field const& cause) {
+  value.adopt(cause.node().origin);
+  section.get(key, std::move(value));
+}
+
+class Presets {
+ public:
+  Presets(Section const& top, std::optional<Direction> half, Scenario& scenario)
+      : top_(top), half_(half), scenario_(scenario) {}
+
+  void apply() {
+    settle_direction();
+    scenario_.standard_modem = top_.get("modem", "ideal").choice({"ideal", "standard"}) == 1;
+    for (char const* const key : limit_keys) {
+      if (top_.has(key)) explicit_keys_.insert(key);
+    }
+    if (auto const name = top_.find("profile")) apply_profile(*name, top_);
+    if (auto const lines = top_.find("lines")) read_lines(*lines);
+    if (auto const tiers = top_.find("tiers")) apply_tiers(*tiers);
+    apply_line_profiles();
+    if (!bands_.empty()) preset_ranges();
+    refuse_unused_keys();
+  }
+
+ private:
+  static constexpr std::array limit_keys{"power_dbm", "mask_dbm_hz", "max_bits"};
+
+  /// A profile's name may give the direction: the scenario's own, or else that of its first line that has one.
+  std::optional<Direction> named_direction() const {
+    std::optional<Field> name = top_.find("profile");
+    if (Node* const lines = top_.field().node().find("lines"); !name && lines != nullptr) {
+      for (std::size_t n = lines->children.size(); n-- > 0;) {
+        Node* const own = lines->children[n].find("profile");
+        if (own != nullptr) name = Field(*own, fmt::format("lines[{}].profile", n));
+      }
+    }
+    return name && !name->is_map() ? name->named(profile_names()).direction : std::nullopt;
+  }
+
+  void settle_direction() {
+    Field const field = top_.get("direction", name_of(named_direction().value_or(Direction::down)));
+    constexpr std::size_t both = 2;
+    std::size_t const choice = field.choice({"down", "up", "both"});
+    if (choice == both && !half_)
+      field.fail("is for solve, export, tune, evaluate and check. Here, choose one direction, as with --set direction=up");
+    scenario_.direction = half_.value_or(choice == 0 ? Direction::down : Direction::up);
+    if (half_) field.node().text = name_of(*half_);
+    for (char const* const key : {"lines", "tiers"}) {
+      if (half_ && top_.has(key)) require_directed_targets(top_.need(key));
+    }
+    has_both_ = keep_direction(top_.field(), scenario_.direction) || half_;
+  }
+
+  void read_lines(Field const& field) {
+    if (field.is_map()) {
+      Node* const tones = top_.field().node().find("tones");
+      Node* const rate = tones == nullptr ? nullptr : tones->find("symbol_rate_hz");
+      inline_line_list(field, rate == nullptr ? plant::ToneGrid{}.symbol_rate_hz : read_symbol_rate(*rate),
+                       scenario_.reading);
+      scenario_.lines_from_file = true;
+      if (half_) require_directed_targets(field);
+      has_both_ = keep_direction(field, scenario_.direction) || has_both_;
+    }
+    for (Field const& item : line_items(field)) lines_.push_back(line_section(item));
+  }
+
+  static double read_symbol_rate(Node& node) { return Field(node, "tones.symbol_rate_hz").positive(HUGE_VAL); }
+
+  void apply_tiers(Field const& field) const {
+    std::set<std::string> named;
+    for (Field const& item : field.items("[{group: gold, min_rate_mbps: 50}]", 0)) {
+      Section const tier(item, {"group", "min_rate_mbps", "weight"});
+      Field const group = tier.need("group");
+      if (!named.insert(group.text()).second) group.fail("has a tier already");
+      std::set<std::string> others;
+      bool used = false;
+      for (Section const& line : lines_) {
+        std::string const own = group_of(line);
+        if (!own.empty()) others.insert(own);
+        if (own != group.text()) continue;
+        used = true;
+        for (char const* const key : {"min_rate_mbps", "weight"}) {
+          if (tier.has(key)) line.get(key, tier.need(key).node());
+        }
+      }
+      if (!used) warn(group, "is no line's group", {others.begin(), others.end()});
+    }
+    warn_of_lines_without_tiers(field, std::move(named));
+  }
+
+  void warn(Field const& field, std::string const& cause, std::vector<std::string_view> const& choices) const {
+    scenario_.reading.warnings.push_back(
+        field.describe(choices.empty() ? cause : cause + ": " + suggestion(field.text(), choices)));
+  }
+
+  /// A group that is misspelt in a spreadsheet would otherwise lose its target unnoticed.
+  void warn_of_lines_without_tiers(Field const& tiers, std::set<std::string> known) const {
+    for (Section const& line : lines_) {
+      std::string const own = group_of(line);
+      if (own.empty() || line.has("min_rate_mbps") || line.has("fixed_psd_dbm_hz") || !known.insert(own).second) continue;
+      warn(tiers, fmt::format("has no entry for the group {}, whose lines therefore have no target", shown(own)), {});
+    }
+  }
+
+  /// In a mixed binder, every line that is ours gets a profile of its own, which keeps it to its own bands.
+  void apply_line_profiles() {
+    auto const differs = [](Section const& line) { return line.has("profile") || line.has("band_plan") || line.has("us0"); };
+    if (std::none_of(lines_.begin(), lines_.end(), differs)) return;
+    bands_.clear();
+    for (Section const& line : lines_) {
+      if (line.has("fixed_psd_dbm_hz")) continue;
+      if (top_.has("profile")) line.get("profile", Node::of_text(first_profile_->name));
+      Field const name = line.need("profile", "give every line one, or give the scenario one for the rest");
+      std::optional<Direction> const direction = name.named(profile_names()).direction;
+      if (!has_both_ && direction && *direction != scenario_.direction)
+        name.fail(fmt::format("is for the other direction: the scenario's is {}", name_of(scenario_.direction)));
+      for (std::string const& key : explicit_keys_) line.get(key, top_.need(key).node());
+      apply_profile(name, line);
+    }
+  }
+
+  void apply_profile(Field const& name, Section const& section) {
+    plant::LineType const type = line_type_of(section, top_).value();
+    plant::Profile const& profile = *type.profile;
+    if (has_both_) name.node().text = profile.name;
+    Direction const direction = name.named(profile_names()).direction.value_or(scenario_.direction);
+    if (scenario_.standard_modem && direction != scenario_.direction)
+      name.fail(fmt::format("is for the other direction: the scenario's is {}", name_of(scenario_.direction)));
+    preset(section, "power_dbm", Node::of_number(profile.side(direction).power_dbm), name);
+    preset(section, "mask_dbm_hz", node_of(profile.side(direction).mask_dbm_hz), name);
+    preset(section, "max_bits", Node::of_number(profile.max_bits), name);
+    for (auto const& [first, last] : type.bands(direction)) {
+      for (int tone = first; tone <= last; ++tone) bands_.insert(tone);
+    }
+    has_plan_ = has_plan_ || type.plan != nullptr;
+    if (first_profile_ == nullptr) preset_grid(name, profile);
+    if (profile.spacing_hz != first_profile_->spacing_hz) {
+      name.fail(fmt::format(
+          "has tones {} Hz apart, and {} has {} Hz: a binder has one spacing. Give this line a fixed_psd_dbm_hz instead",
+          profile.spacing_hz, first_profile_->name, first_profile_->spacing_hz));
+    }
+  }
+
+  Section tones() const { return {top_.get("tones", Node::of_map({})), {"ranges", "spacing_hz", "symbol_rate_hz"}}; }
+
+  void preset_grid(Field const& name, plant::Profile const& profile) {
+    first_profile_ = &profile;
+    double const share = splits_time() ? read_time_split().data_share(scenario_.direction) : 1;
+    preset(tones(), "spacing_hz", Node::of_number(profile.spacing_hz), name);
+    preset(tones(), "symbol_rate_hz", Node::of_number(profile.symbol_rate_hz * share), name);
+    Field const spacing = tones().need("spacing_hz");
+    if (scenario_.standard_modem && spacing.positive(HUGE_VAL) != profile.spacing_hz)
+      spacing.fail(fmt::format("must be that of {}, which is {}, with modem: standard", profile.name, profile.spacing_hz));
+  }
+
+  bool splits_time() const {
+    return scenario_.standard_modem && first_profile_ != nullptr &&
+           first_profile_->technology == plant::Technology::gfast;
+  }
+
+  plant::TimeSplit read_time_split() const {
+    Section const keys(top_.get("time_split", Node::of_map({})), {"frame_symbols", "down_symbols"});
+    plant::TimeSplit split;
+    bool const long_frame = keys.get("frame_symbols", split.frame_symbols).choice({"36", "23"}) == 0;
+    if (long_frame) return {36, static_cast<int>(keys.get("down_symbols", split.down_symbols).whole(10, 32))};
+    return {23, static_cast<int>(keys.need("down_symbols", "give from 6 to 19").whole(6, 19))};
+  }
+
+  void preset_ranges() const {
+    Node const* const channel = top_.field().node().find("channel");
+    if (channel != nullptr && channel->find("frequencies") != nullptr) return;
+    Node ranges = node_of(plant::ranges_of({bands_.begin(), bands_.end()}));
+    preset(tones(), "ranges", std::move(ranges), tones().need("spacing_hz"));
+    // The ranges come first wherever the scenario is shown.
+    std::vector<Node>& keys = tones().field().node().children;
+    std::stable_partition(keys.begin(), keys.end(), [](Node const& node) { return node.key == "ranges"; });
+  }
+
+  void refuse_unused_keys() const {
+    if (scenario_.standard_modem && first_profile_ == nullptr)
+      top_.need("modem").fail("needs a profile, for the scenario or for each line, to know which standard applies");
+    if (top_.has("time_split") && !splits_time()) top_.need("time_split").fail("applies only to G.fast with modem: standard");
+    for (char const* const key : {"band_plan", "us0"}) {
+      if (top_.has(key) && !has_plan_) top_.need(key).fail("applies only to VDSL2 profiles");
+    }
+    bool const down = scenario_.direction == Direction::down;
+    std::vector<Section> sections = lines_;
+    sections.push_back(top_);
+    for (Section const& section : sections) {
+      for (char const* const key : down ? std::vector{"upbo", "kl0_db"} : std::vector{"dpbo"}) {
+        if (!section.has(key)) continue;
+        if (!has_both_) section.need(key).fail(fmt::format("applies only with direction: {}", down ? "up" : "down"));
+        std::vector<Node>& keys = section.field().node().children;
+        keys.erase(std::find_if(keys.begin(), keys.end(), [&](Node const& node) { return node.key == key; }));
+      }
+    }
+  }
+
+  Section const& top_;
+  std::optional<Direction> half_;
+  Scenario& scenario_;
+  bool has_both_ = false;  ///< Whether the document speaks of both directions, even if it asks for one.
+  bool has_plan_ = false;
+  std::set<std::string> explicit_keys_;  ///< The limits that the scenario gives itself, which win over any profile's.
+  std::vector<Section> lines_;
+  std::set<int> bands_;
+  plant::Profile const* first_profile_ = nullptr;
+};
+
+}  // namespace
+
+void apply_presets(Section const& top, std::optional<Direction> half, Scenario& scenario) {
+  Presets(top, half, scenario).apply();
+}
+
+std::optional<plant::LineType> line_type_of(Section const& line, Section const& top) {
+  auto const nearest = [&](char const* key) { return line.has(key) ? line.find(key) : top.find(key); };
+  std::optional<Field> const name = nearest("profile");
+  if (!name) return {};
+  return type_of(*name, nearest("band_plan"), nearest("us0"));
+}
+
+}  // namespace tonewise::input

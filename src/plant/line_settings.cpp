@@ -1,0 +1,103 @@
+#include "plant/line_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tonewise::plant {
+namespace {
+
+/// G.fast's mask starts at this tone, and ends one past its last.
+constexpr int first_gfast_point = 39;
+
+/// VDSL2's carrier mask lists 16 bands for the two directions together. G.fast's lists 32 gaps for each.
+constexpr int most_vdsl2_bands_on = 8;
+constexpr int most_gfast_bands_on = 31;
+
+constexpr double db_rounding = 1e-9;
+
+bool is_whole(double value) { return std::abs(value - std::round(value)) <= db_rounding; }
+
+std::string broken_point_rule(Breakpoints const& mask, MaskRules const& rules, double spacing_hz) {
+  auto const& points = mask.points;
+  if (static_cast<int>(points.size()) > rules.most_points) return fmt::format("at most {} breakpoints", rules.most_points);
+  auto const has_point = [&](int tone) {
+    return std::any_of(points.begin(), points.end(), [&](auto const& point) { return point.first == tone * spacing_hz; });
+  };
+  for (auto const& [first, last] : rules.shaped) {
+    if (!has_point(first) || !has_point(last)) return fmt::format("breakpoints at tones {} and {}", first, last);
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    auto const [hz, db] = points[i];
+    if (!is_whole(hz / spacing_hz) || !contains(rules.shaped, static_cast<int>(hz / spacing_hz)))
+      return "breakpoints on the line's own tones";
+    if (!is_whole(db / level_step_db) || db < rules.lowest_level * level_step_db)
+      return fmt::format("levels in half decibels, from {} dBm/Hz up", rules.lowest_level * level_step_db);
+    for (std::size_t j = 0; j < i; ++j) {
+      double const change = std::abs(db - points[j].second) / level_step_db;
+      if (change > rules.widest_span) return fmt::format("levels within {} dB", rules.widest_span * level_step_db);
+      if (hz <= points[j].first || change > MaskRules::steepest_slope * (hz - points[j].first) / spacing_hz)
+        return fmt::format("a slope of at most {} dB a tone", MaskRules::steepest_slope * level_step_db);
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+MaskRules mask_rules(LineType const& type, Direction direction) {
+  auto const levels = [](double db) { return static_cast<int>(db / level_step_db); };
+  bool const down = direction == Direction::down;
+  ToneRanges bands = type.bands(direction);
+  switch (type.profile->technology) {
+    case Technology::gfast:
+      return {32, levels(-90), levels(40), {{first_gfast_point, bands.back().second + 1}}, most_gfast_bands_on, false};
+    case Technology::vdsl2:
+      if (!down && bands.front().second * type.profile->spacing_hz < us0_end_hz) bands.erase(bands.begin());
+      return {down ? 32 : 16, levels(-80), levels(40), bands, most_vdsl2_bands_on};
+    case Technology::adsl2plus:
+      if (down) return {32, lowest_level, levels(20), bands};
+      break;
+    case Technology::adsl: break;
+  }
+  return {};
+}
+
+std::vector<double> ceiling_w(LineSettings const& settings, LineType const& type, Direction direction,
+                              ToneGrid const& grid) {
+  ToneRanges const shaped = settings.mask_dbm_hz.points.empty() ? ToneRanges() : mask_rules(type, direction).shaped;
+  std::vector<double> ceiling(grid.size());
+  for (int k = 0; k < grid.size(); ++k) {
+    if (!contains(settings.tones_on, grid.indices[k])) continue;
+    double level = settings.nominal_dbm_hz.value_or(HUGE_VAL);
+    if (contains(shaped, grid.indices[k]))
+      level = std::min(level, settings.mask_dbm_hz.at(grid.indices[k] * grid.spacing_hz) - type.headroom_db());
+    ceiling[k] = grid.watts(level);
+  }
+  return ceiling;
+}
+
+std::string broken_rule(LineSettings const& settings, LineType const& type, Direction direction) {
+  MaskRules const rules = mask_rules(type, direction);
+  double const spacing_hz = type.profile->spacing_hz;
+  if (!settings.mask_dbm_hz.points.empty()) {
+    if (std::string broken = broken_point_rule(settings.mask_dbm_hz, rules, spacing_hz); !broken.empty()) return broken;
+    for (auto const& [first, last] : rules.shaped) {
+      for (int tone = first; tone <= last; ++tone) {
+        double const limit = type.profile->side(direction).mask_dbm_hz.at(tone * spacing_hz);
+        if (settings.mask_dbm_hz.at(tone * spacing_hz) > limit + db_rounding) return "a mask under the limit mask";
+      }
+    }
+  }
+  if (auto const nominal = settings.nominal_dbm_hz) {
+    double const steps = *nominal / nominal_step_db;
+    if (!rules.has_nominal_psd) return "no nominal PSD";
+    if (!is_whole(steps) || steps < lowest_nominal - db_rounding || steps > highest_nominal + db_rounding)
+      return "a nominal PSD from -60 to -30 dBm/Hz, in tenths of a decibel";
+  }
+  if (rules.most_bands_on > 0 && static_cast<int>(settings.tones_on.size()) > rules.most_bands_on)
+    return fmt::format("at most {} bands of tones that are on", rules.most_bands_on);
+  return "";
+}
+
+}  // namespace tonewise::plant

@@ -1,0 +1,29 @@
+#pragma once
+
+// What an operator can set of a line's spectrum, and the rules that equipment holds it to.
+
+#include <optional>
+#include <string>
+
+#include "plant/profile.hpp"
+#include "problem/psd_levels.hpp"
+
+namespace tonewise::plant {
+
+/// One line's settings, in one direction.
+struct LineSettings {
+  Breakpoints mask_dbm_hz;  ///< It may have no points.
+  std::optional<double> nominal_dbm_hz{};  ///< The most that the signal may have on any tone. G.fast has no such limit.
+  ToneRanges tones_on{};
+};
+
+MaskRules mask_rules(LineType const& type, Direction direction);
+
+/// The most that a standard modem sends on each tone under these settings, in watts, as far as they alone limit it.
+std::vector<double> ceiling_w(LineSettings const& settings, LineType const& type, Direction direction,
+                              ToneGrid const& grid);
+
+/// Names the first rule that the settings break. It is empty if they break none.
+std::string broken_rule(LineSettings const& settings, LineType const& type, Direction direction);
+
+}  // namespace tonewise::plant

@@ -1,0 +1,268 @@
+#include "report/json/tr355.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "formats/text/table.hpp"
+#include "report/json/document.hpp"
+#include "tools/export/standard.hpp"
+
+namespace tonewise::report {
+namespace {
+
+using plant::Direction;
+using plant::Technology;
+
+/// A name has at most 64 ASCII characters. This leaves room for a number that tells two apart.
+constexpr std::size_t most_name_characters = 58;
+
+constexpr std::size_t most_vdsl_notches = 16;
+constexpr std::size_t most_gfast_notches = 32;
+constexpr int last_vdsl_index = 8191;
+constexpr int last_gfast_index = 4095;
+constexpr int least_gfast_power_tenths = -310;
+
+/// One line's settings in one direction.
+struct Side {
+  bool is_down() const { return scenario->direction == Direction::down; }
+
+  input::Scenario const* scenario;
+  input::LineLayout line;
+  Line const* limits;
+  plant::LineSettings const* settings;
+};
+
+/// Lines that have the same settings in every direction.
+struct Port {
+  plant::LineType const& type() const { return sides.front().line.type.value(); }
+  bool is_gfast() const { return type().profile->technology == Technology::gfast; }
+
+  /// TR-355 counts VDSL2's tones in the usual spacing, even where they are twice as wide.
+  double unit_hz() const { return is_gfast() ? type().profile->spacing_hz : plant::usual_spacing_hz; }
+
+  std::string name;
+  std::vector<std::string> lines;
+  std::vector<Side> sides;
+};
+
+std::string unique_ascii_name(std::string name, std::set<std::string>& taken) {
+  std::replace_if(name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '_');
+  name.resize(std::min(name.size(), most_name_characters));
+  std::string unique = name;
+  for (int number = 2; !taken.insert(unique).second; ++number) unique = fmt::format("{}-{}", name, number);
+  return unique;
+}
+
+std::vector<Port> ports_of(std::vector<ExportedDirection> const& directions) {
+  // Each line's profile in each direction, in the order in which the lines first appear.
+  std::vector<Port> ports;
+  std::map<std::string, std::vector<std::pair<Side, tools::ExportedProfile const*>>> of_line;
+  std::vector<std::string> order;
+  for (auto const& [scenario, result] : directions) {
+    std::vector<input::LineLayout> const lines = scenario->own_lines();
+    for (tools::ExportedProfile const& profile : result->profiles) {
+      for (int const n : profile.lines) {
+        if (of_line.count(lines[n].name) == 0) order.push_back(lines[n].name);
+        of_line[lines[n].name].emplace_back(Side{scenario, lines[n], &scenario->problem.lines[n], &profile.settings}, &profile);
+      }
+    }
+  }
+  std::map<std::vector<tools::ExportedProfile const*>, std::size_t> known;
+  std::set<std::string> names;
+  for (std::string const& line : order) {
+    std::vector<tools::ExportedProfile const*> key;
+    std::vector<Side> sides;
+    for (auto const& [side, profile] : of_line[line]) {
+      key.push_back(profile);
+      sides.push_back(side);
+    }
+    std::size_t const place = known.emplace(key, ports.size()).first->second;
+    if (place == ports.size()) ports.push_back({unique_ascii_name(key.front()->name, names), {}, sides});
+    ports[place].lines.push_back(line);
+  }
+  return ports;
+}
+
+int code(double value, double step) { return static_cast<int>(std::lround(value / step)); }
+
+Json mask_points(plant::Breakpoints const& mask, double unit_hz, char const* index_key) {
+  Json points = Json::array();
+  for (auto const& [hz, db] : mask.points) points.push_back({{index_key, code(hz, unit_hz)}, {"psd-level", code(-db, level_step_db)}});
+  return points;
+}
+
+Json index_ranges(plant::ToneRanges const& ranges) {
+  Json list = Json::array();
+  for (auto const& [first, last] : ranges) list.push_back({{"start-index", first}, {"stop-index", last}});
+  return list;
+}
+
+/// YANG's JSON has no empty lists.
+void put_list(Json& parent, char const* key, Json list) {
+  if (!list.empty()) parent[key] = std::move(list);
+}
+
+std::vector<int> tones_off(Side const& side) {
+  std::vector<int> off;
+  for (auto const& [first, last] : side.line.type.value().bands(side.scenario->direction)) {
+    for (int tone = first; tone <= last; ++tone) {
+      if (!plant::contains(side.settings->tones_on, tone)) off.push_back(tone);
+    }
+  }
+  return off;
+}
+
+/// VDSL2 has one list of the bands that are on. A direction that is not exported keeps all of its own.
+plant::ToneRanges vdsl2_bands_on(Port const& port) {
+  plant::ToneRanges bands;
+  for (Direction const direction : {Direction::down, Direction::up}) {
+    auto const side = std::find_if(port.sides.begin(), port.sides.end(), [&](Side const& own) { return own.scenario->direction == direction; });
+    plant::ToneRanges const own = side == port.sides.end() ? port.type().bands(direction) : side->settings->tones_on;
+    int const width = code(port.type().profile->spacing_hz, plant::usual_spacing_hz);
+    for (auto const& [first, last] : own) bands.emplace_back(first * width, last * width);
+  }
+  std::sort(bands.begin(), bands.end());
+  // An empty list would leave every tone on.
+  return bands.empty() ? plant::ToneRanges{{0, 0}} : bands;
+}
+
+/// The carrier mask silences them too, so any that do not fit in the list are still kept.
+Json radio_notches(Port const& port) {
+  std::set<int> tones;
+  int const last_index = port.is_gfast() ? last_gfast_index : last_vdsl_index;
+  for (Side const& side : port.sides) {
+    for (input::Notch const& notch : side.line.notches) {
+      double const last = std::min<double>(std::floor(notch.to_hz / port.unit_hz()), last_index);
+      for (auto tone = static_cast<int>(std::min(std::ceil(notch.from_hz / port.unit_hz()), last + 1));
+           tone <= last && notch.dbm_hz <= tools::radio_notch_dbm_hz; ++tone)
+        tones.insert(tone);
+    }
+  }
+  plant::ToneRanges ranges = plant::ranges_of({tones.begin(), tones.end()});
+  ranges.resize(std::min(ranges.size(), port.is_gfast() ? most_gfast_notches : most_vdsl_notches));
+  return index_ranges(ranges);
+}
+
+/// The class of limit masks, and the one mask in it, as in Table 7-7 of G.997.1.
+void put_limit_mask(plant::LineType const& type, Json& profile) {
+  std::string_view const name = type.profile->name;
+  std::string_view const plan = type.plan->name;
+  bool const widest = name == "vdsl2-35b";
+  int const octet = std::map<std::string_view, int>{{"vdsl2-8b", 1}, {"vdsl2-12a", 3}, {"vdsl2-17a", 5}, {"vdsl2-30a", 7}, {"vdsl2-35b", 9}}.at(name);
+  int const bit = type.us0 == plant::Us0::a ? 1 : (type.us0 == plant::Us0::m && name != "vdsl2-30a" ? 3 : 2);
+  profile["limitmask"] = fmt::format("o{}b{}", octet, bit);
+  if (type.us0 == plant::Us0::none) profile["us0disable"] = profile["limitmask"];
+  profile["classmask"] = plan == "997" ? "class3" : (plan == "998E35" ? (widest ? "class8" : "class5") : (widest ? "class9" : "class6"));
+}
+
+Json vdsl_upbo(Side const& side) {
+  Json profile = Json::object();
+  std::vector<plant::UpboBand const*> const bands = tools::upbo_by_band(*side.scenario, side.line);
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    if (bands[i] == nullptr) continue;
+    profile["upbopsd-pb"].push_back({{"band", i + 1}, {"upbopsd-a", code(bands[i]->a, plant::UpboBand::step)}, {"upbopsd-b", code(bands[i]->b, plant::UpboBand::step)}});
+    if (auto const length = bands[i]->reference_length_db)
+      profile["upbo-reference-electrical-length-pb"].push_back({{"band", i + 1}, {"upbo-reference-electrical-length", code(*length, 0.1)}});
+  }
+  if (auto const length = side.line.forced_length_db; length && !profile.empty())
+    profile.update({{"upbo-electrical-length", code(*length, 0.1)}, {"upbo-force-electrical-length", true}});
+  return profile;
+}
+
+Json gfast_upbo(Side const& side) {
+  plant::UpboBand const* const band = tools::upbo_by_band(*side.scenario, side.line).front();
+  if (band == nullptr) return Json::object();
+  Json profile = {{"upbopsd-a", code(band->a - plant::UpboBand::least_a, plant::UpboBand::step)}, {"upbopsd-b", code(band->b, plant::UpboBand::step)}};
+  if (auto const length = side.line.forced_length_db)
+    profile.update({{"upbo-upstream-electrical-length", code(*length, 0.1)}, {"upbo-force-electrical-length", true}});
+  if (band->reference_length_db) profile["upbo-reference-electrical-length"] = code(*band->reference_length_db, 0.1);
+  return profile;
+}
+
+Json dpbo_profile(Side const& side) {
+  std::optional<plant::Dpbo> const& dpbo = side.line.shares_dpbo ? side.scenario->dpbo : side.line.own_dpbo;
+  if (!dpbo) return Json::object();
+  auto const term = [&](std::size_t i) { return code(dpbo->cable[i] + 1, 1.0 / 256); };
+  return {{"dpboepsd", {{"psdmask", mask_points(dpbo->exchange_mask_dbm_hz, plant::usual_spacing_hz, "sub-carrier")}}},
+          {"dpboesel", code(dpbo->esel_db, plant::Dpbo::step_db)},
+          {"dpboescm", {{"dpboescma", term(0)}, {"dpboescmb", term(1)}, {"dpboescmc", term(2)}}},
+          {"dpbomus", code(-dpbo->mus_dbm_hz, plant::Dpbo::step_db)},
+          {"dpbofmin", code(dpbo->from_hz, plant::usual_spacing_hz)},
+          {"dpbofmax", code(dpbo->to_hz, plant::usual_spacing_hz)}};
+}
+
+/// A profile that has nothing to say is left out.
+void add_profile(Json& spectrum, char const* list, Port const& port, Json const& content) {
+  if (content.empty()) return;
+  Json profile = {{"name", port.name}};
+  profile.update(content);
+  spectrum[list].push_back(std::move(profile));
+}
+
+void add_vdsl(Port const& port, Json& spectrum) {
+  plant::Profile const& profile = *port.type().profile;
+  bool const vdsl2 = profile.technology == Technology::vdsl2;
+  char const* const system = vdsl2 ? "xts58" : (profile.technology == Technology::adsl ? "xts3" : "xts41");
+  Json line = {{"xtse", Json::array({{{"ts", system}, {"mode-specific-psd-profile", port.name}}})}};
+  Json mode = {{"ts", system}};
+  for (Side const& side : port.sides) {
+    std::string const end = side.is_down() ? "ds" : "us";
+    mode["maximum-nominal-psd-" + end] = code(side.settings->nominal_dbm_hz.value(), nominal_step_db);
+    mode["maximum-aggregate-transmit-power-" + end] = std::max(tools::power_limit_tenths(*side.limits), 0);
+    if (!side.settings->mask_dbm_hz.points.empty())
+      mode["psd-mask-" + end]["psdmask"] = mask_points(side.settings->mask_dbm_hz, port.unit_hz(), "sub-carrier");
+    if (!vdsl2) put_list(line, ("carmask" + end).c_str(), tones_off(side));
+    if (side.is_down()) add_profile(spectrum, "downstream-power-back-off-profile", port, dpbo_profile(side));
+    if (!side.is_down()) add_profile(spectrum, "upstream-power-back-off-profile", port, vdsl_upbo(side));
+  }
+  Json notches = Json::object();
+  if (vdsl2) {
+    line["vdsl2-carmask"] = index_ranges(vdsl2_bands_on(port));
+    line["profiles"] = fmt::format("profile{}", profile.name.substr(profile.name.find('-')));
+    put_limit_mask(port.type(), mode);
+    put_list(notches, "rfibands", radio_notches(port));
+  }
+  add_profile(spectrum, "line-spectrum-profile", port, line);
+  add_profile(spectrum, "mode-specific-psd-profile", port, mode);
+  add_profile(spectrum, "radio-frequency-interference-profile", port, notches);
+}
+
+void add_gfast(Port const& port, Json& spectrum) {
+  std::string_view const name = port.type().profile->name;
+  Json line = {{"profiles", fmt::format("g.9701-profile{}", name.substr(name.find('-')))}};
+  for (Side const& side : port.sides) {
+    Json& own = line[side.is_down() ? "downstream" : "upstream"];
+    own["maximum-aggregate-transmit-power"] = std::max(tools::power_limit_tenths(*side.limits), least_gfast_power_tenths);
+    put_list(own, "carmask", index_ranges(plant::ranges_of(tones_off(side))));
+    put_list(own, "mibpsdmask", mask_points(side.settings->mask_dbm_hz, port.unit_hz(), "sub-carrier-index"));
+    if (!side.is_down()) add_profile(spectrum, "upstream-power-back-off-profile", port, gfast_upbo(side));
+  }
+  Json notches = Json::object();
+  put_list(notches, "rfiband", radio_notches(port));
+  add_profile(spectrum, "line-spectrum-profile", port, line);
+  add_profile(spectrum, "radio-frequency-interference-profile", port, notches);
+}
+
+}  // namespace
+
+std::string tr355_json(std::vector<ExportedDirection> const& directions) {
+  Json document;
+  for (Port const& port : ports_of(directions)) {
+    port.is_gfast() ? add_gfast(port, document["bbf-fast:fast"]["spectrum"]) : add_vdsl(port, document["bbf-vdsl:vdsl"]["spectrum"]);
+  }
+  return serialised(std::move(document));
+}
+
+std::string profiles_csv(std::vector<ExportedDirection> const& directions) {
+  std::string text = "line,profile\n";
+  for (Port const& port : ports_of(directions)) {
+    for (std::string const& line : port.lines) text += fmt::format("{},{}\n", formats::csv_text(line), formats::csv_text(port.name));
+  }
+  return text;
+}
+
+}  // namespace tonewise::report
