@@ -2,6 +2,7 @@
 
 // Each command has a file of its own, in which it reads its input, calls a tool and delivers the report.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Arguments {
   int points = 20;                      ///< For region.
   int breakpoints = 0;                  ///< For export.
   bool per_group = false;               ///< For export.
+  std::optional<double> percentile;     ///< For tune.
   int ring_depth = 4;                   ///< For batch.
   bool resume = false;                  ///< For batch.
   std::string inputs;                   ///< For verify.
@@ -40,6 +42,7 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
 ExitStatus compare_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus region_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus export_command(Arguments const& arguments, device::Ranks const& ranks);
+ExitStatus tune_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus batch_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus check_command(Arguments const& arguments, device::Ranks const& ranks);
 ExitStatus channel_command(Arguments const& arguments, device::Ranks const& ranks);

@@ -47,7 +47,7 @@ class CommandLine {
         ->required();
     CLI::App* const evaluate = with_results(
         add("evaluate", "Rates, margins and violations of spectra or bits from elsewhere", evaluate_command));
-    evaluate->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv")->type_name("FILE");
+    evaluate->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv, or a folder that solve or export wrote")->type_name("FILE");
     evaluate->add_option("--bits", arguments_.bits, "A loading; alone, its least powers are found")->type_name("FILE");
     with_algorithms(with_results(add("compare", "Every algorithm on one problem, beside the bound", compare_command)),
                     "all");
@@ -58,10 +58,13 @@ class CommandLine {
         ->check(CLI::Range(2, most_region_points));
     with_algorithms(region, "osb,iwf,static");
     CLI::App* const exporter =
-        with_results(add("export", "PSD breakpoints for a DSLAM, with the rates that they give", export_command));
-    exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default 32 down and 16 up")
+        with_results(add("export", "Settings for a DSLAM, with the rates that they give", export_command));
+    exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default what equipment takes")
         ->check(CLI::Range(2, most_breakpoints));
     exporter->add_flag("--per-group", arguments_.per_group, "One profile for all the lines of a group");
+    with_results(add("tune", "The power back-off under which static spectra do best", tune_command, "SCENARIO|STUDY"))
+        ->add_option("--percentile", arguments_.percentile, "Of a study's draws, from the worst; by default 10")
+        ->check(CLI::Range(0.0, 100.0));
     CLI::App* const batch =
         with_results(add("batch", "Many binders: a list, a sweep or Monte Carlo", batch_command, "STUDY"));
     batch->add_flag("--resume", arguments_.resume, "Do only the binders that the output folder lacks");

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "cli/monitor.hpp"
 #include "cli/world.hpp"
+#include "tools/evaluate.hpp"
 #include "tools/solve.hpp"
 
 namespace tonewise::cli {
@@ -54,6 +56,12 @@ void deliver(report::Report const& report, Arguments const& arguments, device::R
 ExitStatus exit_status(Solution const& solution) {
   if (solution.stop == Stop::cancelled) return interrupted;
   return tools::meets_targets(solution) ? answered : targets_not_met;
+}
+
+ExitStatus exit_status(Problem const& problem, Evaluation const& evaluation) {
+  if (interrupt_requested()) return interrupted;
+  bool const misses = problem.objective != Objective::most_served && tools::breaks(evaluation, Violation::Kind::target);
+  return misses ? targets_not_met : answered;
 }
 
 ExitStatus nothing_to_show(device::Ranks const& ranks) {

@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "report/report.hpp"
+#include "tonewise/evaluation.hpp"
 #include "tonewise/solution.hpp"
 
 namespace tonewise::cli {
@@ -23,6 +24,9 @@ void print_warnings(std::vector<std::string> const& messages, device::Ranks cons
 void deliver(report::Report const& report, Arguments const& arguments, device::Ranks const& ranks);
 
 ExitStatus exit_status(Solution const& solution);
+
+/// The same for given spectra. Under most-served no target is a must.
+ExitStatus exit_status(Problem const& problem, Evaluation const& evaluation);
 
 /// Says that a run was interrupted before it had anything to write.
 ExitStatus nothing_to_show(device::Ranks const& ranks);

@@ -3,6 +3,7 @@
 #include "cli/output.hpp"
 #include "cli/world.hpp"
 #include "device/runtime.hpp"
+#include "input/scenario/directions.hpp"
 #include "tools/check.hpp"
 
 namespace tonewise::cli {
@@ -26,6 +27,37 @@ input::Scenario prepare_run(Arguments const& arguments, device::Ranks const& ran
   start_kokkos(arguments, ranks);
   tools::check(scenario, {ranks});
   return scenario;
+}
+
+std::deque<input::Scenario> load_outlines(Arguments const& arguments, device::Ranks const& ranks) {
+  formats::Node const document = input::read_document(arguments.input, arguments.settings);
+  std::vector<std::optional<plant::Direction>> halves(1);
+  if (input::has_both_directions(document)) halves = {plant::Direction::down, plant::Direction::up};
+  std::deque<input::Scenario> outlines;
+  std::vector<std::string> warnings;
+  for (std::optional<plant::Direction> const half : halves) {
+    outlines.push_back(input::read_outline(document, arguments.input, {}, formats::Phases::dropped, half));
+    for (std::string const& warning : outlines.back().reading.warnings) {
+      if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
+    }
+  }
+  print_warnings(warnings, ranks);
+  return outlines;
+}
+
+std::deque<input::Scenario> prepare_runs(Arguments const& arguments, device::Ranks const& ranks) {
+  std::deque<input::Scenario> outlines = load_outlines(arguments, ranks);
+  if (!arguments.output.empty()) check_writable(arguments.output);
+  start_kokkos(arguments, ranks);
+  for (input::Scenario const& outline : outlines) tools::check(outline, {ranks});
+  return outlines;
+}
+
+input::Study prepare_study(Arguments const& arguments, device::Ranks const& ranks) {
+  input::Study study(arguments.input, arguments.settings);
+  if (!arguments.output.empty()) check_writable(arguments.output);
+  start_kokkos(arguments, ranks);
+  return study;
 }
 
 formats::Node prepare_document(Arguments const& arguments, device::Ranks const& ranks) {

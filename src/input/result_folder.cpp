@@ -69,7 +69,7 @@ class InputFinder {
   std::vector<fs::path> places_of(fs::path const& name, fs::path const& as_read) const {
     std::vector<fs::path> places;
     if (!inputs_.empty()) places = {inputs_ / name, inputs_ / name.filename()};
-    places.insert(places.end(), {as_read, folder_ / name, folder_ / name.filename(), folder_ / ".." / as_read});
+    places.insert(places.end(), {as_read, folder_ / name, folder_ / name.filename(), folder_ / ".." / as_read, folder_ / "../.." / as_read});
     return places;
   }
 
@@ -172,6 +172,21 @@ ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs) 
   result.claims = read_claims(top, result.scenario, folder / "tones.csv");
   if (auto const checksum = stored_if_any(top, "proof_sha256")) result.proof_sha256 = checksum->text();
   return result;
+}
+
+std::vector<fs::path> solved_folders(fs::path const& folder) {
+  fs::path const path = folder / "result.json";
+  if (!why_unreadable(path).empty()) return {folder};
+  Node document = read_document(path, {});
+  if (document.find("down") == nullptr) return {folder};
+  std::vector<fs::path> folders;
+  for (char const* const direction : {"down", "up"}) {
+    fs::path const own = folders.emplace_back(folder / direction) / "result.json";
+    Field const stated = stored(Field(document, ""), direction);
+    if (formats::to_flow(stated.node()) != formats::to_flow(read_document(own, {})))
+      stated.fail(fmt::format("is not what {} says, so one of them has changed", own.string()));
+  }
+  return folders;
 }
 
 }  // namespace tonewise::input

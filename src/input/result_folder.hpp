@@ -20,4 +20,8 @@ struct ResultFolder {
 /// unless that is empty, then where the solve found it, and then in the result's folder and the one above.
 ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs);
 
+/// The folders that hold a solve's results: this one, or its `down` and `up` if it solved both directions. Throws
+/// InputError if its own result.json is not what theirs say.
+std::vector<fs::path> solved_folders(fs::path const& folder);
+
 }  // namespace tonewise::input

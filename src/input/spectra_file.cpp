@@ -154,6 +154,19 @@ std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenar
   return powers;
 }
 
+fs::path spectra_in(fs::path const& path, plant::Direction direction) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return path;
+  fs::path const own = path / name_of(direction);
+  fs::path const folder = fs::is_directory(own, ignored) ? own : path;
+  bool const exported = fs::exists(folder / "breakpoints.yaml", ignored);
+  if (exported == fs::exists(folder / "tones.csv", ignored)) {
+    throw InputError(fmt::format("{}: this folder has {} breakpoints.yaml {} tones.csv: name the file that is meant",
+                                 folder.string(), exported ? "both" : "neither", exported ? "and" : "nor"));
+  }
+  return folder / (exported ? "breakpoints.yaml" : "tones.csv");
+}
+
 Spectra read_spectra(fs::path const& path, Scenario const& scenario) {
   if (auto const breakpoints = BreakpointFile::read(path)) return {powers_of(*breakpoints, scenario), {}, true};
   std::vector<std::string_view> const on_wires{"power_w", "psd_dbm_hz", "psd"};

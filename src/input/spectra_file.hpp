@@ -14,6 +14,9 @@ struct Spectra {
   bool limits = false;                   ///< Whether they are breakpoints, which a precoder is scaled to keep under.
 };
 
+/// A file is returned as it is. For a folder of results, it is the direction's settings there, or else its tones.csv.
+fs::path spectra_in(fs::path const& path, plant::Direction direction);
+
 /// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
 /// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints.
 Spectra read_spectra(fs::path const& path, Scenario const& scenario);

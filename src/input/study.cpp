@@ -184,4 +184,9 @@ std::string Study::fingerprint() const {
   return text;
 }
 
+bool is_study(fs::path const& path) {
+  Node const document = read_document(path, {});
+  return document.find("scenario") != nullptr || document.find("scenarios") != nullptr;
+}
+
 }  // namespace tonewise::input

@@ -62,4 +62,7 @@ class Study {
   std::optional<std::uint64_t> seed_;
 };
 
+/// Whether the file is a study, and not a scenario.
+bool is_study(fs::path const& path);
+
 }  // namespace tonewise::input

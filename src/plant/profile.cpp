@@ -18,7 +18,6 @@ constexpr double framing_mbps = 0.032;
 constexpr double gfast_management_mbps = 1;
 
 std::vector<Profile> make_profiles() {
-  // clang-format off
   Breakpoints const adsl_down{{{0, -36.5}}};
   Breakpoints const adsl2plus_down{{{138e3, -36.5}, {1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -47.8}},
                                    /*log_frequency=*/true};
@@ -37,20 +36,26 @@ std::vector<Profile> make_profiles() {
   std::vector<std::string_view> const plans_17a{"998ADE17", "998ADE30", "998ADE35", "998E35"};
   constexpr auto vdsl2 = Technology::vdsl2;
   constexpr auto gfast = Technology::gfast;
-  return {
-      {"adsl", Technology::adsl, 4312.5, 4000, 15, {20.4, {33, 255}, adsl_down}, adsl_up},
-      {"adsl2plus", Technology::adsl2plus, 4312.5, 4000, 15, {20.4, {33, 511}, adsl2plus_down}, adsl_up},
-      {"vdsl2-8b", vdsl2, 4312.5, 4000, 15, {20.5, {33, 1971}, down}, {14.5, {6, 1205}, up}, any_plan},
-      {"vdsl2-12a", vdsl2, 4312.5, 4000, 15, {14.5, {33, 1971}, down}, {14.5, {6, 2782}, up}, any_plan},
-      {"vdsl2-17a", vdsl2, 4312.5, 4000, 15, {14.5, {33, 4095}, down}, {14.5, {6, 2782}, up}, plans_17a},
-      {"vdsl2-30a", vdsl2, 8625, 8000, 15, {14.5, {17, 3478}, down}, {14.5, {348, 3478}, wide_up}, {"998ADE30"}},
-      {"vdsl2-35b", vdsl2, 4312.5, 4000, 15, {17, {33, 8191}, wide_down}, {14.5, {6, 8191}, wide_up},
-       {"998ADE35", "998E35"}},
-      {"gfast-106a", gfast, 51750, 48000, 12, {4, {43, 2047}, gfast_106}, {4, {43, 2047}, gfast_106}},
-      {"gfast-106b", gfast, 51750, 48000, 12, {8, {43, 2047}, gfast_106}, {8, {43, 2047}, gfast_106}},
-      {"gfast-212a", gfast, 51750, 48000, 12, {4, {43, 4095}, gfast_212}, {4, {43, 4095}, gfast_212}},
+  std::vector<Profile> all;
+  auto const add = [&](std::string_view name, Technology technology, double spacing_hz, Profile::Side const& down_side,
+                       Profile::Side const& up_side, std::vector<std::string_view> const& plans = {}) {
+    // A symbol with its cyclic extension lasts 69/64 of the inverse of the spacing.
+    all.push_back({name, technology, spacing_hz, spacing_hz * 64 / 69, technology == gfast ? 12 : 15, down_side, up_side, plans});
   };
-  // clang-format on
+  auto const side = [](double power_dbm, int lowest, int highest, Breakpoints const& mask) {
+    return Profile::Side{power_dbm, {lowest, highest}, mask};
+  };
+  add("adsl", Technology::adsl, 4312.5, side(20.4, 33, 255, adsl_down), adsl_up);
+  add("adsl2plus", Technology::adsl2plus, 4312.5, side(20.4, 33, 511, adsl2plus_down), adsl_up);
+  add("vdsl2-8b", vdsl2, 4312.5, side(20.5, 33, 1971, down), side(14.5, 6, 1205, up), any_plan);
+  add("vdsl2-12a", vdsl2, 4312.5, side(14.5, 33, 1971, down), side(14.5, 6, 2782, up), any_plan);
+  add("vdsl2-17a", vdsl2, 4312.5, side(14.5, 33, 4095, down), side(14.5, 6, 2782, up), plans_17a);
+  add("vdsl2-30a", vdsl2, 8625, side(14.5, 17, 3478, down), side(14.5, 348, 3478, wide_up), {"998ADE30"});
+  add("vdsl2-35b", vdsl2, 4312.5, side(17, 33, 8191, wide_down), side(14.5, 6, 8191, wide_up), {"998ADE35", "998E35"});
+  add("gfast-106a", gfast, 51750, side(4, 43, 2047, gfast_106), side(4, 43, 2047, gfast_106));
+  add("gfast-106b", gfast, 51750, side(8, 43, 2047, gfast_106), side(8, 43, 2047, gfast_106));
+  add("gfast-212a", gfast, 51750, side(4, 43, 4095, gfast_212), side(4, 43, 4095, gfast_212));
+  return all;
 }
 
 }  // namespace

@@ -9,22 +9,28 @@ namespace tonewise {
 
 std::vector<double> static_psd(Problem const& problem) {
   std::size_t const lines = problem.lines.size();
-  std::size_t const tones = problem.tones;
-  std::vector<double> power(tones * lines);
-  std::vector<double> masks(tones);
-  for (std::size_t n = 0; n < lines; ++n) {
-    auto const mask = [&](std::size_t k) { return problem.mask_w.empty() ? HUGE_VAL : problem.mask_w[k * lines + n]; };
-    for (std::size_t k = 0; k < tones; ++k) masks[k] = mask(k);
-    std::sort(masks.begin(), masks.end());
-    double left = problem.lines[n].power_budget_w;
-    double level = HUGE_VAL;
-    for (std::size_t k = 0; k < tones; left -= masks[k++]) {
-      double const share = left / static_cast<double>(tones - k);
-      if (share > masks[k]) continue;
-      level = share;
-      break;
+  std::vector<double> power = problem.mask_w;
+  power.resize(problem.tones * lines, HUGE_VAL);
+  // Each line's level rises until it has shared out what its tones with a lower mask leave over.
+  std::vector<double> level(lines);
+  for (bool rises = true; rises;) {
+    std::vector<double> spent(lines);
+    std::vector<double> open(lines);
+    for (std::size_t first = 0; first < power.size(); first += lines) {
+      for (std::size_t n = 0; n < lines; ++n) {
+        spent[n] += power[first + n] < level[n] ? power[first + n] : 0;
+        open[n] += power[first + n] < level[n] ? 0 : 1;
+      }
     }
-    for (std::size_t k = 0; k < tones; ++k) power[k * lines + n] = std::min(level, mask(k));
+    rises = false;
+    for (std::size_t n = 0; n < lines; ++n) {
+      double const share = open[n] > 0 ? (problem.lines[n].power_budget_w - spent[n]) / open[n] : 0;
+      rises = rises || share > level[n];
+      level[n] = std::max(level[n], share);
+    }
+  }
+  for (std::size_t first = 0; first < power.size(); first += lines) {
+    for (std::size_t n = 0; n < lines; ++n) power[first + n] = std::min(power[first + n], level[n]);
   }
   return power;
 }

@@ -113,7 +113,7 @@ std::vector<double> scaled_to_wires(Problem const& problem, std::vector<double> 
 }
 
 std::vector<double> symbols_behind(Problem const& problem, std::vector<double> const& power_w) {
-  std::vector<double> const scaled = scaled_to_wires(problem, power_w);
+  std::vector<double> scaled = scaled_to_wires(problem, power_w);
   if (!is_precoded(problem)) return scaled;
   std::vector<double> symbols = scaled;
   for (auto const& group : precoder_groups(problem)) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "problem/names.hpp"
+#include "report/cabinet/rates.hpp"
 #include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
 #include "support/duration.hpp"
@@ -59,8 +60,9 @@ std::string compare_html(input::Scenario const& scenario, tools::CompareResult c
     if (result.proof.bound) row.marks.push_back(*result.proof.bound);
   }
   page.figures({to_svg(chart)});
-  add_binder(page, scenario, result.proof, result.static_bits);
-  add_lines(page, scenario, result.proof);
+  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, result.proof.algorithm)), result.proof, {{"static", result.static_bits}});
+  add_summary(page, rates);
+  add_tiers(page, rates);
   return end_page(page, scenario);
 }
 

@@ -4,21 +4,19 @@
 
 #include <algorithm>
 
+#include "report/cabinet/rates.hpp"
+#include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
 #include "report/tables.hpp"
 #include "report/tones_csv.hpp"
+#include "tools/solve.hpp"
 
 namespace tonewise::report {
 namespace {
 
-std::string describe_margin(std::optional<double> margin) {
-  // Least powers leave a margin of 0 dB but for rounding, which must not be shown as -0.00.
-  constexpr double rounding_db = 1e-6;
-  return margin ? fmt::format("{:.2f}", plant::db_of_ratio(*margin) + rounding_db) : "-";
-}
-
 /// Describes the line's worst violation of each kind.
-std::string describe_violations(Evaluation const& evaluation, int line, plant::ToneGrid const& grid) {
+std::string describe_violations(Evaluation const& evaluation, int line, input::Scenario const& scenario) {
+  plant::ToneGrid const& grid = scenario.grid;
   std::vector<std::string> parts;
   for (auto const kind :
        {Violation::Kind::budget, Violation::Kind::mask, Violation::Kind::bits, Violation::Kind::target}) {
@@ -38,23 +36,27 @@ std::string describe_violations(Evaluation const& evaluation, int line, plant::T
       case Violation::Kind::mask: parts.push_back(fmt::format("over its mask {} ({:.3g} dB)", where, db)); break;
       case Violation::Kind::bits: parts.push_back("cannot carry its bits " + where); break;
       case Violation::Kind::target:
-        parts.push_back(fmt::format("misses its target by {:.3f} Mbit/s", grid.mbps(worst.amount)));
+        parts.push_back(fmt::format("misses its target by {:.3f} Mbit/s", grid.mbps(worst.amount) * scenario.net_rates[line].share));
         break;
     }
   }
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::string describe_evaluation(input::Scenario const& scenario, Evaluation const& evaluation) {
-  Rows rows{{"line", "Mbit/s", "dBm", "margin dB", ""}};
+Rows evaluation_rows(input::Scenario const& scenario, Evaluation const& evaluation) {
+  Rows rows{{"line", scenario.standard_modem ? "net Mbit/s" : "Mbit/s", "dBm", "margin dB", ""}};
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
-    rows.push_back({scenario.problem.lines[n].name, fmt::format("{:.3f}", scenario.grid.mbps(line.bits_per_symbol)),
-                    describe_dbm(line.power_w), describe_margin(line.margin),
-                    describe_violations(evaluation, static_cast<int>(n), scenario.grid)});
+    rows.push_back({scenario.problem.lines[n].name, fmt::format("{:.3f}", scenario.sold_mbps(n, line.bits_per_symbol)),
+                    describe_dbm(line.power_w), describe_margin_db(line.margin ? std::optional(plant::db_of_ratio(*line.margin)) : std::nullopt),
+                    describe_violations(evaluation, static_cast<int>(n), scenario)});
   }
+  return rows;
+}
+
+std::string describe_outcome(input::Scenario const& scenario, Evaluation const& evaluation) {
   std::size_t const count = evaluation.violations.size();
-  return fmt::format("{}\nThe objective is {}. {}\n", aligned(rows),
+  return fmt::format("The objective is {}. {}",
                      describe_objective(scenario.problem, evaluation.objective),
                      count == 0 ? "Every limit and target holds." : fmt::format("Violations: {}.", count));
 }
@@ -62,10 +64,17 @@ std::string describe_evaluation(input::Scenario const& scenario, Evaluation cons
 }  // namespace
 
 Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
-  return {describe_evaluation(scenario, evaluation),
-          [&] { return result_json(scenario, evaluation, ranks); },
-          {{"tones.csv",
-            [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
+  Rates const rates = rates_of(scenario, "these spectra", evaluation, {{"static", tools::static_bits(scenario.problem)}});
+  Report report{fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
+                [&] { return result_json(scenario, evaluation, ranks); },
+                {{"tones.csv", [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
+  add_page(report, rates, "evaluated spectra", [rates, &evaluation](Page& page) {
+    page.paragraph(describe_outcome(rates.scenario, evaluation));
+    add_summary(page, rates);
+    if (!evaluation.violations.empty()) page.fold("Violations", false, [&] { page.table(evaluation_rows(rates.scenario, evaluation)); });
+    add_tiers(page, rates);
+  });
+  return report;
 }
 
 }  // namespace tonewise::report

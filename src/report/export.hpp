@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/json/tr355.hpp"
 #include "report/report.hpp"
 #include "tools/export/export.hpp"
 
@@ -7,5 +8,8 @@ namespace tonewise::report {
 
 /// The files are breakpoints.csv and breakpoints.yaml.
 Report export_report(input::Scenario const& scenario, tools::ExportResult const& result, device::Ranks const& ranks);
+
+/// Adds the files that hold a standard modem's profiles for every direction at once.
+void add_tr355(Report& report, std::vector<ExportedDirection> const& directions);
 
 }  // namespace tonewise::report

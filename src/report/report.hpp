@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "device/ranks.hpp"
+#include "report/drawing/page.hpp"
 #include "support/files.hpp"
 
 namespace tonewise::report {
@@ -13,7 +15,7 @@ namespace tonewise::report {
 /// from the arguments of the function that returned the report, so those must outlive it.
 struct Report {
   struct File {
-    char const* name;
+    std::string name;
     std::function<std::string()> content;
   };
 
@@ -24,6 +26,11 @@ struct Report {
   std::function<void(StagedFiles&, fs::path const&)> stage_large_files{};
   /// While the first rank stages those, every other rank must call this to send its share of them.
   std::function<void()> send_share{};
+
+  // The rest is for the report that joins a scenario's two directions.
+  std::string title{};
+  std::function<void(Page&)> fill_page{};
+  std::map<std::string, bool> targets_met{};  ///< By the name of each line that has a target.
 };
 
 }  // namespace tonewise::report

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "problem/names.hpp"
+#include "report/cabinet/rates.hpp"
 #include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
 #include "report/tones_csv.hpp"
@@ -21,45 +22,16 @@ constexpr char const* vectoring_legend =
     "Rates in Mbit/s. Unvectored and vectored are with static spectra, and alone is with the cable to itself.\n"
     "Lost to outsiders is what vectored would gain if the lines outside the group were silent.";
 
-/// Sets each line's rate and power beside its rate with static spectra.
-Rows line_rows(input::Scenario const& scenario, tools::SolveResult const& result) {
-  std::vector<Line> const& lines = scenario.problem.lines;
-  std::vector<std::int64_t> const& unmanaged = result.static_bits;
-  bool const targets =
-      std::any_of(lines.begin(), lines.end(), [](Line const& line) { return line.min_bits_per_symbol > 0; });
-  auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.grid.mbps(bits)); };
-  Rows rows{{"line", "Mbit/s", "target", "static", "dBm", ""}};
-  LineResult total;
-  std::int64_t static_total = 0;
-  for (std::size_t n = 0; n < lines.size(); ++n) {
-    LineResult const& line = result.solution.lines[n];
-    std::int64_t const target = lines[n].min_bits_per_symbol;
-    char const* const remark = line.bits_per_symbol < target
-                                   ? "misses its target"
-                                   : (line.bits_per_symbol < unmanaged[n] ? "loses against static" : "");
-    rows.push_back({lines[n].name, rate(line.bits_per_symbol), target > 0 ? rate(target) : "-", rate(unmanaged[n]),
-                    describe_dbm(line.power_w), remark});
-    total.bits_per_symbol += line.bits_per_symbol;
-    total.power_w += line.power_w;
-    static_total += unmanaged[n];
-  }
-  rows.push_back({"total", rate(total.bits_per_symbol), "", rate(static_total), describe_dbm(total.power_w), ""});
-  if (!targets) {
-    constexpr int target_column = 2;
-    for (auto& row : rows) row.erase(row.begin() + target_column);
-  }
-  return rows;
-}
-
 /// Answers a planner: what vectoring gives each line, and what the lines outside its group take.
 Rows vectoring_rows(input::Scenario const& scenario, tools::SolveResult const& result) {
-  auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.grid.mbps(bits)); };
   Rows rows{{"line", "unvectored", "vectored", "balanced", "alone", "lost to outsiders", "group"}};
   for (std::size_t n = 0; n < result.vectoring.size(); ++n) {
     tools::VectoringGain const& line = result.vectoring[n];
+    auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.sold_mbps(n, bits)); };
+    std::string const lost = line.lost_to_outsiders ? fmt::format("{:.3f}", scenario.grid.mbps(*line.lost_to_outsiders) * scenario.net_rates[n].share) : "-";
     rows.push_back({scenario.problem.lines[n].name, rate(line.unvectored), rate(result.static_bits[n]),
                     rate(result.solution.lines[n].bits_per_symbol), rate(line.alone),
-                    line.lost_to_outsiders ? rate(*line.lost_to_outsiders) : "-", line.group.value_or("")});
+                    lost, line.group.value_or("")});
   }
   return rows;
 }
@@ -76,7 +48,12 @@ std::string describe_conflict(input::Scenario const& scenario, Solution const& s
           ? fmt::format("no spectra give {} more than {:.2f} % of its target", names[0], percent)
           : fmt::format("the targets of {} conflict.\nNo spectra give each of them more than {:.2f} % of its target",
                         fmt::join(names, ", "), percent);
-  return fmt::format("Infeasible: {}. The table shows the closest answer found.", cause);
+  return fmt::format("Infeasible: {}. The table shows the closest answer found.\nWith objective: most-served, as many lines as possible get their targets.", cause);
+}
+
+bool has_only_targets(Problem const& problem) {
+  return problem.objective == Objective::weighted_sum &&
+         std::all_of(problem.lines.begin(), problem.lines.end(), [](Line const& line) { return line.weight == 0; });
 }
 
 /// Says what has been proved, and why the run stopped if it was cut short, in a sentence each.
@@ -90,6 +67,9 @@ std::vector<std::string> verdict(input::Scenario const& scenario, Solution const
     sentences.push_back(describe_conflict(scenario, solution, *solution.target_share_bound));
   } else if (solution.status == Status::not_found) {
     sentences.emplace_back("Not found: the rate targets are missed, but not proved impossible.");
+  } else if (has_only_targets(problem)) {
+    sentences.push_back(fmt::format("Every target is met, by {} in {}. No line has a weight, so nothing more was sought.\nWith objective: max-margin or most-served, what is left over is put to use.",
+                                    name_of(algorithm_names, solution.algorithm), describe_duration(solution.solve_s)));
   } else {
     sentences.push_back(fmt::format("{}: {}.", solution.status == Status::certified ? "Certified" : "Feasible", found));
     if (solution.bound && solution.gap) {
@@ -134,21 +114,18 @@ std::string proof_figure(Problem const& problem, Solution const& solution, std::
                       proof_chart_height_px});
 }
 
-std::string solve_html(input::Scenario const& scenario, tools::SolveResult const& result) {
+void fill_solve_page(Page& page, Rates const& rates, tools::SolveResult const& result) {
+  input::Scenario const& scenario = rates.scenario;
   Solution const& solution = result.solution;
-  Page page = begin_page(scenario, "balanced spectra");
   page.paragraph(fmt::format("{}", fmt::join(verdict(scenario, solution), " ")));
-  add_binder(page, scenario, solution, result.static_bits);
-  if (solution.gap) page.figures({proof_figure(scenario.problem, solution, result.history)});
-  page.heading("Rates and powers");
-  page.table(line_rows(scenario, result));
+  add_summary(page, rates);
+  if (solution.gap && !is_for_tiers(scenario.problem.objective)) page.figures({proof_figure(scenario.problem, solution, result.history)});
   if (!result.vectoring.empty()) {
     page.heading("What vectoring gives");
     page.paragraph(vectoring_legend);
     page.table(vectoring_rows(scenario, result));
   }
-  add_lines(page, scenario, solution);
-  return end_page(page, scenario);
+  add_tiers(page, rates);
 }
 
 void stage_proof(tools::SolveResult const& result, StagedFiles& files, fs::path const& folder) {
@@ -164,14 +141,17 @@ void stage_proof(tools::SolveResult const& result, StagedFiles& files, fs::path 
 
 Report solve_report(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks) {
   Solution const& solution = result.solution;
-  std::string tables = aligned(line_rows(scenario, result));
-  if (!result.vectoring.empty())
-    tables += fmt::format("\n{}\n{}", vectoring_legend, aligned(vectoring_rows(scenario, result)));
-  return {fmt::format("{}\n{}\n", tables, fmt::join(verdict(scenario, solution), "\n")),
-          [&] { return result_json(scenario, result, ranks); },
-          {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }},
-           {"report.html", [&] { return solve_html(scenario, result); }}},
-          [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
+  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, solution.algorithm)), solution, {{"static", result.static_bits}});
+  std::string text = rates_text(rates);
+  if (!result.vectoring.empty()) text += fmt::format("\n{}\n{}", vectoring_legend, aligned(vectoring_rows(scenario, result)));
+  if (std::vector<std::string> const reasons = reasons_for_misses(rates); !reasons.empty() && scenario.problem.objective == Objective::most_served)
+    text += fmt::format("\n{}\n", fmt::join(reasons, "\n"));
+  Report report{fmt::format("{}\n{}\n", text, fmt::join(verdict(scenario, solution), "\n")),
+                [&] { return result_json(scenario, result, ranks); },
+                {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }}},
+                [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
+  add_page(report, rates, "balanced spectra", [rates, &result](Page& page) { fill_solve_page(page, rates, result); });
+  return report;
 }
 
 }  // namespace tonewise::report

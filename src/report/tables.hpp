@@ -2,6 +2,7 @@
 
 // Tables for people, and the wording of the numbers in them.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ std::string aligned(Rows const& rows);
 
 std::string describe_objective(Problem const& problem, double value);
 std::string describe_percent(double share);
+std::string describe_margin_db(std::optional<double> margin_db);
 std::string describe_dbm(double watts);
 
 }  // namespace tonewise::report

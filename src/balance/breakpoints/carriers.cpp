@@ -7,7 +7,7 @@ namespace tonewise::balance {
 namespace {
 
 /// The price of power is found by this many halvings of its logarithm, from a range of this many decades.
-constexpr int price_halvings = 14;
+constexpr int carrier_price_halvings = 14;
 constexpr double price_decades = 9;
 
 /// The best choice at this price of power, by dynamic programming over the number of runs so far.
@@ -59,7 +59,7 @@ std::vector<char> choose_carriers(std::vector<Carrier> const& carriers, double b
   for (Carrier const& carrier : carriers) high = std::max(high, carrier.power_w > 0 ? carrier.gain / carrier.power_w : 0);
   std::fill(best.begin(), best.end(), 0);
   double low = high * std::pow(10, -price_decades);
-  for (int halving = 0; halving < price_halvings; ++halving) {
+  for (int halving = 0; halving < carrier_price_halvings; ++halving) {
     double const price = std::sqrt(low) * std::sqrt(high);
     std::vector<char> on = choose_at(carriers, price, most_bands, band_cost);
     (fits(on) ? high : low) = price;

@@ -3,6 +3,7 @@
 
 #include "balance/tiers/stage.hpp"
 #include "balance/tiers/tiers.hpp"
+#include "problem/alone.hpp"
 #include "problem/limits.hpp"
 #include "problem/thinning.hpp"
 

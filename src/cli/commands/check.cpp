@@ -5,11 +5,12 @@
 namespace tonewise::cli {
 
 ExitStatus check_command(Arguments const& arguments, device::Ranks const& ranks) {
-  input::Scenario const scenario = prepare_run(arguments, ranks);
+  Directions<tools::CheckResult> directions(prepare_runs(arguments, ranks));
   device::Context context{ranks};
   context.on_warning = [&](std::string const& message) { print_warnings({message}, ranks); };
-  tools::CheckResult const result = tools::check(scenario, context);
-  deliver(report::check_report(scenario, result), arguments, ranks);
+  for (input::Scenario const& scenario : directions.scenarios)
+    directions.add(report::check_report(scenario, directions.results.emplace_back(tools::check(scenario, context))), answered);
+  deliver(directions.report(), arguments, ranks);
   return answered;
 }
 

@@ -6,12 +6,15 @@
 namespace tonewise::cli {
 
 ExitStatus solve_command(Arguments const& arguments, device::Ranks const& ranks) {
-  input::Scenario scenario = prepare_run(arguments, ranks);
-  tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, {ranks});
-  tools::SolveResult const result = run_with_gains(
-      scenario, need, ranks, [&] { return tools::solve(scenario, Monitor(arguments, ranks).context()); });
-  deliver(report::solve_report(scenario, result, ranks), arguments, ranks);
-  return exit_status(result.solution);
+  Directions<tools::SolveResult> directions(prepare_runs(arguments, ranks));
+  for (input::Scenario& scenario : directions.scenarios) {
+    tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, {ranks});
+    auto const& result = directions.results.emplace_back(run_with_gains(
+        scenario, need, ranks, [&] { return tools::solve(scenario, Monitor(arguments, ranks).context()); }));
+    directions.add(report::solve_report(scenario, result, ranks), exit_status(result.solution));
+  }
+  deliver(directions.report(), arguments, ranks);
+  return directions.status;
 }
 
 }  // namespace tonewise::cli

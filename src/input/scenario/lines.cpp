@@ -76,7 +76,7 @@ class LineReader {
     }
     if (!entry.layout.fixed) {
       read_equipment(keys, entry.layout);
-      read_limits(keys, entry.layout.net_rate, entry.line);
+      read_limits(keys, entry.layout, entry.line);
     }
     if (auto const notches = keys.find("notches")) read_notches(*notches, grid_, entry.layout);
     std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::signal);
@@ -137,12 +137,13 @@ class LineReader {
     line.own_dpbo = read_dpbo(*dpbo, scenario_);
   }
 
-  void read_limits(Section const& keys, plant::NetRate const& net_rate, Line& line) const {
+  void read_limits(Section const& keys, LineLayout& layout, Line& line) const {
     Field const weight = keys.get("weight", 1);
     line.weight = weight.number(0, most_weight);
     if (line.weight > 0) weight.number(least_weight, most_weight);
     if (auto const rate = keys.find("min_rate_mbps")) {
-      double const bits = std::ceil(net_rate.gross_for_mbps(rate->number(0, 1e12)) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
+      layout.target_mbps = rate->number(0, 1e12);
+      double const bits = std::ceil(layout.net_rate.gross_for_mbps(layout.target_mbps) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
       line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, most_target_bits));
     }
     line.power_budget_w = budget_w(inherited(keys, "power_dbm"));

@@ -113,7 +113,7 @@ std::optional<ZeroForcing> read_vectoring(Field const& field, Scenario& scenario
     if (!precoded) continue;
     forcing.vectoring.groups.push_back({std::move(members), residual});
     forcing.names.push_back(group.text());
-    forcing.subjects.push_back(std::string(trimmed(group.describe(""))));
+    forcing.subjects.emplace_back(trimmed(group.describe("")));
   }
   warn_of_strays(field, std::move(named), scenario);
   return forcing.names.empty() ? std::nullopt : std::optional(std::move(forcing));

@@ -3,16 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "problem/names.hpp"
+#include "report/cabinet/rates.hpp"
 #include "version.hpp"
 
 namespace tonewise::report {
 namespace {
 
 constexpr int most_points = 300;
-constexpr double least_drawn_ratio = 1e-25;
+
+/// The axis of PSDs, of bits and of gains reaches no further than this below its top.
+constexpr std::array axis_depths{70.0, 20.0, 120.0};
+
 constexpr int line_chart_width_px = 365;
 constexpr int line_chart_height_px = 190;
 
@@ -40,7 +44,7 @@ std::vector<std::pair<double, double>> over_tones(plant::ToneGrid const& grid, V
 template <class Value>
 std::vector<std::pair<double, double>> decibels_over_tones(plant::ToneGrid const& grid, Value const& value) {
   auto points = over_tones(grid, value);
-  for (auto& point : points) point.second = point.second > least_drawn_ratio ? plant::db_of_ratio(point.second) : NAN;
+  for (auto& point : points) point.second = point.second > 0 && point.second < HUGE_VAL ? plant::db_of_ratio(point.second) : NAN;
   return points;
 }
 
@@ -57,11 +61,17 @@ void share_axes(std::vector<std::vector<Chart>>& rows) {
         }
       }
     }
-    for (auto& row : rows) row[column].y_includes.insert(row[column].y_includes.end(), {low, high});
+    low = std::max(low, high - axis_depths.at(column));
+    for (auto& row : rows) {
+      row[column].y_includes.insert(row[column].y_includes.end(), {low, high});
+      for (Series& series : row[column].series) {
+        for (auto& point : series.points) point.second = point.second < low ? NAN : point.second;
+      }
+    }
   }
 }
 
-std::vector<Chart> line_charts(input::Scenario const& scenario, Solution const& solution, std::size_t n) {
+std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<int> const& bits, std::vector<double> const& power_w, std::size_t n) {
   Problem const& problem = scenario.problem;
   plant::ToneGrid const& grid = scenario.grid;
   std::size_t const lines = problem.lines.size();
@@ -85,11 +95,11 @@ std::vector<Chart> line_charts(input::Scenario const& scenario, Solution const& 
                  line_chart_width_px,
                  line_chart_height_px};
   };
-  std::vector<Series> psd{{"sent", density(solution.power_w)}};
-  if (std::isfinite(problem.mask_w[n])) psd.push_back({"mask", density(problem.mask_w), limit_style});
+  std::vector<Series> psd{{"sent", density(power_w)}};
+  if (std::any_of(problem.mask_w.begin(), problem.mask_w.end(), [](double watts) { return watts > 0 && watts < HUGE_VAL; })) psd.push_back({"mask", density(problem.mask_w), limit_style});
   return {chart("PSD", "dBm/Hz", psd, {}),
           chart("bits", "bits per tone",
-                {{"", over_tones(grid, [&](int k) { return solution.bits[k * lines + n]; }), 0, Series::Shape::area}},
+                {{"", over_tones(grid, [&](int k) { return bits[k * lines + n]; }), 0, Series::Shape::area}},
                 {0, 4}),
           chart("gains", "dB",
                 {{"direct", decibels_over_tones(grid, direct)},
@@ -98,21 +108,46 @@ std::vector<Chart> line_charts(input::Scenario const& scenario, Solution const& 
                 {})};
 }
 
+std::string title_of(input::Scenario const& scenario, char const* what) {
+  return fmt::format("{}: {}", scenario.reading.files.front().filename().string(), what);
+}
+
+void add_scenario(Page& page, input::Scenario const& scenario) {
+  page.listing(fmt::format("The scenario in full, as tonewise {} read it", TONEWISE_VERSION),
+               formats::to_yaml(scenario.document));
+}
+
 }  // namespace
 
-Page begin_page(input::Scenario const& scenario, char const* what) {
-  return Page(fmt::format("{}: {}", scenario.reading.files.front().filename().string(), what));
+Page begin_page(input::Scenario const& scenario, char const* what) { return Page(title_of(scenario, what)); }
+
+void add_page(Report& report, Rates const& rates, char const* what, std::function<void(Page&)> const& fill) {
+  report.title = title_of(rates.scenario, what);
+  report.targets_met = targets_met(rates);
+  report.fill_page = [fill, &scenario = rates.scenario](Page& page) {
+    fill(page);
+    add_scenario(page, scenario);
+  };
+  report.files.push_back({"report.html", [title = report.title, whole = report.fill_page] {
+                            Page page(title);
+                            whole(page);
+                            return page.html();
+                          }});
 }
 
 std::string end_page(Page& page, input::Scenario const& scenario) {
-  page.listing(fmt::format("The scenario in full, as tonewise {} read it", TONEWISE_VERSION),
-               formats::to_yaml(scenario.document));
+  add_scenario(page, scenario);
   return page.html();
 }
 
-std::vector<std::string> layout_figure(input::Scenario const& scenario) {
+std::vector<std::string> layout_figure(input::Scenario const& scenario, std::vector<std::size_t> const& order) {
+  std::vector<std::size_t> const own = scenario.places(false);
+  std::vector<std::size_t> places = own;
+  for (std::size_t i = 0; i < order.size(); ++i) places[i] = own[order[i]];
+  for (std::size_t const fixed : scenario.places(true)) places.push_back(fixed);
   BarChart chart{"The binder", "distance from the exchange (m)", {"managed", ""}, "bridged tap"};
-  for (input::LineLayout const& line : scenario.layout) {
+  for (std::size_t const shown : places) {
+    input::LineLayout const& line = scenario.layout[shown];
     if (line.loop.path.empty()) return {};
     auto& row = chart.rows.emplace_back(BarChart::Row{line.name, {{NAN, NAN}, {NAN, NAN}}, {}});
     row.spans[line.fixed ? 1 : 0] = {line.loop.from_m, line.loop.to_m};
@@ -126,32 +161,19 @@ std::vector<std::string> layout_figure(input::Scenario const& scenario) {
   return {to_svg(chart)};
 }
 
-void add_binder(Page& page, input::Scenario const& scenario, Solution const& solution,
-                std::vector<std::int64_t> const& static_bits) {
-  BarChart rates{
-      "Rates", "Mbit/s", {std::string(name_of(algorithm_names, solution.algorithm)), "static spectra"}, "target"};
-  for (std::size_t n = 0; n < solution.lines.size(); ++n) {
-    Line const& line = scenario.problem.lines[n];
-    rates.rows.push_back(
-        {line.name,
-         {{0, scenario.grid.mbps(solution.lines[n].bits_per_symbol)}, {0, scenario.grid.mbps(static_bits[n])}},
-         {}});
-    if (line.min_bits_per_symbol > 0) rates.rows.back().marks.push_back(scenario.grid.mbps(line.min_bits_per_symbol));
-  }
-  std::vector<std::string> figures = layout_figure(scenario);
-  figures.push_back(to_svg(rates));
-  page.figures(figures);
-}
-
-void add_lines(Page& page, input::Scenario const& scenario, Solution const& solution) {
-  page.heading(fmt::format("Each line, by {}", name_of(algorithm_names, solution.algorithm)));
-  std::vector<std::vector<Chart>> rows;
-  for (std::size_t n = 0; n < solution.lines.size(); ++n) rows.push_back(line_charts(scenario, solution, n));
+std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<int> const& bits,
+                                                   std::vector<double> const& power_w) {
+  std::vector<std::vector<Chart>> rows(scenario.problem.lines.size());
+  for (std::size_t n = 0; n < rows.size(); ++n) rows[n] = line_charts(scenario, bits, power_w, n);
   share_axes(rows);
-  for (auto const& row : rows) page.figures({to_svg(row[0]), to_svg(row[1]), to_svg(row[2])});
+  std::vector<std::vector<std::string>> figures(rows.size());
+  for (std::size_t n = 0; n < rows.size(); ++n) figures[n] = {to_svg(rows[n][0]), to_svg(rows[n][1]), to_svg(rows[n][2])};
+  return figures;
 }
 
 char const* objective_unit(Problem const& problem) {
+  if (problem.objective == Objective::most_served) return "lines served";
+  if (problem.objective == Objective::max_margin) return "dB";
   return problem.objective == Objective::min_power ? "W" : "weighted bits per symbol";
 }
 

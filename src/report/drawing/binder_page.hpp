@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "input/scenario/scenario.hpp"
-#include "report/drawing/page.hpp"
-#include "tonewise/solution.hpp"
+#include "report/report.hpp"
 
 namespace tonewise::report {
 
@@ -18,15 +17,18 @@ Page begin_page(input::Scenario const& scenario, char const* what);
 /// Ends the page with the scenario in full, and returns its HTML.
 std::string end_page(Page& page, input::Scenario const& scenario);
 
-/// Returns one figure of where the lines run, or none if the scenario gives no distances.
-std::vector<std::string> layout_figure(input::Scenario const& scenario);
+struct Rates;
 
-/// Adds the layout, and the lines' rates beside those with static spectra.
-void add_binder(Page& page, input::Scenario const& scenario, Solution const& solution,
-                std::vector<std::int64_t> const& static_bits);
+/// Gives the report a report.html of those rates, with the title `what`. It holds what `fill` adds, and the scenario.
+void add_page(Report& report, Rates const& rates, char const* what, std::function<void(Page&)> const& fill);
 
-/// Adds each line's PSD, bits and gains against frequency.
-void add_lines(Page& page, input::Scenario const& scenario, Solution const& solution);
+/// Returns one figure of where the lines run, or none if the scenario gives no distances. The problem's lines come in
+/// this order, or else in their own, and then the fixed ones.
+std::vector<std::string> layout_figure(input::Scenario const& scenario, std::vector<std::size_t> const& order = {});
+
+/// Returns each line's figures of its PSD, bits and gains against frequency, from (tone, line) arrays.
+std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<int> const& bits,
+                                                   std::vector<double> const& power_w);
 
 char const* objective_unit(Problem const& problem);
 

@@ -9,6 +9,8 @@ constexpr char const* style_sheet = R"(
 body { font: 15px/1.45 sans-serif; color: #111; background: #fff; max-width: 1120px; margin: 1.5em auto; padding: 0 1em; }
 h1 { font-size: 1.5em; overflow-wrap: anywhere; }
 h2 { font-size: 1.15em; margin-top: 1.6em; border-bottom: 1px solid #bbb; break-after: avoid; }
+h2.part { font-size: 1.4em; border-bottom: 3px solid #111; }
+summary { cursor: pointer; margin: 0.5em 0; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.1em 0.8em; text-align: right; border-bottom: 1px solid #e4e4e4; }
 tr > :first-child, tr > :last-child { text-align: left; }
@@ -18,7 +20,7 @@ figure { position: relative; margin: 0; min-width: 0; }
 svg { max-width: 100%; height: auto; }
 figure button { position: absolute; top: 0; right: 0; font-size: 11px; cursor: pointer; }
 @media screen and (max-width: 760px) { .figures { flex-wrap: wrap; } }
-@media print { button, details { display: none; } body { margin: 0; font-size: 11px; } }
+@media print { button, details:not([open]) { display: none; } body { margin: 0; font-size: 11px; } }
 )";
 
 constexpr char const* save_script = R"(
@@ -34,6 +36,23 @@ for (const button of document.querySelectorAll("figure button")) {
 )";
 
 }  // namespace
+
+void Page::part(std::string const& text) { body_ += fmt::format("<h2 class=\"part\">{}</h2>\n", escaped(text)); }
+
+void Page::list(std::vector<std::string> const& items) {
+  if (items.empty()) return;
+  body_ += "<ul>\n";
+  for (std::string const& item : items) body_ += fmt::format("<li>{}</li>\n", escaped(item));
+  body_ += "</ul>\n";
+}
+
+void Page::code(std::string const& text) { body_ += fmt::format("<pre>{}</pre>\n", escaped(text)); }
+
+void Page::fold(std::string const& summary, bool open, std::function<void()> const& fill) {
+  body_ += fmt::format("<details{}><summary>{}</summary>", open ? " open" : "", escaped(summary));
+  fill();
+  body_ += "</details>\n";
+}
 
 void Page::heading(std::string const& text) { body_ += fmt::format("<h2>{}</h2>\n", escaped(text)); }
 
@@ -51,7 +70,7 @@ void Page::table(Rows const& rows) {
 }
 
 void Page::listing(std::string const& summary, std::string const& text) {
-  body_ += fmt::format("<details><summary>{}</summary><pre>{}</pre></details>\n", escaped(summary), escaped(text));
+  fold(summary, false, [&] { code(text); });
 }
 
 void Page::figures(std::vector<std::string> const& svgs) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "report/drawing/svg.hpp"
@@ -12,8 +13,14 @@ class Page {
  public:
   explicit Page(std::string title) : title_(std::move(title)) {}
 
+  /// A part, such as one direction, has headings under it.
+  void part(std::string const& text);
   void heading(std::string const& text);
   void paragraph(std::string const& text);
+  void list(std::vector<std::string> const& items);
+  void code(std::string const& text);
+  /// What `fill` adds is folded away behind the summary, unless it is `open`.
+  void fold(std::string const& summary, bool open, std::function<void()> const& fill);
   void table(Rows const& rows);
   /// The text is folded away behind its summary.
   void listing(std::string const& summary, std::string const& text);

@@ -5,26 +5,20 @@
 #include "formats/checksum.hpp"
 #include "formats/format_version.hpp"
 #include "problem/names.hpp"
-#include "report/json/document.hpp"
+#include "report/json/line_entries.hpp"
 
 namespace tonewise::report {
 namespace {
 
-std::string with_scenario(Json const& fields, input::Scenario const& scenario, device::Ranks const& ranks) {
-  return with_provenance(fields, "scenario", scenario.document, scenario.reading, ranks);
-}
-
-char const* bound_key(Problem const& problem) {
-  return problem.objective == Objective::min_power ? "lower_bound" : "upper_bound";
-}
-
-/// Returns the fields that every tool gives for a line.
-Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w) {
-  return {{"name", scenario.problem.lines[line].name},
-          {"bits_per_symbol", bits},
-          {"rate_mbps", scenario.grid.mbps(bits)},
-          {"power_w", power_w},
-          {"target_bits_per_symbol", scenario.problem.lines[line].min_bits_per_symbol}};
+Json conflict_entries(std::vector<certificate::Conflict> const& conflicts) {
+  Json list = Json::array();
+  for (certificate::Conflict const& conflict : conflicts) {
+    list.push_back({{"target_share_bound", conflict.target_share_bound},
+                    {"power_price", conflict.power_price},
+                    {"rate_price", conflict.rate_price},
+                    {"proof_bytes", conflict.file.size()}});
+  }
+  return list;
 }
 
 Json solved_lines(input::Scenario const& scenario, Solution const& solution,
@@ -35,18 +29,18 @@ Json solved_lines(input::Scenario const& scenario, Solution const& solution,
     Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
     entry["power_price"] = line.power_price;
     entry["rate_price"] = line.rate_price;
-    entry["static_rate_mbps"] = scenario.grid.mbps(static_bits[n]);
+    put_rate(entry, "static_", scenario, n, static_bits[n]);
   }
   return lines;
 }
 
-void add_vectoring(plant::ToneGrid const& grid, std::vector<tools::VectoringGain> const& gains, Json& lines) {
+void add_vectoring(input::Scenario const& scenario, std::vector<tools::VectoringGain> const& gains, Json& lines) {
   for (std::size_t n = 0; n < gains.size(); ++n) {
     tools::VectoringGain const& gain = gains[n];
     lines[n]["vectoring_group"] = gain.group ? Json(*gain.group) : Json();
-    lines[n]["unvectored_rate_mbps"] = grid.mbps(gain.unvectored);
-    lines[n]["alone_rate_mbps"] = grid.mbps(gain.alone);
-    lines[n]["lost_to_outsiders_mbps"] = gain.lost_to_outsiders ? Json(grid.mbps(*gain.lost_to_outsiders)) : Json();
+    put_rate(lines[n], "unvectored_", scenario, n, gain.unvectored);
+    put_rate(lines[n], "alone_", scenario, n, gain.alone);
+    lines[n]["lost_to_outsiders_mbps"] = gain.lost_to_outsiders ? Json(scenario.grid.mbps(*gain.lost_to_outsiders)) : Json();
   }
 }
 
@@ -78,8 +72,9 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
   Json const proof =
       result.has_proof() ? Json(formats::sha256_of_bytes(certificate::proof_file(result.evidence))) : Json();
   Json lines = solved_lines(scenario, solution, result.static_bits);
-  add_vectoring(scenario.grid, result.vectoring, lines);
-  Json const fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
+  add_outlook(scenario, tools::outlook_of(scenario.problem, solution), lines);
+  add_vectoring(scenario, result.vectoring, lines);
+  Json fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
                        {"status", name_of(status_names, solution.status)},
                        {"stopped", name_of(stop_names, solution.stop)},
                        {"objective", solution.objective},
@@ -91,6 +86,7 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                        {"lines", lines},
                        {"timing", timing},
                        {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
+  if (is_for_tiers(scenario.problem.objective)) fields["conflicts"] = conflict_entries(result.evidence.conflicts);
   return with_scenario(fields, scenario, ranks);
 }
 
@@ -133,6 +129,7 @@ std::string result_json(input::Scenario const& scenario, Evaluation const& evalu
     Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
     entry["margin_db"] = line.margin ? Json(plant::db_of_ratio(*line.margin)) : Json();
   }
+  add_outlook(scenario, tools::outlook_of(scenario.problem, evaluation), lines);
   Json violations = Json::array();
   for (Violation const& violation : evaluation.violations) violations.push_back(violation_entry(scenario, violation));
   Json const fields = {{"objective", evaluation.objective}, {"lines", lines}, {"violations", violations}};
@@ -184,9 +181,10 @@ std::string result_json(input::Scenario const& scenario, tools::ExportResult con
   for (std::size_t n = 0; n < result.given.lines.size(); ++n) {
     LineEvaluation const& line = result.given.lines[n];
     Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
-    entry["optimum_rate_mbps"] = scenario.grid.mbps(result.optimum.lines[n].bits_per_symbol);
-    entry["static_rate_mbps"] = scenario.grid.mbps(result.flat.lines[n].bits_per_symbol);
+    put_rate(entry, "optimum_", scenario, n, result.optimum.lines[n].bits_per_symbol);
+    put_rate(entry, "static_", scenario, n, result.flat.lines[n].bits_per_symbol);
   }
+  add_outlook(scenario, tools::outlook_of(scenario.problem, result.given), lines);
   Status const missed = result.optimum.status == Status::infeasible ? Status::infeasible : Status::not_found;
   Json const fields = {{"status", name_of(status_names, result.misses_targets ? missed : Status::feasible)},
                        {"objective", result.given.objective},

@@ -67,7 +67,6 @@ ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest c
                                 device::Context const& context) {
   Problem const& problem = scenario.problem;
   ExportResult result;
-  check_exportable(scenario, request);
   if (!scenario.standard_modem) {
     context.warn(
         "equipment may refuse these breakpoints, which keep to no standard's slopes, spans or end points. With modem: "

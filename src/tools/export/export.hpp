@@ -31,7 +31,8 @@ struct ExportResult {
 /// What equipment gives with these breakpoints.
 Evaluation evaluate_breakpoints(input::Scenario const& scenario, input::BreakpointFile const& file);
 
-/// Balances the spectra, and then chooses PSD breakpoints that a DSLAM can load. Every rank must call it.
+/// Balances the spectra, and then chooses PSD breakpoints that a DSLAM can load. Every rank must call it,
+/// after check_exportable().
 ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest const& request,
                                 device::Context const& context);
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "report/report.hpp"
+#include "tools/draws.hpp"
+
+namespace tonewise::report {
+
+Report draws_report(input::Study const& study, tools::DrawsResult const& result, device::Ranks const& ranks);
+
+}  // namespace tonewise::report

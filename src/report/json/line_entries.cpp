@@ -1,0 +1,39 @@
+#include "report/json/line_entries.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tonewise::report {
+
+std::string with_scenario(Json const& fields, input::Scenario const& scenario, device::Ranks const& ranks) {
+  return with_provenance(fields, "scenario", scenario.document, scenario.reading, ranks);
+}
+
+Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w) {
+  std::int64_t const target = scenario.problem.lines[line].min_bits_per_symbol;
+  Json entry = {{"name", scenario.problem.lines[line].name}, {"bits_per_symbol", bits}};
+  put_rate(entry, "", scenario, line, bits);
+  entry["power_w"] = power_w;
+  entry["target_bits_per_symbol"] = target;
+  entry["meets_target"] = target > 0 ? Json(bits >= target) : Json();
+  return entry;
+}
+
+void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line, std::int64_t bits) {
+  entry[prefix + "rate_mbps"] = scenario.grid.mbps(bits);
+  if (scenario.standard_modem) entry[prefix + "net_rate_mbps"] = scenario.sold_mbps(line, bits);
+}
+
+void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook> const& outlook, Json& lines) {
+  for (std::size_t n = 0; n < outlook.size(); ++n) {
+    tools::LineOutlook const& line = outlook[n];
+    lines[n]["target_margin_db"] = number_or_null(line.margin_db);
+    if (!line.alone) continue;
+    lines[n]["misses_because"] = *line.alone < scenario.problem.lines[n].min_bits_per_symbol ? "too-long" : "neighbours";
+    put_rate(lines[n], "alone_", scenario, n, *line.alone);
+    Json& neighbours = lines[n]["worst_neighbours"] = Json::array();
+    for (auto const& [other, bits] : line.neighbours)
+      neighbours.push_back({{"name", scenario.problem.lines[other].name}, {"cost_mbps", scenario.grid.mbps(bits) * scenario.net_rates[n].share}});
+  }
+}
+
+}  // namespace tonewise::report

@@ -1,0 +1,175 @@
+#include "tools/tune/back_off.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "certificate/sinr.hpp"
+#include "input/scenario/shaping.hpp"
+#include "problem/spectra.hpp"
+#include "problem/thinning.hpp"
+
+namespace tonewise::tools {
+namespace {
+
+using plant::Dpbo;
+using plant::UpboBand;
+
+constexpr double upbo_steps_per_db = 100;
+constexpr double dpbo_steps_per_db = 2;
+
+/// Any a but 40 serves, which with b = 0 can mean no back-off.
+constexpr double reference_a = 50;
+
+Turn turn_of(double first_db, double second_db, double steps_per_db) {
+  return {static_cast<int>(std::lround(first_db * steps_per_db)), static_cast<int>(std::lround(second_db * steps_per_db))};
+}
+
+/// Each band of the scenario's tones above US0.
+std::vector<UpboBand> bands_of(plant::ToneGrid const& grid) {
+  std::vector<UpboBand> bands;
+  for (int k = 0; k < grid.size(); ++k) {
+    double const hz = grid.frequencies_hz[k];
+    if (hz < plant::us0_end_hz) continue;
+    if (bands.empty() || grid.indices[k] != grid.indices[k - 1] + 1) bands.push_back({hz, hz, UpboBand::least_a, 0});
+    bands.back().to_hz = hz;
+  }
+  return bands;
+}
+
+}  // namespace
+
+Knobs::Knobs(input::Scenario const& scenario) {
+  plant::ToneGrid const& grid = scenario.grid;
+  if (scenario.direction == plant::Direction::up) {
+    pattern_.upbo = scenario.upbo.empty() ? bands_of(grid) : scenario.upbo;
+    for (UpboBand const& band : pattern_.upbo) {
+      double const middle_hz = (std::max(band.from_hz, grid.frequencies_hz.front()) + std::min(band.to_hz, grid.frequencies_hz.back())) / 2;
+      Turn const most = turn_of(UpboBand::most_a, UpboBand::most_b, upbo_steps_per_db);
+      pairs.push_back({turn_of(UpboBand::least_a, 0, upbo_steps_per_db), most, most, turn_of(55, 15, upbo_steps_per_db),
+                       upbo_steps_per_db, std::sqrt(middle_hz / 1e6)});
+      present_.push_back(turn_of(band.a, band.b, upbo_steps_per_db));
+    }
+  } else if (std::any_of(scenario.layout.begin(), scenario.layout.end(), [](auto const& line) { return line.shares_dpbo; })) {
+    // The second knob is MUS below 0 dBm/Hz. No cabinet lies 100 dB out, and no signal over -60 dBm/Hz is unusable.
+    Dpbo const& dpbo = pattern_.dpbo.emplace(scenario.dpbo.value_or(input::usual_dpbo(0)));
+    Turn const least = turn_of(0, 60, dpbo_steps_per_db);
+    pairs.push_back({least, turn_of(Dpbo::most_esel_db, -Dpbo::least_mus_dbm_hz, dpbo_steps_per_db),
+                     turn_of(100, -Dpbo::least_mus_dbm_hz, dpbo_steps_per_db), least, dpbo_steps_per_db, 0});
+    present_.push_back(turn_of(dpbo.esel_db, -dpbo.mus_dbm_hz, dpbo_steps_per_db));
+  }
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    for (std::size_t const i : {0, 1}) present_[p][i] = std::clamp(present_[p][i], pairs[p].least[i], pairs[p].most[i]);
+  }
+}
+
+BackOff Knobs::back_off(Setting const& setting) const {
+  BackOff result = pattern_;
+  for (std::size_t p = 0; p < result.upbo.size(); ++p) {
+    result.upbo[p].a = setting[p][0] / upbo_steps_per_db;
+    result.upbo[p].b = setting[p][1] / upbo_steps_per_db;
+  }
+  if (result.dpbo) {
+    result.dpbo->esel_db = setting.back()[0] / dpbo_steps_per_db;
+    result.dpbo->mus_dbm_hz = -setting.back()[1] / dpbo_steps_per_db;
+  }
+  return result;
+}
+
+std::vector<double> masks_under(input::Scenario const& scenario, BackOff const& back_off) {
+  std::vector<input::LineLayout> const lines = scenario.own_lines();
+  std::vector<double> mask_w = scenario.mask_before_back_off_w;
+  for (std::size_t n = 0; n < lines.size(); ++n) {
+    std::vector<double> const allowed_w = input::back_off_w(scenario, lines[n], back_off.upbo, back_off.dpbo);
+    for (std::size_t k = 0; k < allowed_w.size(); ++k) {
+      std::size_t const i = k * lines.size() + n;
+      // A singular channel may have switched the tone off.
+      mask_w[i] = scenario.problem.mask_w[i] == 0 ? 0 : std::min(mask_w[i], allowed_w[k]);
+    }
+  }
+  return mask_w;
+}
+
+Standing standing_of(Goal const& goal, Totals const& totals) {
+  constexpr double weight_of_a_bit = 1e-9;
+  double rest = 0;
+  double least_share = HUGE_VAL;
+  for (std::size_t n = 0; n < goal.target.size(); ++n) {
+    auto const bits = static_cast<double>(totals.bits[n]);
+    double const share = goal.target[n] > 0 ? bits / static_cast<double>(goal.target[n]) : HUGE_VAL;
+    rest += std::min(share, 1.0) + weight_of_a_bit * bits;
+    least_share = std::min(least_share, share);
+  }
+  if (goal.objective == Objective::max_margin) return {0, least_share, rest};
+  Merit const merit = goal.merit(totals);
+  return {-merit.shortfall, merit.score, rest};
+}
+
+StaticBinder::StaticBinder(input::Scenario const& scenario, std::vector<int> const& tones, BackOff const& pattern)
+    : lines_(scenario.own_lines()) {
+  Problem open{scenario.problem.tones, scenario.problem.lines, {}, {}, masks_under(scenario, {})};
+  open_mask_w_ = thinned(open, tones).mask_w;
+  shell_.problem = thinned(scenario.problem, tones);
+  shell_.standard_modem = scenario.standard_modem;
+  shell_.grid.spacing_hz = scenario.grid.spacing_hz;
+  for (int const k : tones) {
+    shell_.grid.indices.push_back(scenario.grid.indices[k]);
+    shell_.grid.frequencies_hz.push_back(scenario.grid.frequencies_hz[k]);
+  }
+  for (UpboBand band : pattern.upbo) {
+    band.a = reference_a;
+    band.b = 0;
+    std::vector<double>& allowed_w = allowed_w_.emplace_back(open_mask_w_.size());
+    for (std::size_t n = 0; n < lines_.size(); ++n) {
+      std::vector<double> const own = input::back_off_w(shell_, lines_[n], {band}, {});
+      for (std::size_t k = 0; k < own.size(); ++k) allowed_w[k * lines_.size() + n] = own[k];
+    }
+  }
+}
+
+std::vector<double> StaticBinder::spectra(BackOff const& back_off) {
+  std::size_t const lines = lines_.size();
+  std::vector<double> const& frequencies_hz = shell_.grid.frequencies_hz;
+  std::vector<double>& mask_w = shell_.problem.mask_w = open_mask_w_;
+  for (std::size_t p = 0; p < back_off.upbo.size(); ++p) {
+    UpboBand const& band = back_off.upbo[p];
+    if (std::none_of(lines_.begin(), lines_.end(), [&](auto const& line) { return input::applies(band, shell_, line); })) continue;
+    for (std::size_t k = 0; k < frequencies_hz.size(); ++k) {
+      if (!band.covers(frequencies_hz[k])) continue;
+      double const factor = std::exp((reference_a - band.a - band.b * std::sqrt(frequencies_hz[k] / 1e6)) * (std::log(10.0) / 10));
+      for (std::size_t i = k * lines; i < (k + 1) * lines; ++i) mask_w[i] = std::min(mask_w[i], factor * allowed_w_[p][i]);
+    }
+  }
+  // All the lines that share the downstream back-off have one kind of modem, and so one limit.
+  std::vector<double> shared_w;
+  for (std::size_t n = 0; n < lines && back_off.dpbo; ++n) {
+    if (!lines_[n].shares_dpbo) continue;
+    if (shared_w.empty()) shared_w = input::back_off_w(shell_, lines_[n], {}, back_off.dpbo);
+    for (std::size_t k = 0; k < shared_w.size(); ++k) mask_w[k * lines + n] = std::min(mask_w[k * lines + n], shared_w[k]);
+  }
+  return static_spectra(shell_.problem);
+}
+
+Totals StaticBinder::totals(BackOff const& back_off) {
+  Problem const& problem = shell_.problem;
+  std::size_t const lines = lines_.size();
+  std::vector<double> const sent_w = spectra(back_off);
+  Totals totals{std::vector<std::int64_t>(lines), std::vector<double>(lines)};
+  for (std::size_t first = 0; first < sent_w.size(); first += lines) {
+    for (std::size_t n = 0; n < lines; ++n) {
+      if (sent_w[first + n] == 0) continue;
+      double const* const gains = &problem.gains[(first + n) * lines];
+      double const heard_w = problem.noise_w[first + n] + certificate::crosstalk_w(gains, &sent_w[first], lines, n);
+      Line const& line = problem.lines[n];
+      totals.bits[n] += certificate::bits_carried(gains[n] * sent_w[first + n] / (line.gap * heard_w), line.max_bits);
+      totals.power_w[n] += sent_w[first + n];
+    }
+  }
+  return totals;
+}
+
+Standing StaticBinder::standing(BackOff const& back_off) {
+  if (problem().objective == Objective::max_margin) return {0, certificate::least_margin_db(problem(), spectra(back_off)), 0};
+  return standing_of(Goal(problem()), totals(back_off));
+}
+
+}  // namespace tonewise::tools
