@@ -6,6 +6,7 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 
 tonewise_folder(support LIBRARIES Threads::Threads)
 tonewise_folder(problem USES support)
+target_compile_options(tonewise_problem PRIVATE -fopenmp-simd)
 tonewise_folder(certificate USES problem)
 tonewise_folder(verify USES problem LIBRARIES Threads::Threads)
 target_compile_options(tonewise_verify PRIVATE -fopenmp-simd)

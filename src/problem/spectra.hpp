@@ -6,6 +6,9 @@
 
 namespace tonewise {
 
+/// Cuts one line's mask off at the highest flat level that keeps it within the budget.
+void cut_to_budget(double budget_w, double* mask_w, std::size_t tones);
+
 /// What an unmanaged network sends: on each line the highest flat level, cut off by the mask, within the budget.
 std::vector<double> static_psd(Problem const& problem);
 

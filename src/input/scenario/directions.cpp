@@ -25,24 +25,26 @@ bool has_both_directions(Node const& document) {
 
 bool keep_direction(Field const& field, plant::Direction direction) {
   bool found = false;
-  std::vector<Node> kept;
-  for (Node& child : field.node().children) {
-    std::string const path = field.is_list() ? fmt::format("{}[{}]", field.path(), kept.size())
-                                             : field.path() + (field.path().empty() ? "" : ".") + child.key;
+  std::vector<Node>& children = field.node().children;
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    Node& child = children[i];
+    Field const entry(child, field.is_list() ? fmt::format("{}[{}]", field.path(), i)
+                                             : field.path() + (field.path().empty() ? "" : ".") + child.key);
     if (field.is_map() && is_directed(child)) {
       found = true;
-      std::optional<Field> const own = Section(Field(child, path), {"down", "up"}).find(name_of(direction));
+      std::optional<Field> const own = Section(entry, {"down", "up"}).find(name_of(direction));
       // Someone else's line stays so in a direction in which it sends nothing.
-      if (!own && child.key != "fixed_psd_dbm_hz") continue;
+      if (!own && child.key != "fixed_psd_dbm_hz") {
+        children.erase(children.begin() + static_cast<std::ptrdiff_t>(i--));
+        continue;
+      }
       Node value = own ? std::move(own->node()) : Node::of_number(least_dbm_hz);
       value.adopt(child.origin);
       value.key = child.key;
       child = std::move(value);
     }
-    found = keep_direction(Field(child, path), direction) || found;
-    kept.push_back(std::move(child));
+    found = keep_direction(entry, direction) || found;
   }
-  field.node().children = std::move(kept);
   return found;
 }
 

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "certificate/sinr.hpp"
 #include "input/scenario/shaping.hpp"
-#include "problem/spectra.hpp"
-#include "problem/thinning.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -16,9 +13,6 @@ using plant::UpboBand;
 
 constexpr double upbo_steps_per_db = 100;
 constexpr double dpbo_steps_per_db = 2;
-
-/// Any a but 40 serves, which with b = 0 can mean no back-off.
-constexpr double reference_a = 50;
 
 Turn turn_of(double first_db, double second_db, double steps_per_db) {
   return {static_cast<int>(std::lround(first_db * steps_per_db)), static_cast<int>(std::lround(second_db * steps_per_db))};
@@ -102,74 +96,6 @@ Standing standing_of(Goal const& goal, Totals const& totals) {
   if (goal.objective == Objective::max_margin) return {0, least_share, rest};
   Merit const merit = goal.merit(totals);
   return {-merit.shortfall, merit.score, rest};
-}
-
-StaticBinder::StaticBinder(input::Scenario const& scenario, std::vector<int> const& tones, BackOff const& pattern)
-    : lines_(scenario.own_lines()) {
-  Problem open{scenario.problem.tones, scenario.problem.lines, {}, {}, masks_under(scenario, {})};
-  open_mask_w_ = thinned(open, tones).mask_w;
-  shell_.problem = thinned(scenario.problem, tones);
-  shell_.standard_modem = scenario.standard_modem;
-  shell_.grid.spacing_hz = scenario.grid.spacing_hz;
-  for (int const k : tones) {
-    shell_.grid.indices.push_back(scenario.grid.indices[k]);
-    shell_.grid.frequencies_hz.push_back(scenario.grid.frequencies_hz[k]);
-  }
-  for (UpboBand band : pattern.upbo) {
-    band.a = reference_a;
-    band.b = 0;
-    std::vector<double>& allowed_w = allowed_w_.emplace_back(open_mask_w_.size());
-    for (std::size_t n = 0; n < lines_.size(); ++n) {
-      std::vector<double> const own = input::back_off_w(shell_, lines_[n], {band}, {});
-      for (std::size_t k = 0; k < own.size(); ++k) allowed_w[k * lines_.size() + n] = own[k];
-    }
-  }
-}
-
-std::vector<double> StaticBinder::spectra(BackOff const& back_off) {
-  std::size_t const lines = lines_.size();
-  std::vector<double> const& frequencies_hz = shell_.grid.frequencies_hz;
-  std::vector<double>& mask_w = shell_.problem.mask_w = open_mask_w_;
-  for (std::size_t p = 0; p < back_off.upbo.size(); ++p) {
-    UpboBand const& band = back_off.upbo[p];
-    if (std::none_of(lines_.begin(), lines_.end(), [&](auto const& line) { return input::applies(band, shell_, line); })) continue;
-    for (std::size_t k = 0; k < frequencies_hz.size(); ++k) {
-      if (!band.covers(frequencies_hz[k])) continue;
-      double const factor = std::exp((reference_a - band.a - band.b * std::sqrt(frequencies_hz[k] / 1e6)) * (std::log(10.0) / 10));
-      for (std::size_t i = k * lines; i < (k + 1) * lines; ++i) mask_w[i] = std::min(mask_w[i], factor * allowed_w_[p][i]);
-    }
-  }
-  // All the lines that share the downstream back-off have one kind of modem, and so one limit.
-  std::vector<double> shared_w;
-  for (std::size_t n = 0; n < lines && back_off.dpbo; ++n) {
-    if (!lines_[n].shares_dpbo) continue;
-    if (shared_w.empty()) shared_w = input::back_off_w(shell_, lines_[n], {}, back_off.dpbo);
-    for (std::size_t k = 0; k < shared_w.size(); ++k) mask_w[k * lines + n] = std::min(mask_w[k * lines + n], shared_w[k]);
-  }
-  return static_spectra(shell_.problem);
-}
-
-Totals StaticBinder::totals(BackOff const& back_off) {
-  Problem const& problem = shell_.problem;
-  std::size_t const lines = lines_.size();
-  std::vector<double> const sent_w = spectra(back_off);
-  Totals totals{std::vector<std::int64_t>(lines), std::vector<double>(lines)};
-  for (std::size_t first = 0; first < sent_w.size(); first += lines) {
-    for (std::size_t n = 0; n < lines; ++n) {
-      if (sent_w[first + n] == 0) continue;
-      double const* const gains = &problem.gains[(first + n) * lines];
-      double const heard_w = problem.noise_w[first + n] + certificate::crosstalk_w(gains, &sent_w[first], lines, n);
-      Line const& line = problem.lines[n];
-      totals.bits[n] += certificate::bits_carried(gains[n] * sent_w[first + n] / (line.gap * heard_w), line.max_bits);
-      totals.power_w[n] += sent_w[first + n];
-    }
-  }
-  return totals;
-}
-
-Standing StaticBinder::standing(BackOff const& back_off) {
-  if (problem().objective == Objective::max_margin) return {0, certificate::least_margin_db(problem(), spectra(back_off)), 0};
-  return standing_of(Goal(problem()), totals(back_off));
 }
 
 }  // namespace tonewise::tools

@@ -1,6 +1,6 @@
 #pragma once
 
-// The knobs of power back-off, and what static spectra give at any setting of them.
+// The knobs of power back-off, and how their settings are compared.
 
 #include <array>
 #include <optional>
@@ -53,28 +53,5 @@ std::vector<double> masks_under(input::Scenario const& scenario, BackOff const& 
 using Standing = std::tuple<double, double, double>;
 
 Standing standing_of(Goal const& goal, Totals const& totals);
-
-/// One binder, on all of its tones or on a sample, whose static spectra can be found quickly for any back-off.
-class StaticBinder {
- public:
-  /// `pattern` has the bands that will be asked for.
-  StaticBinder(input::Scenario const& scenario, std::vector<int> const& tones, BackOff const& pattern);
-
-  Problem const& problem() const { return shell_.problem; }
-
-  Totals totals(BackOff const& back_off);
-
-  /// It is that of totals(), but for a margin, which needs the spectra themselves.
-  Standing standing(BackOff const& back_off);
-
- private:
-  std::vector<double> spectra(BackOff const& back_off);
-
-  input::Scenario shell_;  ///< The scenario on those tones.
-  std::vector<input::LineLayout> lines_;
-  std::vector<double> open_mask_w_;  ///< With none of the back-off that is tuned.
-  /// For each band and (tone, line), what its back-off allows with a reference a, and b = 0.
-  std::vector<std::vector<double>> allowed_w_;
-};
 
 }  // namespace tonewise::tools

@@ -9,12 +9,12 @@
 namespace tonewise::tools {
 namespace {
 
-// Work is counted in gains that are looked at, which take about a nanosecond each. A power costs as much as this many.
-constexpr double work_per_power = 20;
-constexpr double scan_work = 3.5e9;
+// Work is counted in gains that are looked at, which take a third of a nanosecond each. A power costs as much as this many.
+constexpr double work_per_power = 24;
+constexpr double scan_work = 4e9;
 constexpr double combining_work = 1e8;
-constexpr double refining_work = 3e9;
-constexpr double margin_work_factor = 6;
+constexpr double refining_work = 6e9;
+constexpr double margin_work_factor = 20;
 constexpr int least_refining_trials = 400;
 constexpr int most_refining_trials = 20'000;
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "tools/tune/back_off.hpp"
+#include "tools/tune/static_binder.hpp"
 
 namespace tonewise::tools {
 

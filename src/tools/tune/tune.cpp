@@ -9,6 +9,7 @@
 #include "problem/spectra.hpp"
 #include "problem/thinning.hpp"
 #include "support/duration.hpp"
+#include "tonewise/tonewise.hpp"
 #include "tools/draws.hpp"
 #include "tools/evaluate.hpp"
 #include "tools/solve.hpp"
