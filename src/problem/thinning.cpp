@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/alone.hpp"
 #include "problem/limits.hpp"
 
 namespace tonewise {
@@ -27,6 +28,18 @@ Problem thinned(Problem const& problem, std::vector<int> const& tones) {
   for (Line& line : small.lines) {
     line.power_budget_w = std::max(line.power_budget_w * share, least_watts);
     line.min_bits_per_symbol = std::llround(std::ceil(static_cast<double>(line.min_bits_per_symbol) * share));
+  }
+  return small;
+}
+
+Problem likeness_of(Problem const& problem, int count) {
+  Problem small = thinned(problem, sample_of_tones(problem.tones, count));
+  for (std::size_t n = 0; n < small.lines.size(); ++n) {
+    auto const target = static_cast<double>(problem.lines[n].min_bits_per_symbol);
+    auto const alone = static_cast<double>(best_alone(problem, n).bits);
+    if (target == 0 || target > alone) continue;
+    auto const scaled = std::llround(target / alone * static_cast<double>(best_alone(small, n).bits));
+    small.lines[n].min_bits_per_symbol = std::max<std::int64_t>(scaled, 1);
   }
   return small;
 }

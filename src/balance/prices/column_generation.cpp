@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "balance/heuristics/heuristics.hpp"
+#include "balance/prices/steering.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -51,6 +52,18 @@ constexpr double polished_precision = 1e-5;
 // The searches on the samples stop at this share of the time limit, and those on all the tones at the second.
 constexpr double sample_time_share = 0.25;
 constexpr double polishing_time_share = 0.4;
+
+// Steering makes this many passes over its first sample, over later ones, and over all the tones. There it goes on for
+// up to the last figure until every target has been met at once.
+constexpr int first_steering_passes = 60;
+constexpr int later_steering_passes = 24;
+constexpr int last_steering_passes = 6;
+constexpr int most_extra_passes = 14;
+constexpr int steered_sample_growth = 8;
+
+// It explores in this share of the passes, and the last few give the rounding its options.
+constexpr double exploring_share = 0.67;
+constexpr int pooled_passes = 3;
 
 /// Polishing must gain this share of the value for each second of one core, which is about what a proof would.
 constexpr double worth_of_second = 1e-5;
@@ -262,6 +275,51 @@ bool ColumnGeneration::converge_from_samples() {
   // The searches' latest gains have yet to enter the mix.
   if (searches_.gain() > 0) solve_master();
   return converged;
+}
+
+/// Goes over to one tone in `stride`. Each takes the loading of the nearest tone in use, as far as it can carry it.
+void ColumnGeneration::spread_to(int stride) {
+  Loadings const earlier = std::exchange(mixed_, Loadings(goal_.model.lines));
+  std::vector<Bits> const silent(earlier.lines);
+  for (int k = stride / 2; k < goal_.model.tones; k += stride) {
+    auto const nearest = static_cast<int>(static_cast<double>(k) / goal_.model.tones * earlier.size());
+    mixed_.add(k, earlier.size() == 0 ? silent.data() : earlier.bits_of(nearest));
+  }
+  tones_each_ = static_cast<double>(goal_.model.tones) / mixed_.size();
+  engine_.improve(prices(), tone::Effort::descend, mixed_,
+                  [&](double /*done*/) { return run_.proceed_in_grace("finding prices"); });
+}
+
+void ColumnGeneration::converge_quickly() {
+  Steering steering(engine_, goal_);
+  tone::Watch const watch = [&](double /*done*/) { return run_.proceed_in_grace("finding prices"); };
+  mixed_ = Loadings(goal_.model.lines);
+  for (int stride = std::max(goal_.model.tones / first_sample_tones, 1);;) {
+    bool const first = mixed_.size() == 0;
+    spread_to(stride);
+    steering.restart(mixed_);
+    int const passes = first ? first_steering_passes : (stride > 1 ? later_steering_passes : last_steering_passes);
+    auto const goes_on = [&](int pass) {
+      return pass < passes || (stride == 1 && !steering.best && pass < passes + most_extra_passes);
+    };
+    for (int pass = 0; goes_on(pass) && proceed(); ++pass) {
+      steering.pass(pass < passes * exploring_share, watch);
+      if (stride == 1 && pass + pooled_passes >= passes) pool_.add(steering.loadings());
+    }
+    mixed_ = steering.loadings();
+    duals_ = steering.duals();
+    if (stride == 1) break;
+    stride = std::max(stride / steered_sample_growth, 1);
+  }
+  double level = steering.level();
+  if (steering.best) {
+    level = std::max(level, steering.best->level);
+    mixed_ = std::move(steering.best->loadings);
+  }
+  pool_.add(mixed_);
+  if (!run_.proceed_in_grace("finding prices")) fill_silent_tones();
+  searches_.restart(prices(), mixed_);
+  mixed_value_ = level / goal_.score_per_reward;
 }
 
 }  // namespace tonewise::balance

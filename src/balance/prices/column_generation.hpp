@@ -24,6 +24,10 @@ class ColumnGeneration {
   /// duals and loadings are then passed on to ever denser samples.
   bool converge_from_samples();
 
+  /// For max-min on such a binder, where a percent or two matters less than time. It steers the duals on ever denser
+  /// samples, and solves no master program.
+  void converge_quickly();
+
   std::vector<double> const& duals() const { return duals_; }
   Prices prices() const { return goal_.prices(duals_); }
 
@@ -35,6 +39,7 @@ class ColumnGeneration {
 
  private:
   bool iterate(double precision, bool polishing);
+  void spread_to(int stride);
   void take_sample(int stride);
   void fill_silent_tones();
   void warm_up();

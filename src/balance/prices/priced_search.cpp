@@ -68,6 +68,7 @@ class PricedSearch {
       find_prices(precision, sweeps == 0);
       if (columns_.value() < goal_.least_score() && goal_.has_targets()) return;
       round(0);
+      if (quick && !hasty && sampled() && meets_targets()) return;
       if (hasty && !worth_proving()) return;
       // The answer is improved before a proof that may use up the time, or will never come.
       if (goal_.model.lines > most_lines_in_a_moment || plan_.kind == ProofPlan::Kind::none)
@@ -97,6 +98,7 @@ class PricedSearch {
   }
 
   bool hasty = false;  ///< Whether it ends as soon as the side of `decisive` is known, however far from the optimum.
+  bool quick = false;  ///< Whether a large binder's prices may be a percent or two from the best.
   std::optional<Answer> answer;
   std::optional<Proof> proof;
 
@@ -113,6 +115,7 @@ class PricedSearch {
   }
 
   void find_prices(double precision, bool first) {
+    if (first && sampled() && quick) return columns_.converge_quickly();
     if (!(first && sampled() ? columns_.converge_from_samples() : columns_.converge(precision))) run_.give_up();
   }
 
@@ -252,7 +255,7 @@ Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal
 
 Reach reach_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run) {
   PricedSearch search(engine, pool, goal, plan, run, whole_targets);
-  search.hasty = true;
+  search.hasty = search.quick = true;
   search.search();
   return search.reach();
 }
@@ -261,6 +264,7 @@ void improve_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal,
   ProofPlan const no_proof;
   pool.add(allocation.tones);
   PricedSearch search(engine, pool, goal, no_proof, run);
+  search.quick = true;
   search.answer = Answer{allocation, goal.merit(allocation.totals)};
   search.search();
   allocation = std::move(search.answer->allocation);

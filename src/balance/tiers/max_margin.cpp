@@ -126,7 +126,7 @@ std::optional<Claim> claim_margin(Problem const& problem, bool proves, Run& run)
   double edge_db = 0;
   bool const scouts = problem.lines.size() > most_lines_in_a_moment;
   if (scouts) {
-    Margined likeness(thinned(problem, sample_of_tones(problem.tones, scouted_tones)), run);
+    Margined likeness(likeness_of(problem, scouted_tones), run);
     edge_db = likeness.find_edge(0, first_margin_step_db);
     binder.fall_per_db = likeness.fall_per_db;
   }

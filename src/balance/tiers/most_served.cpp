@@ -170,7 +170,7 @@ class MostServed {
 
   /// Finds a subset that a small likeness of the binder can serve.
   Subset scout() {
-    Problem const likeness = thinned(problem_, sample_of_tones(problem_.tones, scouted_tones));
+    Problem const likeness = likeness_of(problem_, scouted_tones);
     Options options = run_.options();
     options.algorithm = Algorithm::isb;
     Solver solver(likeness, options, run_.context());
