@@ -7,8 +7,6 @@
 namespace tonewise::balance {
 namespace {
 
-constexpr int most_exact_lines = 8;
-
 /// The bits that a line loses when its interference grows by a small share, over that share.
 double sensitivity(double snr, int max_bits) {
   constexpr double bits_per_neper = 1.4426950408889634;

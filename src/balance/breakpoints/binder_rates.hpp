@@ -12,6 +12,8 @@ namespace tonewise::balance {
 /// each tone, and the interference, the prices and the rates catch up only when refresh() is called.
 class BinderRates {
  public:
+  static constexpr int most_exact_lines = 8;
+
   /// `cap_w` is the most that each (tone, line) sends, whatever it is asked to. Every line starts silent.
   BinderRates(tone::Model const& model, std::vector<double> const& cap_w);
 

@@ -13,7 +13,21 @@ namespace {
 
 /// Rounds go from smooth rates, which show the way across the steps, to whole bits, which are what counts.
 constexpr int soft_rounds = 10;
-constexpr int steered_rounds = 60;
+
+struct Schedule {
+  int steered_rounds;  ///< For a goal with targets or a level.
+  double target_aim;   ///< Lines aim this factor over their targets, so that all are on the right side at once.
+  double stiffness;    ///< The logarithm of a bit's price moves at once by this times the share that the line lacks.
+};
+
+constexpr Schedule usual_schedule{60, 1.002, 0};
+constexpr Schedule large_schedule{40, 1.01, 1.5};
+
+/// A small binder with no more tones than ADSL2+ has time for more starts.
+constexpr int most_tones_for_many_starts = 512;
+
+/// No price responds at once to more lack or excess than this share.
+constexpr double most_lack = 0.2;
 
 // After the soft rounds the softness starts at this, and falls by a step each round to its least.
 constexpr double first_softness = 0.6;
@@ -26,9 +40,6 @@ constexpr int span_fraction = 5;
 
 /// A move must gain more than rounding could.
 constexpr double least_move_gain = 1e-9;
-
-/// Lines aim this factor over their targets, so that all are on the right side at once more often.
-constexpr double target_aim = 1.002;
 
 // The logarithm of a bit's price moves at a pace that grows while it goes one way, and shrinks when it turns.
 constexpr double first_pace = 0.3;
@@ -65,7 +76,7 @@ Goal steered_goal(Problem const& problem, Solution const& optimum) {
 
 class ProfileSearch {
  public:
-  ProfileSearch(PricedGoal const& goal, Solution const& optimum, Run& run) : goal_(goal), run_(run) {
+  ProfileSearch(PricedGoal const& goal, Solution const& optimum, Schedule const& schedule, Run& run) : goal_(goal), schedule_(schedule), run_(run) {
     first_prices_ = goal.prices(goal.first_duals);
     for (int n = 0; n < goal.model.lines; ++n) {
       double const rate_price = optimum.lines[n].rate_price / goal.score_per_reward;
@@ -76,20 +87,23 @@ class ProfileSearch {
 
   void search_from(Profiles&& set) {
     targets_ = goal_.target;
+    level_ = 0;
     prices_ = first_prices_;
+    lasting_price_ = prices_.per_bit;
     pace_.assign(goal_.model.lines, first_pace);
     was_short_.assign(goal_.model.lines, 0);
     set.begin_round(prices_);
     note_if_best(set);
     bool const steered = goal_.has_targets() || goal_.objective == Objective::max_min;
-    for (int round = 0; round < (steered ? steered_rounds : 2 * soft_rounds); ++round) {
+    for (int round = 0; round < (steered ? schedule_.steered_rounds : 2 * soft_rounds); ++round) {
       double const softness =
           round < soft_rounds ? 1 : std::max(first_softness - softness_step * (round - soft_rounds), least_softness);
       for (std::size_t p = 0; p < set.profiles().size(); ++p) {
-        if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / steered_rounds)) return;
+        if (!run_.proceed("fitting breakpoints", static_cast<double>(round) / schedule_.steered_rounds)) return;
         improve(set, p, softness);
         set.improve_the_rest(p, prices_, softness);
         note_if_best(set);
+        if (Totals const* const totals = set.totals()) respond(*totals);
       }
       steer_prices(*set.totals());
       if (round >= first_release_round && round % rounds_per_release == 0) release_targets(*set.totals());
@@ -175,25 +189,56 @@ class ProfileSearch {
     }
   }
 
-  /// Makes bits dearer on lines that are short of them and cheaper on the others, by steps that shrink at each turn.
-  void steer_prices(Totals const& totals) {
+  /// The share of what it aims at that each line lacks. It is negative for a line that has more.
+  std::vector<double> lack_of(Totals const& totals) {
     double level = 0;
     if (goal_.objective == Objective::max_min) {
+      double const rising_level = std::max(level_, first_rising_level());
       double weight = 0;
       for (int n = 0; n < goal_.model.lines; ++n) {
+        // A line that is held up by its target says nothing of the level.
+        if (schedule_.stiffness > 0 && static_cast<double>(targets_[n]) > rising_level * goal_.weight[n]) continue;
         level += goal_.weight[n] > 0 ? prices_.per_bit[n] * static_cast<double>(totals.bits[n]) : 0;
         weight += prices_.per_bit[n] * goal_.weight[n];
       }
-      level /= weight;
+      level_ = level /= weight;
     }
+    std::vector<double> lack(goal_.model.lines);
+    for (int n = 0; n < goal_.model.lines; ++n) {
+      double const aim = std::max(schedule_.target_aim * static_cast<double>(targets_[n]), level * goal_.weight[n]);
+      lack[n] = aim > 0 ? (aim - static_cast<double>(totals.bits[n])) / aim : -1;
+    }
+    return lack;
+  }
+
+  /// The lowest level at which any line rises over its target.
+  double first_rising_level() const {
+    double lowest = HUGE_VAL;
+    for (std::size_t n = 0; n < targets_.size(); ++n)
+      lowest = std::min(lowest, goal_.weight[n] > 0 ? static_cast<double>(targets_[n] + 1) / goal_.weight[n] : HUGE_VAL);
+    return lowest;
+  }
+
+  void respond(Totals const& totals) {
+    std::vector<double> const lack = lack_of(totals);
     for (int n = 0; n < goal_.model.lines; ++n) {
       if (goal_.rate_row[n] == PricedGoal::no_row) continue;
-      double const aim = std::max(target_aim * static_cast<double>(targets_[n]), level * goal_.weight[n]);
-      int const is_short = static_cast<double>(totals.bits[n]) < aim ? 1 : -1;
+      double const factor = std::exp(schedule_.stiffness * std::clamp(lack[n], -most_lack, most_lack));
+      prices_.per_bit[n] = std::max(lasting_price_[n] * factor, goal_.reward_per_bit[n]);
+    }
+  }
+
+  /// Makes bits dearer on lines that are short of them and cheaper on the others, by steps that shrink at each turn.
+  void steer_prices(Totals const& totals) {
+    std::vector<double> const lack = lack_of(totals);
+    for (int n = 0; n < goal_.model.lines; ++n) {
+      if (goal_.rate_row[n] == PricedGoal::no_row) continue;
+      int const is_short = lack[n] > 0 ? 1 : -1;
       pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? pace_growth : pace_decay), least_pace, most_pace);
       was_short_[n] = is_short;
-      prices_.per_bit[n] = std::max(prices_.per_bit[n] * std::exp(is_short * pace_[n]), goal_.reward_per_bit[n]);
+      lasting_price_[n] = std::max(lasting_price_[n] * std::exp(is_short * pace_[n]), goal_.reward_per_bit[n]);
     }
+    respond(totals);
   }
 
   /// Under most-served, it is better to give up the dearest targets than to miss many by a little.
@@ -223,11 +268,14 @@ class ProfileSearch {
   }
 
   PricedGoal const& goal_;
+  Schedule schedule_;
   Run& run_;
+  std::vector<double> lasting_price_;  ///< Of a bit, on a line that has just what it aims at.
   Prices first_prices_, prices_;
   std::vector<std::int64_t> targets_;  ///< Those that are still pursued.
   std::vector<double> pace_;
   std::vector<int> was_short_;
+  double level_ = 0;
   Merit best_merit_;
 };
 
@@ -239,7 +287,7 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
   tone::Model const model(problem);
   PricedGoal const goal(model, steered_goal(problem, optimum));
   Run run(options, context);
-  ProfileSearch search(goal, optimum, run);
+  ProfileSearch search(goal, optimum, usual_schedule, run);
   search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));
   search.search_from(ProfileSet(model, grid, sharing, most_knots, static_psd(problem)));
   return search.best;
@@ -248,17 +296,26 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
 std::vector<std::vector<PsdProfile>> optimise_settings(Problem const& problem, Solution const& optimum,
                                                        Equipment const& equipment, Options const& options,
                                                        device::Context const& context) {
-  using Knots = StandardProfiles::Knots;
   tone::Model const model(problem);
   PricedGoal const goal(model, steered_goal(problem, optimum));
   Run run(options, context);
+  bool const large = model.lines > BinderRates::most_exact_lines;
   std::vector<double> const flat_w = static_psd(problem);
+  std::vector<StandardProfiles::Start> starts{{optimum.power_w}};
+  if (!large) {
+    starts.push_back({flat_w});
+    starts.push_back({flat_w, /*avoids_knots=*/true});
+  }
+  // Where the optimum spans more than a mask may, the mask can give up its top, or its deepest tones.
+  for (double const lowered_db : {0.0, 3.0, 6.0, 10.0}) {
+    if (large || model.tones > most_tones_for_many_starts) break;
+    starts.push_back({optimum.power_w, false, lowered_db, /*silences_deep_tones=*/true});
+    if (lowered_db > 0) starts.push_back({optimum.power_w, false, lowered_db, false});
+  }
   std::vector<std::vector<PsdProfile>> found;
-  for (auto const& [start_w, knots] : {std::pair{&optimum.power_w, Knots::wherever_allowed},
-                                       {&flat_w, Knots::wherever_allowed},
-                                       {&flat_w, Knots::only_without_nominal_psd}}) {
-    ProfileSearch search(goal, optimum, run);
-    search.search_from(StandardProfiles(model, equipment, *start_w, knots));
+  for (StandardProfiles::Start const& start : starts) {
+    ProfileSearch search(goal, optimum, large ? large_schedule : usual_schedule, run);
+    search.search_from(StandardProfiles(model, equipment, start));
     found.push_back(std::move(search.best));
   }
   return found;

@@ -21,18 +21,24 @@ constexpr std::array nominal_steps{0, 1, -1, 3, -3, 10, -10, 30, -30};
 /// A profile with knots chooses its carriers and nominal PSD once in this many rounds.
 constexpr int rounds_per_carrier_choice = 4;
 
+/// Where no knots can lower the PSD, a tone starts off unless this share of the flat level is wanted.
+constexpr double least_flat_share = 0.1;
+
 /// A band of tones must be worth this many of the line's bits.
 constexpr double least_band_bits = 2;
 
 /// A large binder's rates are refreshed about this many times in a round.
-constexpr std::size_t refreshes_per_round = 6;
+constexpr std::size_t refreshes_per_round = 4;
+
+/// There a move is judged on a sample of its tones: at least this many, and no further apart than the second figure.
+constexpr int least_sampled_span = 24;
+constexpr int widest_stride = 8;
 
 double ratio_of_level(double level) { return std::exp(level * level_step_db * (std::log(10.0) / 10)); }
 
 }  // namespace
 
-StandardProfiles::StandardProfiles(tone::Model const& model, Equipment const& equipment,
-                                   std::vector<double> const& start_w, Knots knots)
+StandardProfiles::StandardProfiles(tone::Model const& model, Equipment const& equipment, Start const& start)
     : model_(model), equipment_(equipment), rates_(model, equipment.own_cap_w) {
   std::size_t numbers = equipment.tone_numbers.back() + 1;
   for (Modems const& modems : equipment.modems) numbers = std::max(numbers, modems.limit_level.size());
@@ -42,8 +48,9 @@ StandardProfiles::StandardProfiles(tone::Model const& model, Equipment const& eq
     std::size_t const p = profiles_.size();
     profiles_.push_back({modems.lines});
     shared_.push_back(limits_of(modems));
-    std::vector<double> const wanted_w = smoothed(p, start_w);
-    if (modems.rules.most_points > 0 && (knots == Knots::wherever_allowed || !modems.rules.has_nominal_psd))
+    std::vector<double> wanted_w = smoothed(p, start.power_w);
+    narrow(p, start, wanted_w);
+    if (modems.rules.most_points > 0 && !(start.avoids_knots && modems.rules.has_nominal_psd))
       fit_knots(p, wanted_w);
     fit_the_rest(p, wanted_w);
   }
@@ -83,6 +90,14 @@ std::vector<double> StandardProfiles::smoothed(std::size_t profile, std::vector<
     wanted_w[k] = count > 0 ? sum / count : 0;
   }
   return wanted_w;
+}
+
+void StandardProfiles::narrow(std::size_t profile, Start const& start, std::vector<double>& wanted_w) const {
+  double const span = ratio_of_level(equipment_.modems[profile].rules.widest_span);
+  double const highest_w = *std::max_element(wanted_w.begin(), wanted_w.end());
+  if (std::none_of(wanted_w.begin(), wanted_w.end(), [&](double watts) { return watts > 0 && watts * span < least_flat_share * highest_w; })) return;
+  double const top_w = highest_w * ratio_of_level(-start.lowered_top_db / level_step_db);
+  for (double& watts : wanted_w) watts = start.silences_deep_tones && watts * span < least_flat_share * top_w ? 0 : std::min(watts, top_w);
 }
 
 void StandardProfiles::fit_knots(std::size_t profile, std::vector<double> const& wanted_w) {
@@ -133,7 +148,7 @@ void StandardProfiles::fit_the_rest(std::size_t profile, std::vector<double> con
     double spent_w = 0;
     for (int k = 0; k < model_.tones; ++k) {
       double const watts = sent_if_on_w(profile, k, shared.shaped_w[k], nominal_w(own.nominal));
-      bool const wanted = watts > 0 && (wanted_w[k] > 0 || modems.keep_tones_on);
+      bool const wanted = watts > 0 && (wanted_w[k] > (shared.shaped_w[k] < HUGE_VAL ? 0 : least_flat_share * watts) || modems.keep_tones_on);
       carriers[k] = {equipment_.tone_numbers[k], watts > shared.most_w[k] || watts == 0 ? -HUGE_VAL : (wanted ? 1 : -1), watts};
       spent_w += wanted ? watts : 0;
     }
@@ -192,12 +207,13 @@ Profiles::Effect StandardProfiles::try_knots(std::size_t profile, std::vector<Kn
   PsdProfile const& own = profiles_[profile];
   Shared const& shared = shared_[profile];
   double const most_w = nominal_w(own.nominal);
+  int const stride = rates_.is_exact() ? 1 : std::max(1, std::min(widest_stride, (last - first) / least_sampled_span));
   Effect effect{0, 0};
   bool const within_masks = each_shaped_tone(profile, knots, first, last, [&](int k, double shaped_w) {
     double const watts = own.on[k] != 0 ? sent_if_on_w(profile, k, shaped_w, most_w) : 0;
     if (watts == shared.sent_w[k]) return true;
     effect.extra_w += watts - shared.sent_w[k];
-    effect.gain += rates_.gain(own.lines, k, watts, prices, softness);
+    if (k % stride == 0) effect.gain += stride * rates_.gain(own.lines, k, watts, prices, softness);
     return watts <= shared.most_w[k];
   });
   return within_masks ? effect : Effect{-HUGE_VAL, 0};
@@ -214,9 +230,7 @@ void StandardProfiles::set_knots(std::size_t profile, std::vector<Knot> const& k
 }
 
 void StandardProfiles::begin_round(Prices const& prices) {
-  ++rounds_;
-  rates_.refresh(prices);
-  lines_since_refresh_ = 0;
+  if (rounds_++ == 0) rates_.refresh(prices);
 }
 
 void StandardProfiles::improve_the_rest(std::size_t profile, Prices const& prices, double softness) {
