@@ -23,9 +23,6 @@ struct Schedule {
 constexpr Schedule usual_schedule{60, 1.002, 0};
 constexpr Schedule large_schedule{40, 1.01, 1.5};
 
-/// A small binder with no more tones than ADSL2+ has time for more starts.
-constexpr int most_tones_for_many_starts = 512;
-
 /// No price responds at once to more lack or excess than this share.
 constexpr double most_lack = 0.2;
 
@@ -49,7 +46,7 @@ constexpr double pace_growth = 1.25;
 constexpr double pace_decay = 0.6;
 
 // From this round on, and once in so many, targets are given up if the shares that are missing sum to this much.
-constexpr int first_release_round = 24;
+constexpr int first_release_round = 30;
 constexpr int rounds_per_release = 6;
 constexpr double least_released_shortfall = 0.02;
 
@@ -112,6 +109,7 @@ class ProfileSearch {
   }
 
   std::vector<PsdProfile> best;
+  bool has_met_targets = false;
 
  private:
   /// The tones that depend on a knot.
@@ -258,6 +256,7 @@ class ProfileSearch {
     Totals const* const totals = set.totals();
     if (totals == nullptr) return;
     Merit merit = goal_.merit(*totals);
+    has_met_targets = has_met_targets || merit.meets_targets();
     // Each line that is served counts for more than any shortfall of another.
     if (goal_.problem.objective == Objective::most_served)
       merit = {-Goal(goal_.problem).merit(*totals).score, merit.score};
@@ -301,22 +300,13 @@ std::vector<std::vector<PsdProfile>> optimise_settings(Problem const& problem, S
   Run run(options, context);
   bool const large = model.lines > BinderRates::most_exact_lines;
   std::vector<double> const flat_w = static_psd(problem);
-  std::vector<StandardProfiles::Start> starts{{optimum.power_w}};
-  if (!large) {
-    starts.push_back({flat_w});
-    starts.push_back({flat_w, /*avoids_knots=*/true});
-  }
-  // Where the optimum spans more than a mask may, the mask can give up its top, or its deepest tones.
-  for (double const lowered_db : {0.0, 3.0, 6.0, 10.0}) {
-    if (large || model.tones > most_tones_for_many_starts) break;
-    starts.push_back({optimum.power_w, false, lowered_db, /*silences_deep_tones=*/true});
-    if (lowered_db > 0) starts.push_back({optimum.power_w, false, lowered_db, false});
-  }
   std::vector<std::vector<PsdProfile>> found;
-  for (StandardProfiles::Start const& start : starts) {
+  for (StandardProfiles::Start const& start : {StandardProfiles::Start{optimum.power_w}, {flat_w}, {flat_w, /*avoids_knots=*/true}}) {
     ProfileSearch search(goal, optimum, large ? large_schedule : usual_schedule, run);
     search.search_from(StandardProfiles(model, equipment, start));
     found.push_back(std::move(search.best));
+    // A large binder has time for a second start only if the first has missed a target.
+    if (large && (search.has_met_targets || found.size() > 1)) break;
   }
   return found;
 }

@@ -48,8 +48,7 @@ StandardProfiles::StandardProfiles(tone::Model const& model, Equipment const& eq
     std::size_t const p = profiles_.size();
     profiles_.push_back({modems.lines});
     shared_.push_back(limits_of(modems));
-    std::vector<double> wanted_w = smoothed(p, start.power_w);
-    narrow(p, start, wanted_w);
+    std::vector<double> const wanted_w = smoothed(p, start.power_w);
     if (modems.rules.most_points > 0 && !(start.avoids_knots && modems.rules.has_nominal_psd))
       fit_knots(p, wanted_w);
     fit_the_rest(p, wanted_w);
@@ -90,14 +89,6 @@ std::vector<double> StandardProfiles::smoothed(std::size_t profile, std::vector<
     wanted_w[k] = count > 0 ? sum / count : 0;
   }
   return wanted_w;
-}
-
-void StandardProfiles::narrow(std::size_t profile, Start const& start, std::vector<double>& wanted_w) const {
-  double const span = ratio_of_level(equipment_.modems[profile].rules.widest_span);
-  double const highest_w = *std::max_element(wanted_w.begin(), wanted_w.end());
-  if (std::none_of(wanted_w.begin(), wanted_w.end(), [&](double watts) { return watts > 0 && watts * span < least_flat_share * highest_w; })) return;
-  double const top_w = highest_w * ratio_of_level(-start.lowered_top_db / level_step_db);
-  for (double& watts : wanted_w) watts = start.silences_deep_tones && watts * span < least_flat_share * top_w ? 0 : std::min(watts, top_w);
 }
 
 void StandardProfiles::fit_knots(std::size_t profile, std::vector<double> const& wanted_w) {

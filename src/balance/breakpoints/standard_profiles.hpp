@@ -14,9 +14,6 @@ class StandardProfiles final : public Profiles {
   struct Start {
     std::vector<double> const& power_w;  ///< The settings are fitted to these, which are (tone, line).
     bool avoids_knots = false;           ///< Whether a line that has a nominal PSD goes without.
-    // These two are for a line whose powers span more than its settings can.
-    double lowered_top_db = 0;
-    bool silences_deep_tones = false;
   };
 
   StandardProfiles(tone::Model const& model, Equipment const& equipment, Start const& start);
@@ -43,7 +40,6 @@ class StandardProfiles final : public Profiles {
 
   Shared limits_of(Modems const& modems) const;
   std::vector<double> smoothed(std::size_t profile, std::vector<double> const& start_w) const;
-  void narrow(std::size_t profile, Start const& start, std::vector<double>& wanted_w) const;
   void fit_knots(std::size_t profile, std::vector<double> const& wanted_w);
   void fit_the_rest(std::size_t profile, std::vector<double> const& wanted_w);
   void choose_tones(std::size_t profile, Prices const& prices, double softness);
