@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace tonewise::balance {
 namespace {
@@ -66,6 +67,18 @@ std::vector<char> choose_carriers(std::vector<Carrier> const& carriers, double b
     if (high == price) best = std::move(on);
   }
   return best;
+}
+
+std::vector<Carrier> reluctant(std::vector<Carrier> carriers, std::vector<char> const& on, std::size_t most) {
+  std::vector<double> gains;
+  for (std::size_t k = 0; k < on.size(); ++k) {
+    double const gain = on[k] != 0 ? -carriers[k].gain : carriers[k].gain;
+    if (gain > 0 && gain < HUGE_VAL) gains.push_back(gain);
+  }
+  if (gains.size() <= most) return carriers;
+  std::nth_element(gains.begin(), gains.begin() + static_cast<std::ptrdiff_t>(most), gains.end(), std::greater<>());
+  for (std::size_t k = 0; k < on.size(); ++k) carriers[k].gain += on[k] != 0 ? gains[most] : -gains[most];
+  return carriers;
 }
 
 }  // namespace tonewise::balance

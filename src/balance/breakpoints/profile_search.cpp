@@ -18,10 +18,12 @@ struct Schedule {
   int steered_rounds;  ///< For a goal with targets or a level.
   double target_aim;   ///< Lines aim this factor over their targets, so that all are on the right side at once.
   double stiffness;    ///< The logarithm of a bit's price moves at once by this times the share that the line lacks.
+  double cooling;      ///< The fastest pace of a price falls by this factor in each round after the soft ones.
 };
 
-constexpr Schedule usual_schedule{60, 1.002, 0};
-constexpr Schedule large_schedule{40, 1.01, 1.5};
+constexpr Schedule ideal_schedule{60, 1.002, 0, 1};
+constexpr Schedule small_schedule{60, 1.002, 0, 0.94};
+constexpr Schedule large_schedule{40, 1.01, 1.5, 0.97};
 
 /// No price responds at once to more lack or excess than this share.
 constexpr double most_lack = 0.2;
@@ -85,6 +87,7 @@ class ProfileSearch {
   void search_from(Profiles&& set) {
     targets_ = goal_.target;
     level_ = 0;
+    fastest_ = most_pace;
     prices_ = first_prices_;
     lasting_price_ = prices_.per_bit;
     pace_.assign(goal_.model.lines, first_pace);
@@ -102,6 +105,7 @@ class ProfileSearch {
         note_if_best(set);
         if (Totals const* const totals = set.totals()) respond(*totals);
       }
+      if (round >= soft_rounds) fastest_ = std::max(fastest_ * schedule_.cooling, least_pace);
       steer_prices(*set.totals());
       if (round >= first_release_round && round % rounds_per_release == 0) release_targets(*set.totals());
       set.begin_round(prices_);
@@ -232,7 +236,7 @@ class ProfileSearch {
     for (int n = 0; n < goal_.model.lines; ++n) {
       if (goal_.rate_row[n] == PricedGoal::no_row) continue;
       int const is_short = lack[n] > 0 ? 1 : -1;
-      pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? pace_growth : pace_decay), least_pace, most_pace);
+      pace_[n] = std::clamp(pace_[n] * (is_short == was_short_[n] ? pace_growth : pace_decay), least_pace, fastest_);
       was_short_[n] = is_short;
       lasting_price_[n] = std::max(lasting_price_[n] * std::exp(is_short * pace_[n]), goal_.reward_per_bit[n]);
     }
@@ -275,6 +279,7 @@ class ProfileSearch {
   std::vector<double> pace_;
   std::vector<int> was_short_;
   double level_ = 0;
+  double fastest_ = most_pace;
   Merit best_merit_;
 };
 
@@ -286,7 +291,7 @@ std::vector<PsdProfile> optimise_profiles(Problem const& problem, Solution const
   tone::Model const model(problem);
   PricedGoal const goal(model, steered_goal(problem, optimum));
   Run run(options, context);
-  ProfileSearch search(goal, optimum, usual_schedule, run);
+  ProfileSearch search(goal, optimum, ideal_schedule, run);
   search.search_from(ProfileSet(model, grid, sharing, most_knots, optimum.power_w));
   search.search_from(ProfileSet(model, grid, sharing, most_knots, static_psd(problem)));
   return search.best;
@@ -302,7 +307,7 @@ std::vector<std::vector<PsdProfile>> optimise_settings(Problem const& problem, S
   std::vector<double> const flat_w = static_psd(problem);
   std::vector<std::vector<PsdProfile>> found;
   for (StandardProfiles::Start const& start : {StandardProfiles::Start{optimum.power_w}, {flat_w}, {flat_w, /*avoids_knots=*/true}}) {
-    ProfileSearch search(goal, optimum, large ? large_schedule : usual_schedule, run);
+    ProfileSearch search(goal, optimum, large ? large_schedule : small_schedule, run);
     search.search_from(StandardProfiles(model, equipment, start));
     found.push_back(std::move(search.best));
     // A large binder has time for a second start only if the first has missed a target.

@@ -24,6 +24,9 @@ constexpr int rounds_per_carrier_choice = 4;
 /// Where no knots can lower the PSD, a tone starts off unless this share of the flat level is wanted.
 constexpr double least_flat_share = 0.1;
 
+/// A choice changes about this share of the tones at most. If whole bands came and went, the prices would never settle.
+constexpr double changing_share = 0.02;
+
 /// A band of tones must be worth this many of the line's bits.
 constexpr double least_band_bits = 2;
 
@@ -246,6 +249,7 @@ void StandardProfiles::choose_tones(std::size_t profile, Prices const& prices, d
   double const budget_w = std::accumulate(shared.sent_w.begin(), shared.sent_w.end(), shared.spare_w);
   double const band_cost = modems.rules.most_bands_on > 0 ? least_band_bits * prices.per_bit[own.lines.front()] : 0;
   std::vector<Carrier> carriers(model_.tones);
+  auto const most_changes = static_cast<std::size_t>(1 + changing_share * static_cast<double>(std::count(own.on.begin(), own.on.end(), 1)));
   double most_gain = 0;
   int const present = own.nominal;
   for (int const step : nominal_steps) {
@@ -258,7 +262,7 @@ void StandardProfiles::choose_tones(std::size_t profile, Prices const& prices, d
       bool const usable = watts > 0 && watts <= shared.most_w[k];
       carriers[k] = {equipment_.tone_numbers[k], usable ? gain - off_gain[k] : -HUGE_VAL, watts};
     }
-    std::vector<char> on = modems.keep_tones_on ? own.on : choose_carriers(carriers, budget_w, modems.rules.most_bands_on, band_cost);
+    std::vector<char> on = modems.keep_tones_on ? own.on : choose_carriers(reluctant(carriers, own.on, most_changes), budget_w, modems.rules.most_bands_on, band_cost);
     double gain = 0;
     double spent_w = 0;
     for (int k = 0; k < model_.tones; ++k) {
