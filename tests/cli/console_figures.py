@@ -63,8 +63,8 @@ RULES = {
         r"The outer bound is proved by <weighted_sums> weighted sums\.",
     ],
     "export": [
-        r"total <unproved> <certified> \S+",
-        r"\S+ <exported_rate> <line_rate> \S+ <exported_dbm>",
+        r"total <unproved> <certified> \S+ <exported_dbm>",
+        r"\S+ <exported_rate> \S+ <line_rate> \S+ <exported_dbm>( [a-z ]+)?",
         r"The breakpoints give <unproved> bits per symbol: a loss of <loss_percent> % .*",
     ],
     # The manual evaluates the breakpoints that it has just exported.

@@ -44,6 +44,8 @@ class BodyData(html.parser.HTMLParser):
             ],
         ),
         ("compare", ["Objective by algorithm", "Rates", "<b>x</b>: PSD"]),
+        ("export", ["Rates", "<b>x</b>: PSD"]),
+        ("tune", ["Rates", "<b>x</b>: PSD"]),
         ("region", ["Rate region", "The binder"]),
     ],
 )
