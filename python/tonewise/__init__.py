@@ -51,7 +51,7 @@ def solve(
         weights: Per line. By default 1.
         targets: Each line's least bits per symbol. By default 0.
         max_bits: Per line, on one tone. By default 15.
-        objective: weighted-sum (the default), max-min or min-power.
+        objective: weighted-sum (the default), max-min, min-power, most-served or max-margin.
         algorithm: auto (the default), osb, isb, iwf, mipb, dsb, scale or static.
         search: For osb: auto (the default), exhaustive or bounded.
         tolerance: The relative gap that counts as certified. By default 0.001.

@@ -38,8 +38,8 @@ struct Conflict {
 };
 
 struct Evidence {
-  std::vector<double> tone_bounds;  ///< In units of the dearest bit's price.
-  ProofTrees trees;                 ///< A tone that none of them bounds so closely needs a search.
+  std::vector<double> tone_bounds;    ///< In units of the dearest bit's price.
+  ProofTrees trees;                   ///< A tone that none of them bounds so closely needs a search.
   std::vector<Conflict> conflicts{};  ///< The tier objectives have these in place of the other two.
 };
 

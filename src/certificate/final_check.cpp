@@ -63,8 +63,8 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
 
   std::optional<Proof> const& prices = claim.conflict ? claim.conflict : claim.proof;
   for (std::size_t n = 0; n < totals.bits.size(); ++n) {
-    solution.lines.push_back(
-        {totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0, prices ? prices->rate_price[n] : 0, totals.bits[n] >= goal.target[n]});
+    solution.lines.push_back({totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0,
+                              prices ? prices->rate_price[n] : 0, totals.bits[n] >= goal.target[n]});
   }
   solution.bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
   solution.power_w = std::move(claim.tones.power_w);

@@ -38,7 +38,8 @@ std::vector<std::optional<double>> margins_at_targets_db(Problem const& problem,
     // Each bit of each tone is carried up to a margin of its own, and the target takes the most robust.
     std::vector<double> of_bits;
     for (std::size_t i = n; i < snr.size(); i += margins.size()) {
-      for (int bits = 1; bits <= line.max_bits && snr[i] > 0; ++bits) of_bits.push_back(snr[i] / (std::ldexp(1, bits) - 1));
+      for (int bits = 1; bits <= line.max_bits && snr[i] > 0; ++bits)
+        of_bits.push_back(snr[i] / (std::ldexp(1, bits) - 1));
     }
     margins[n] = no_margin_db;
     if (static_cast<std::int64_t>(of_bits.size()) < line.min_bits_per_symbol) continue;

@@ -47,7 +47,9 @@ class CommandLine {
         ->required();
     CLI::App* const evaluate = with_results(
         add("evaluate", "Rates, margins and violations of spectra or bits from elsewhere", evaluate_command));
-    evaluate->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv, or a folder that solve or export wrote")->type_name("FILE");
+    evaluate
+        ->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv, or a folder that solve or export wrote")
+        ->type_name("FILE");
     evaluate->add_option("--bits", arguments_.bits, "A loading; alone, its least powers are found")->type_name("FILE");
     with_algorithms(with_results(add("compare", "Every algorithm on one problem, beside the bound", compare_command)),
                     "all");

@@ -34,7 +34,8 @@ void read_other_settings(formats::Table const& table, std::size_t tones_on, plan
   plant::LineSettings own{settings.mask_dbm_hz, {}, read_tones_on(Field(ranges, ""))};
   auto const nominal = table.column({"nominal_psd_dbm_hz"});
   if (nominal && !table.text(*nominal).empty()) own.nominal_dbm_hz = table.number(*nominal);
-  if (!settings.mask_dbm_hz.points.empty() && (own.tones_on != settings.tones_on || own.nominal_dbm_hz != settings.nominal_dbm_hz))
+  if (!settings.mask_dbm_hz.points.empty() &&
+      (own.tones_on != settings.tones_on || own.nominal_dbm_hz != settings.nominal_dbm_hz))
     table.fail("nominal_psd_dbm_hz and tones_on must be the same in all of a line's rows");
   settings = std::move(own);
 }
@@ -64,7 +65,8 @@ void BreakpointFile::read_document(fs::path const& path) {
                                    : Section(item, {"name", "mask_dbm_hz"});
     plant::LineSettings settings;
     if (!standard_ || keys.has("mask_dbm_hz")) settings.mask_dbm_hz = read_breakpoint_list(keys.need("mask_dbm_hz"));
-    if (auto const nominal = keys.find("nominal_psd_dbm_hz")) settings.nominal_dbm_hz = nominal->number(least_dbm_hz, most_dbm_hz);
+    if (auto const nominal = keys.find("nominal_psd_dbm_hz"))
+      settings.nominal_dbm_hz = nominal->number(least_dbm_hz, most_dbm_hz);
     if (standard_) settings.tones_on = read_tones_on(keys.need("tones_on"));
     add(keys.need("name").text(), std::move(settings));
   }
@@ -125,8 +127,10 @@ std::string BreakpointFile::csv(plant::ToneGrid const& grid) const {
   std::string text = "line,breakpoint,tone,frequency_hz,psd_dbm_hz";
   text += standard_ ? ",nominal_psd_dbm_hz,tones_on\n" : "\n";
   for (auto const& [name, settings] : entries_) {
-    std::string const rest = standard_ ? fmt::format(",{},{}", settings.nominal_dbm_hz ? fmt::to_string(*settings.nominal_dbm_hz) : "",
-                                                     formats::csv_text(formats::to_flow(node_of(settings.tones_on)))) : "";
+    std::string const rest =
+        standard_ ? fmt::format(",{},{}", settings.nominal_dbm_hz ? fmt::to_string(*settings.nominal_dbm_hz) : "",
+                                formats::csv_text(formats::to_flow(node_of(settings.tones_on))))
+                  : "";
     if (settings.mask_dbm_hz.points.empty()) text += fmt::format("{},,,,{}\n", formats::csv_text(name), rest);
     int number = 0;
     for (auto const& [hz, db] : settings.mask_dbm_hz.points) {

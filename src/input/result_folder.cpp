@@ -69,7 +69,8 @@ class InputFinder {
   std::vector<fs::path> places_of(fs::path const& name, fs::path const& as_read) const {
     std::vector<fs::path> places;
     if (!inputs_.empty()) places = {inputs_ / name, inputs_ / name.filename()};
-    places.insert(places.end(), {as_read, folder_ / name, folder_ / name.filename(), folder_ / ".." / as_read, folder_ / "../.." / as_read});
+    places.insert(places.end(), {as_read, folder_ / name, folder_ / name.filename(), folder_ / ".." / as_read,
+                                 folder_ / "../.." / as_read});
     return places;
   }
 
@@ -140,7 +141,8 @@ verify::Claims read_claims(Field const& top, Scenario const& scenario, fs::path 
   claims.gap = number_if_any(top, "gap");
   claims.target_share_bound = number_if_any(top, "target_share_bound");
   claims.lines = read_line_claims(stored(top, "lines"), scenario);
-  if (auto const conflicts = stored_if_any(top, "conflicts")) claims.conflicts = read_conflicts(*conflicts, claims.lines.size());
+  if (auto const conflicts = stored_if_any(top, "conflicts"))
+    claims.conflicts = read_conflicts(*conflicts, claims.lines.size());
   claims.bits = read_bits(tones_file, scenario);
   claims.power_w = read_column(tones_file, scenario, "power_w");
   if (scenario.zero_forcing) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");

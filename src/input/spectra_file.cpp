@@ -10,9 +10,9 @@
 #include "input/scenario/directions.hpp"
 #include "input/scenario/shaping.hpp"
 #include "input/tone_table.hpp"
-#include "problem/spectra.hpp"
 #include "problem/limits.hpp"
 #include "problem/psd_levels.hpp"
+#include "problem/spectra.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::input {
@@ -118,7 +118,8 @@ std::vector<double> read_powers(fs::path const& path, Scenario const& scenario,
 /// A standard modem sends the most that it may, and cuts its highest tones down if that is over its budget.
 std::vector<double> standard_powers_of(BreakpointFile const& file, Scenario const& scenario) {
   if (!scenario.standard_modem)
-    throw InputError(fmt::format("{}: these are a standard modem's settings, so the scenario needs modem: standard", file.name()));
+    throw InputError(
+        fmt::format("{}: these are a standard modem's settings, so the scenario needs modem: standard", file.name()));
   std::vector<LineLayout> const lines = scenario.own_lines();
   Problem limits{scenario.problem.tones, scenario.problem.lines, {}, {}, own_caps_w(scenario)};
   for (std::size_t n = 0; n < lines.size(); ++n) {

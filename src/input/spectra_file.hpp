@@ -25,7 +25,8 @@ std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
 /// The same for any one column of a tones.csv, with its numbers as they are.
 std::vector<double> read_column(fs::path const& path, Scenario const& scenario, std::string_view heading);
 
-/// What equipment sends with these breakpoints. An ideal modem leaves off the tones whose mask is under its lowest level.
+/// What equipment sends with these breakpoints. An ideal modem leaves off the tones whose mask is under its lowest
+/// level.
 std::vector<double> powers_of(BreakpointFile const& file, Scenario const& scenario);
 
 }  // namespace tonewise::input

@@ -42,7 +42,7 @@ struct Dpbo {
   /// The mask on each of these rising frequencies. It is infinite where there is no back-off.
   std::vector<double> mask_dbm_hz(std::vector<double> const& frequencies_hz) const;
 
-  double esel_db;  ///< The loss from the exchange to the cabinet. At 0 there is no back-off.
+  double esel_db;     ///< The loss from the exchange to the cabinet. At 0 there is no back-off.
   double mus_dbm_hz;  ///< An exchange line is not protected where it arrives under this.
   double from_hz;
   double to_hz;

@@ -20,9 +20,11 @@ bool is_whole(double value) { return std::abs(value - std::round(value)) <= db_r
 
 std::string broken_point_rule(Breakpoints const& mask, MaskRules const& rules, double spacing_hz) {
   auto const& points = mask.points;
-  if (static_cast<int>(points.size()) > rules.most_points) return fmt::format("at most {} breakpoints", rules.most_points);
+  if (static_cast<int>(points.size()) > rules.most_points)
+    return fmt::format("at most {} breakpoints", rules.most_points);
   auto const has_point = [&](int tone) {
-    return std::any_of(points.begin(), points.end(), [&](auto const& point) { return point.first == tone * spacing_hz; });
+    return std::any_of(points.begin(), points.end(),
+                       [&](auto const& point) { return point.first == tone * spacing_hz; });
   };
   for (auto const& [first, last] : rules.shaped) {
     if (!has_point(first) || !has_point(last)) return fmt::format("breakpoints at tones {} and {}", first, last);

@@ -12,7 +12,7 @@ namespace tonewise::plant {
 
 /// One line's settings, in one direction.
 struct LineSettings {
-  Breakpoints mask_dbm_hz;  ///< It may have no points.
+  Breakpoints mask_dbm_hz;                 ///< It may have no points.
   std::optional<double> nominal_dbm_hz{};  ///< The most that the signal may have on any tone. G.fast has no such limit.
   ToneRanges tones_on{};
 };

@@ -22,10 +22,15 @@ std::vector<Profile> make_profiles() {
   Breakpoints const adsl2plus_down{{{138e3, -36.5}, {1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -47.8}},
                                    /*log_frequency=*/true};
   Profile::Side const adsl_up{12.5, {6, 31}, {{{0, -34.5}}}};
-  Breakpoints const down{{{1104e3, -36.5}, {1622e3, -46.5}, {2208e3, -48}, {3750e3, -51.2}, {5200e3, -52.7},
-                          {8500e3, -54.8}, {12000e3, -56.5}}};
-  Breakpoints const up{{{276e3, -34.5}, {3750e3, -51.2}, {5200e3, -52.7}, {8500e3, -54.8}, {10000e3, -55.5},
-                        {12000e3, -55.5}}};
+  Breakpoints const down{{{1104e3, -36.5},
+                          {1622e3, -46.5},
+                          {2208e3, -48},
+                          {3750e3, -51.2},
+                          {5200e3, -52.7},
+                          {8500e3, -54.8},
+                          {12000e3, -56.5}}};
+  Breakpoints const up{
+      {{276e3, -34.5}, {3750e3, -51.2}, {5200e3, -52.7}, {8500e3, -54.8}, {10000e3, -55.5}, {12000e3, -55.5}}};
   Breakpoints wide_down = down;
   wide_down.points.insert(wide_down.points.end(), {{30e6, -56.5}, {30e6, -73}, {35328e3, -73.2}});
   Breakpoints wide_up = up;
@@ -40,7 +45,8 @@ std::vector<Profile> make_profiles() {
   auto const add = [&](std::string_view name, Technology technology, double spacing_hz, Profile::Side const& down_side,
                        Profile::Side const& up_side, std::vector<std::string_view> const& plans = {}) {
     // A symbol with its cyclic extension lasts 69/64 of the inverse of the spacing.
-    all.push_back({name, technology, spacing_hz, spacing_hz * 64 / 69, technology == gfast ? 12 : 15, down_side, up_side, plans});
+    all.push_back(
+        {name, technology, spacing_hz, spacing_hz * 64 / 69, technology == gfast ? 12 : 15, down_side, up_side, plans});
   };
   auto const side = [](double power_dbm, int lowest, int highest, Breakpoints const& mask) {
     return Profile::Side{power_dbm, {lowest, highest}, mask};

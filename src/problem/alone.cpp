@@ -42,7 +42,8 @@ LoneBest best_alone(Problem const& problem, std::size_t line) {
   for (std::size_t k = 0; k < tones.size(); ++k) {
     std::size_t const i = k * lines + line;
     double const on_wire = is_precoded(problem) ? std::max(problem.wire_gains[i * lines + line], least_watts) : 1;
-    tones[k] = {problem.gains[i * lines + line] / on_wire, problem.noise_w[i], symbol_cap_w(problem, k, line) * on_wire};
+    tones[k] = {problem.gains[i * lines + line] / on_wire, problem.noise_w[i],
+                symbol_cap_w(problem, k, line) * on_wire};
   }
   return best_alone(problem.lines[line], tones);
 }

@@ -27,8 +27,11 @@ inline constexpr std::array<Named<Search>, 3> search_names{
     {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}}};
 inline constexpr std::array<Named<Precision>, 2> precision_names{
     {{"double", Precision::double_precision}, {"single", Precision::single_precision}}};
-inline constexpr std::array<Named<Objective>, 5> objective_names{
-    {{"weighted-sum", Objective::weighted_sum}, {"max-min", Objective::max_min}, {"min-power", Objective::min_power}, {"most-served", Objective::most_served}, {"max-margin", Objective::max_margin}}};
+inline constexpr std::array<Named<Objective>, 5> objective_names{{{"weighted-sum", Objective::weighted_sum},
+                                                                  {"max-min", Objective::max_min},
+                                                                  {"min-power", Objective::min_power},
+                                                                  {"most-served", Objective::most_served},
+                                                                  {"max-margin", Objective::max_margin}}};
 inline constexpr std::array<Named<Status>, 4> status_names{{{"certified", Status::certified},
                                                             {"feasible", Status::feasible},
                                                             {"infeasible", Status::infeasible},

@@ -60,7 +60,8 @@ std::string compare_html(input::Scenario const& scenario, tools::CompareResult c
     if (result.proof.bound) row.marks.push_back(*result.proof.bound);
   }
   page.figures({to_svg(chart)});
-  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, result.proof.algorithm)), result.proof, {{"static", result.static_bits}});
+  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, result.proof.algorithm)), result.proof,
+                               {{"static", result.static_bits}});
   add_summary(page, rates);
   add_tiers(page, rates);
   return end_page(page, scenario);

@@ -36,7 +36,8 @@ std::string describe_violations(Evaluation const& evaluation, int line, input::S
       case Violation::Kind::mask: parts.push_back(fmt::format("over its mask {} ({:.3g} dB)", where, db)); break;
       case Violation::Kind::bits: parts.push_back("cannot carry its bits " + where); break;
       case Violation::Kind::target:
-        parts.push_back(fmt::format("misses its target by {:.3f} Mbit/s", grid.mbps(worst.amount) * scenario.net_rates[line].share));
+        parts.push_back(fmt::format("misses its target by {:.3f} Mbit/s",
+                                    grid.mbps(worst.amount) * scenario.net_rates[line].share));
         break;
     }
   }
@@ -48,7 +49,8 @@ Rows evaluation_rows(input::Scenario const& scenario, Evaluation const& evaluati
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
     rows.push_back({scenario.problem.lines[n].name, fmt::format("{:.3f}", scenario.sold_mbps(n, line.bits_per_symbol)),
-                    describe_dbm(line.power_w), describe_margin_db(line.margin ? std::optional(plant::db_of_ratio(*line.margin)) : std::nullopt),
+                    describe_dbm(line.power_w),
+                    describe_margin_db(line.margin ? std::optional(plant::db_of_ratio(*line.margin)) : std::nullopt),
                     describe_violations(evaluation, static_cast<int>(n), scenario)});
   }
   return rows;
@@ -56,22 +58,25 @@ Rows evaluation_rows(input::Scenario const& scenario, Evaluation const& evaluati
 
 std::string describe_outcome(input::Scenario const& scenario, Evaluation const& evaluation) {
   std::size_t const count = evaluation.violations.size();
-  return fmt::format("The objective is {}. {}",
-                     describe_objective(scenario.problem, evaluation.objective),
+  return fmt::format("The objective is {}. {}", describe_objective(scenario.problem, evaluation.objective),
                      count == 0 ? "Every limit and target holds." : fmt::format("Violations: {}.", count));
 }
 
 }  // namespace
 
 Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
-  Rates const rates = rates_of(scenario, "these spectra", evaluation, {{"static", tools::static_bits(scenario.problem)}});
-  Report report{fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
-                [&] { return result_json(scenario, evaluation, ranks); },
-                {{"tones.csv", [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
+  Rates const rates =
+      rates_of(scenario, "these spectra", evaluation, {{"static", tools::static_bits(scenario.problem)}});
+  Report report{
+      fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
+      [&] { return result_json(scenario, evaluation, ranks); },
+      {{"tones.csv",
+        [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
   add_page(report, rates, "evaluated spectra", [rates, &evaluation](Page& page) {
     page.paragraph(describe_outcome(rates.scenario, evaluation));
     add_summary(page, rates);
-    if (!evaluation.violations.empty()) page.fold("Violations", false, [&] { page.table(evaluation_rows(rates.scenario, evaluation)); });
+    if (!evaluation.violations.empty())
+      page.fold("Violations", false, [&] { page.table(evaluation_rows(rates.scenario, evaluation)); });
     add_tiers(page, rates);
   });
   return report;

@@ -17,7 +17,9 @@ std::string describe_loss(input::Scenario const& scenario, tools::ExportResult c
     return result.optimum.status == Status::infeasible ? "The rate targets are proved impossible."
                                                        : "No breakpoints were found that meet every rate target.";
   }
-  return fmt::format("The {} {} {}: a loss of {} against the {} answer.", scenario.standard_modem ? "settings" : "breakpoints", problem.objective == Objective::most_served ? "serve" : "give",
+  return fmt::format("The {} {} {}: a loss of {} against the {} answer.",
+                     scenario.standard_modem ? "settings" : "breakpoints",
+                     problem.objective == Objective::most_served ? "serve" : "give",
                      describe_objective(problem, result.given.objective), describe_percent(result.loss),
                      result.optimum.status == Status::certified ? "certified" : "per-tone");
 }
@@ -25,7 +27,8 @@ std::string describe_loss(input::Scenario const& scenario, tools::ExportResult c
 }  // namespace
 
 Report export_report(input::Scenario const& scenario, tools::ExportResult const& result, device::Ranks const& ranks) {
-  Rates const rates = rates_of(scenario, "the export", result.given, {{"optimum", bits_of(result.optimum)}, {"static", bits_of(result.flat)}});
+  Rates const rates = rates_of(scenario, "the export", result.given,
+                               {{"optimum", bits_of(result.optimum)}, {"static", bits_of(result.flat)}});
   std::string const loss = describe_loss(scenario, result);
   Report report{fmt::format("{}\n{}\n", rates_text(rates), loss),
                 [&] { return result_json(scenario, result, ranks); },

@@ -28,10 +28,12 @@ Rows vectoring_rows(input::Scenario const& scenario, tools::SolveResult const& r
   for (std::size_t n = 0; n < result.vectoring.size(); ++n) {
     tools::VectoringGain const& line = result.vectoring[n];
     auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.sold_mbps(n, bits)); };
-    std::string const lost = line.lost_to_outsiders ? fmt::format("{:.3f}", scenario.grid.mbps(*line.lost_to_outsiders) * scenario.net_rates[n].share) : "-";
+    std::string const lost =
+        line.lost_to_outsiders
+            ? fmt::format("{:.3f}", scenario.grid.mbps(*line.lost_to_outsiders) * scenario.net_rates[n].share)
+            : "-";
     rows.push_back({scenario.problem.lines[n].name, rate(line.unvectored), rate(result.static_bits[n]),
-                    rate(result.solution.lines[n].bits_per_symbol), rate(line.alone),
-                    lost, line.group.value_or("")});
+                    rate(result.solution.lines[n].bits_per_symbol), rate(line.alone), lost, line.group.value_or("")});
   }
   return rows;
 }
@@ -48,7 +50,10 @@ std::string describe_conflict(input::Scenario const& scenario, Solution const& s
           ? fmt::format("no spectra give {} more than {:.2f} % of its target", names[0], percent)
           : fmt::format("the targets of {} conflict.\nNo spectra give each of them more than {:.2f} % of its target",
                         fmt::join(names, ", "), percent);
-  return fmt::format("Infeasible: {}. The table shows the closest answer found.\nWith objective: most-served, as many lines as possible get their targets.", cause);
+  return fmt::format(
+      "Infeasible: {}. The table shows the closest answer found.\nWith objective: most-served, as many lines as "
+      "possible get their targets.",
+      cause);
 }
 
 bool has_only_targets(Problem const& problem) {
@@ -68,8 +73,10 @@ std::vector<std::string> verdict(input::Scenario const& scenario, Solution const
   } else if (solution.status == Status::not_found) {
     sentences.emplace_back("Not found: the rate targets are missed, but not proved impossible.");
   } else if (has_only_targets(problem)) {
-    sentences.push_back(fmt::format("Every target is met, by {} in {}. No line has a weight, so nothing more was sought.\nWith objective: max-margin or most-served, what is left over is put to use.",
-                                    name_of(algorithm_names, solution.algorithm), describe_duration(solution.solve_s)));
+    sentences.push_back(
+        fmt::format("Every target is met, by {} in {}. No line has a weight, so nothing more was sought.\nWith "
+                    "objective: max-margin or most-served, what is left over is put to use.",
+                    name_of(algorithm_names, solution.algorithm), describe_duration(solution.solve_s)));
   } else {
     sentences.push_back(fmt::format("{}: {}.", solution.status == Status::certified ? "Certified" : "Feasible", found));
     if (solution.bound && solution.gap) {
@@ -119,7 +126,8 @@ void fill_solve_page(Page& page, Rates const& rates, tools::SolveResult const& r
   Solution const& solution = result.solution;
   page.paragraph(fmt::format("{}", fmt::join(verdict(scenario, solution), " ")));
   add_summary(page, rates);
-  if (solution.gap && !is_for_tiers(scenario.problem.objective)) page.figures({proof_figure(scenario.problem, solution, result.history)});
+  if (solution.gap && !is_for_tiers(scenario.problem.objective))
+    page.figures({proof_figure(scenario.problem, solution, result.history)});
   if (!result.vectoring.empty()) {
     page.heading("What vectoring gives");
     page.paragraph(vectoring_legend);
@@ -141,15 +149,19 @@ void stage_proof(tools::SolveResult const& result, StagedFiles& files, fs::path 
 
 Report solve_report(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks) {
   Solution const& solution = result.solution;
-  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, solution.algorithm)), solution, {{"static", result.static_bits}});
+  Rates const rates = rates_of(scenario, std::string(name_of(algorithm_names, solution.algorithm)), solution,
+                               {{"static", result.static_bits}});
   std::string text = rates_text(rates);
-  if (!result.vectoring.empty()) text += fmt::format("\n{}\n{}", vectoring_legend, aligned(vectoring_rows(scenario, result)));
-  if (std::vector<std::string> const reasons = reasons_for_misses(rates); !reasons.empty() && scenario.problem.objective == Objective::most_served)
+  if (!result.vectoring.empty())
+    text += fmt::format("\n{}\n{}", vectoring_legend, aligned(vectoring_rows(scenario, result)));
+  if (std::vector<std::string> const reasons = reasons_for_misses(rates);
+      !reasons.empty() && scenario.problem.objective == Objective::most_served)
     text += fmt::format("\n{}\n", fmt::join(reasons, "\n"));
-  Report report{fmt::format("{}\n{}\n", text, fmt::join(verdict(scenario, solution), "\n")),
-                [&] { return result_json(scenario, result, ranks); },
-                {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }}},
-                [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
+  Report report{
+      fmt::format("{}\n{}\n", text, fmt::join(verdict(scenario, solution), "\n")),
+      [&] { return result_json(scenario, result, ranks); },
+      {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }}},
+      [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
   add_page(report, rates, "balanced spectra", [rates, &result](Page& page) { fill_solve_page(page, rates, result); });
   return report;
 }

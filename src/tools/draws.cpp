@@ -21,7 +21,8 @@ void each_draw(input::Study const& study, device::Context const& context,
                std::function<void(std::int64_t, input::Scenario&)> const& visit) {
   Stopwatch const clock;
   for (std::int64_t index = 0; index < study.size() && (index == 0 || !context.stop_requested()); ++index) {
-    context.report({"the draws", clock.elapsed_s(), static_cast<double>(index) / static_cast<double>(study.size()), {}, {}});
+    context.report(
+        {"the draws", clock.elapsed_s(), static_cast<double>(index) / static_cast<double>(study.size()), {}, {}});
     input::Scenario binder = whole_binder(study, index, context);
     visit(index, binder);
   }
@@ -49,7 +50,8 @@ DrawsResult evaluate_draws(input::Study const& study, fs::path const& spectra, d
     }
     result.sorted_objectives.push_back(evaluation.objective);
     result.draws_all_met += breaks(evaluation, Violation::Kind::target) ? 0 : 1;
-    result.draws_over_limits += breaks(evaluation, Violation::Kind::mask) || breaks(evaluation, Violation::Kind::budget) ? 1 : 0;
+    result.draws_over_limits +=
+        breaks(evaluation, Violation::Kind::mask) || breaks(evaluation, Violation::Kind::budget) ? 1 : 0;
     result.net = binder.standard_modem;
   });
   std::sort(result.sorted_objectives.begin(), result.sorted_objectives.end());

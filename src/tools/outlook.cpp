@@ -27,7 +27,9 @@ std::vector<Neighbour> worst_neighbours(Problem const& problem, std::vector<doub
     double const signal = gains[n] * static_w[first + n] / line.gap;
     double const noise = problem.noise_w[first + n];
     double const heard = noise + certificate::crosstalk_w(gains, &sent_w[first], lines, n);
-    auto const bits = [&](double interference) { return std::min<double>(std::log2(1 + signal / interference), line.max_bits); };
+    auto const bits = [&](double interference) {
+      return std::min<double>(std::log2(1 + signal / interference), line.max_bits);
+    };
     double const now = bits(heard);
     for (std::size_t m = 0; m < lines && signal > noise; ++m)
       neighbours[m].bits += m == n ? 0 : bits(std::max(heard - gains[m] * sent_w[first + m], noise)) - now;
@@ -45,7 +47,8 @@ std::vector<LineOutlook> outlook_of_any(Problem const& problem, Result const& re
   std::vector<double> const static_w = static_spectra(problem);
   std::vector<LineOutlook> outlook;
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
-    LineOutlook& line = outlook.emplace_back(LineOutlook{result.lines[n].bits_per_symbol, result.lines[n].power_w, margins[n]});
+    LineOutlook& line =
+        outlook.emplace_back(LineOutlook{result.lines[n].bits_per_symbol, result.lines[n].power_w, margins[n]});
     std::int64_t const target = problem.lines[n].min_bits_per_symbol;
     if (line.bits >= target) continue;
     line.alone = best_alone(problem, n).bits;

@@ -23,7 +23,7 @@ struct LineOutlook {
   std::optional<double> margin_db{};  ///< At the target's rate.
 
   // Only a line that misses its target has these two.
-  std::optional<std::int64_t> alone{};   ///< The most that it could carry with the other lines silent.
+  std::optional<std::int64_t> alone{};  ///< The most that it could carry with the other lines silent.
   std::vector<Neighbour> neighbours{};  ///< The few that cost it most, unless it would miss even alone.
 };
 

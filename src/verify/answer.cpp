@@ -216,7 +216,8 @@ Finding check_gap(Problem const& problem, Claims const& claims) {
   double bound = *claims.bound;
   if (claims.rounded_bound) {
     if (problem.objective == Objective::min_power || problem.objective == Objective::max_margin) {
-      return {Outcome::failed, fmt::format("{} moves in no whole steps, and can have no rounded_bound", name_of(objective_names, problem.objective))};
+      return {Outcome::failed, fmt::format("{} moves in no whole steps, and can have no rounded_bound",
+                                           name_of(objective_names, problem.objective))};
     }
     bound = last_step_under(problem, bound);
     if (!agree(*claims.rounded_bound, bound)) return misstated("rounded_bound", *claims.rounded_bound, bound);

@@ -83,14 +83,16 @@ Finding check_count(Problem const& problem, Claims const& claims) {
   std::vector<Worths> conflicts;
   conflicts.reserve(claims.conflicts.size());
   for (ConflictClaims const& conflict : claims.conflicts) conflicts.push_back(worths_of(problem, conflict));
-  double const bound = std::clamp<double>(std::floor(claims.bound.value()), -1, static_cast<double>(problem.lines.size()));
+  double const bound =
+      std::clamp<double>(std::floor(claims.bound.value()), -1, static_cast<double>(problem.lines.size()));
   auto const too_many = static_cast<std::size_t>(bound + 1);
   SetSearch search(problem, std::move(conflicts));
   if (!search.can_add(0, too_many)) {
-    return {Outcome::proved, fmt::format("no spectra meet more than {} of the targets (conflicts: {})", bound,
-                                         claims.conflicts.size())};
+    return {Outcome::proved,
+            fmt::format("no spectra meet more than {} of the targets (conflicts: {})", bound, claims.conflicts.size())};
   }
-  if (search.gave_up()) return {Outcome::not_checked, fmt::format("there are too many sets of {} lines to try", too_many)};
+  if (search.gave_up())
+    return {Outcome::not_checked, fmt::format("there are too many sets of {} lines to try", too_many)};
   return {Outcome::failed, fmt::format("the conflicts do not rule out every set of {} lines", too_many)};
 }
 
@@ -108,7 +110,8 @@ Finding check_conflicts(Problem problem, Claims const& claims, std::string_view 
       return Finding{outcome, fmt::format("in conflicts[{}], {}", i, cause)};
     };
     if (!(conflict.target_share_bound < 1)) return fault(Outcome::failed, "target_share_bound is not under 1");
-    if (conflict.proof_bytes > proof.size()) return fault(Outcome::failed, "proof_bytes goes past the end of the proof");
+    if (conflict.proof_bytes > proof.size())
+      return fault(Outcome::failed, "proof_bytes goes past the end of the proof");
     Claims own;
     own.target_share_bound = conflict.target_share_bound;
     own.tone_numbers = claims.tone_numbers;

@@ -111,7 +111,8 @@ TEST(TierSubsets, TheLargestIsThatOfTryingThemAll) {
       if (std::all_of(cuts.begin(), cuts.end(), [&](auto const& cut) { return cut.excess(subset) <= 0; }))
         most = std::max(most, balance::size_of(subset));
     }
-    balance::LargestSubset const found = largest_subset(balance::Subset(lines, 1), cuts, std::vector(lines, no_twin), 0);
+    balance::LargestSubset const found =
+        largest_subset(balance::Subset(lines, 1), cuts, std::vector(lines, no_twin), 0);
     ASSERT_EQ(found.most, most) << "seed " << seed;
     ASSERT_EQ(balance::size_of(found.subset.value()), most) << "seed " << seed;
   }

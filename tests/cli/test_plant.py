@@ -5,7 +5,9 @@ import pytest
 import yaml
 from conftest import ROOT, TWO_LINES, rows_of, settings
 
-EXAMPLES = sorted(path for path in (ROOT / "inputs").glob("*.yaml") if path.stem != "cabinet-48")  # It has its own test.
+EXAMPLES = sorted(
+    path for path in (ROOT / "inputs").glob("*.yaml") if path.stem != "cabinet-48"
+)  # It has its own test.
 
 
 def gains_of(tonewise, *pairs):

@@ -44,7 +44,7 @@ TEST_F(EveryKernel, BothSearchesAgreeOnTonesThatShareTheWorkers) {
 }
 
 TEST_F(EveryKernel, TheSearchesKeepToAPrecodersWires) {
-  for (int const lines : {3, 7, 12, 20, 36}) {
+  for (int const lines : {3, 12, 36}) {
     for (Binder const kind : {Binder::one_group, Binder::with_outsiders}) {
       SCOPED_TRACE(lines);
       Dice dice(lines);

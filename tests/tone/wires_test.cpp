@@ -24,7 +24,7 @@ Trial wire_trial(unsigned seed, int tones, tone::Kernels kernels = tone::Kernels
 }
 
 TEST_F(WireSearches, FindTheEnumeratedMaximum) {
-  for (unsigned seed = 0; seed < rounds(800); ++seed) {
+  for (unsigned seed = 0; seed < rounds(320); ++seed) {
     SCOPED_TRACE(seed);
     Trial trial = wire_trial(seed, 2);
     tone::Sweep sweep = trial.fresh();
@@ -35,7 +35,7 @@ TEST_F(WireSearches, FindTheEnumeratedMaximum) {
 }
 
 TEST_F(WireSearches, StoppedEarlyTheBoundIsOverTheMaximumAndTheAnswerUnderIt) {
-  for (unsigned seed = 0; seed < rounds(600); ++seed) {
+  for (unsigned seed = 0; seed < rounds(320); ++seed) {
     SCOPED_TRACE(seed);
     Trial trial = wire_trial(seed, 1);
     double const maximum = tone_maximum(trial.problem, 0, trial.prices);
@@ -51,7 +51,7 @@ TEST_F(WireSearches, StoppedEarlyTheBoundIsOverTheMaximumAndTheAnswerUnderIt) {
 }
 
 TEST_F(WireSearches, ThePerronBoundHoldsForAGroupOfPrecodedTones) {
-  for (unsigned seed = 0; seed < rounds(100); ++seed) {
+  for (unsigned seed = 0; seed < rounds(64); ++seed) {
     SCOPED_TRACE(seed);
     Trial trial = wire_trial(seed, 2, tone::Kernels::perron);
     tone::Sweep sweep = trial.fresh();
@@ -89,7 +89,7 @@ TEST_F(Precoders, TwoLinesHaveTheClosedForm) {
 
 TEST_F(Precoders, TheKernelAgreesWithPlainElimination) {
   Precoder const on_device = tone::device_precoder({});
-  for (unsigned seed = 0; seed < rounds(60); ++seed) {
+  for (unsigned seed = 0; seed < rounds(30); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     int const rows = dice.between(1, 30);

@@ -27,7 +27,9 @@ class BinderRates {
   void refresh(Prices const& prices);
 
  private:
-  double snr(std::size_t i, double power_w, double interference_w) const { return direct_[i] * power_w / interference_w; }
+  double snr(std::size_t i, double power_w, double interference_w) const {
+    return direct_[i] * power_w / interference_w;
+  }
 
   tone::Model const& model_;
   std::vector<double> const& cap_w_;

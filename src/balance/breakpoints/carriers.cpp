@@ -57,7 +57,8 @@ std::vector<char> choose_carriers(std::vector<Carrier> const& carriers, double b
   std::vector<char> best = choose_at(carriers, 0, most_bands, band_cost);
   if (fits(best)) return best;
   double high = 0;
-  for (Carrier const& carrier : carriers) high = std::max(high, carrier.power_w > 0 ? carrier.gain / carrier.power_w : 0);
+  for (Carrier const& carrier : carriers)
+    high = std::max(high, carrier.power_w > 0 ? carrier.gain / carrier.power_w : 0);
   std::fill(best.begin(), best.end(), 0);
   double low = high * std::pow(10, -price_decades);
   for (int halving = 0; halving < carrier_price_halvings; ++halving) {

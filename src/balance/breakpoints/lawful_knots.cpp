@@ -61,7 +61,8 @@ bool are_lawful(std::vector<Knot> const& knots, MaskRules const& rules) {
   return ends == 2 * rules.shaped.size() && lowest >= rules.lowest_level && highest - lowest <= rules.widest_span;
 }
 
-std::vector<Knot> fit_lawful_knots(std::vector<double> wanted, std::vector<double> const& most, MaskRules const& rules) {
+std::vector<Knot> fit_lawful_knots(std::vector<double> wanted, std::vector<double> const& most,
+                                   MaskRules const& rules) {
   double highest = rules.lowest_level;
   each_shaped(rules, [&](int number) { highest = std::max(highest, std::min(wanted[number], most[number])); });
   double const floor = std::max<double>(rules.lowest_level, highest - rules.widest_span);
@@ -79,8 +80,8 @@ std::vector<Knot> fit_lawful_knots(std::vector<double> wanted, std::vector<doubl
       std::size_t const right = knot_after(knots, number);
       int const room = std::min(number - knots[right - 1].position, knots[right].position - number);
       double const level = level_at(knots, number);
-      double const error =
-          std::abs(level - wanted[number]) + limit_weight * std::max(level - most[number], 0.0) + distance_weight * room;
+      double const error = std::abs(level - wanted[number]) + limit_weight * std::max(level - most[number], 0.0) +
+                           distance_weight * room;
       if (room > 0) worst = std::max(worst, {error, number});
     });
     if (worst.first < 0) break;

@@ -75,7 +75,8 @@ Goal steered_goal(Problem const& problem, Solution const& optimum) {
 
 class ProfileSearch {
  public:
-  ProfileSearch(PricedGoal const& goal, Solution const& optimum, Schedule const& schedule, Run& run) : goal_(goal), schedule_(schedule), run_(run) {
+  ProfileSearch(PricedGoal const& goal, Solution const& optimum, Schedule const& schedule, Run& run)
+      : goal_(goal), schedule_(schedule), run_(run) {
     first_prices_ = goal.prices(goal.first_duals);
     for (int n = 0; n < goal.model.lines; ++n) {
       double const rate_price = optimum.lines[n].rate_price / goal.score_per_reward;
@@ -217,7 +218,8 @@ class ProfileSearch {
   double first_rising_level() const {
     double lowest = HUGE_VAL;
     for (std::size_t n = 0; n < targets_.size(); ++n)
-      lowest = std::min(lowest, goal_.weight[n] > 0 ? static_cast<double>(targets_[n] + 1) / goal_.weight[n] : HUGE_VAL);
+      lowest =
+          std::min(lowest, goal_.weight[n] > 0 ? static_cast<double>(targets_[n] + 1) / goal_.weight[n] : HUGE_VAL);
     return lowest;
   }
 
@@ -250,7 +252,9 @@ class ProfileSearch {
     remaining.target = targets_;
     for (double shortfall = remaining.merit(totals).shortfall; shortfall > least_released_shortfall; --shortfall) {
       std::size_t dearest = 0;
-      auto const cost = [&](std::size_t n) { return totals.bits[n] < targets_[n] ? prices_.per_bit[n] * static_cast<double>(targets_[n]) : 0; };
+      auto const cost = [&](std::size_t n) {
+        return totals.bits[n] < targets_[n] ? prices_.per_bit[n] * static_cast<double>(targets_[n]) : 0;
+      };
       for (std::size_t n = 0; n < targets_.size(); ++n) dearest = cost(n) > cost(dearest) ? n : dearest;
       if (cost(dearest) > 0) targets_[dearest] = 0;
     }
@@ -267,7 +271,8 @@ class ProfileSearch {
     if (!best.empty() && !merit.beats(best_merit_)) return;
     best = set.profiles();
     best_merit_ = merit;
-    if (merit.meets_targets() && !is_for_tiers(goal_.problem.objective)) run_.objective = goal_.objective_of(merit.score);
+    if (merit.meets_targets() && !is_for_tiers(goal_.problem.objective))
+      run_.objective = goal_.objective_of(merit.score);
   }
 
   PricedGoal const& goal_;
@@ -306,7 +311,8 @@ std::vector<std::vector<PsdProfile>> optimise_settings(Problem const& problem, S
   bool const large = model.lines > BinderRates::most_exact_lines;
   std::vector<double> const flat_w = static_psd(problem);
   std::vector<std::vector<PsdProfile>> found;
-  for (StandardProfiles::Start const& start : {StandardProfiles::Start{optimum.power_w}, {flat_w}, {flat_w, /*avoids_knots=*/true}}) {
+  for (StandardProfiles::Start const& start :
+       {StandardProfiles::Start{optimum.power_w}, {flat_w}, {flat_w, /*avoids_knots=*/true}}) {
     ProfileSearch search(goal, optimum, large ? large_schedule : small_schedule, run);
     search.search_from(StandardProfiles(model, equipment, start));
     found.push_back(std::move(search.best));

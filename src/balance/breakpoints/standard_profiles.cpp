@@ -52,8 +52,7 @@ StandardProfiles::StandardProfiles(tone::Model const& model, Equipment const& eq
     profiles_.push_back({modems.lines});
     shared_.push_back(limits_of(modems));
     std::vector<double> const wanted_w = smoothed(p, start.power_w);
-    if (modems.rules.most_points > 0 && !(start.avoids_knots && modems.rules.has_nominal_psd))
-      fit_knots(p, wanted_w);
+    if (modems.rules.most_points > 0 && !(start.avoids_knots && modems.rules.has_nominal_psd)) fit_knots(p, wanted_w);
     fit_the_rest(p, wanted_w);
   }
 }
@@ -79,13 +78,15 @@ std::vector<double> StandardProfiles::smoothed(std::size_t profile, std::vector<
   Shared const& shared = shared_[profile];
   constexpr int usual_knots = 32;
   auto const usable = std::count_if(shared.cap_w.begin(), shared.cap_w.end(), [](double cap) { return cap > 0; });
-  auto const reach = static_cast<int>(usable) / (2 * std::max(equipment_.modems[profile].rules.most_points, usual_knots));
+  auto const reach =
+      static_cast<int>(usable) / (2 * std::max(equipment_.modems[profile].rules.most_points, usual_knots));
   std::vector<double> wanted_w(model_.tones);
   for (int k = 0; k < model_.tones; ++k) {
     double sum = 0;
     double count = 0;
     for (int near = std::max(k - reach, 0); near <= std::min(k + reach, model_.tones - 1); ++near) {
-      if (shared.cap_w[near] == 0 || std::abs(equipment_.tone_numbers[near] - equipment_.tone_numbers[k]) > reach) continue;
+      if (shared.cap_w[near] == 0 || std::abs(equipment_.tone_numbers[near] - equipment_.tone_numbers[k]) > reach)
+        continue;
       for (int const n : profiles_[profile].lines) sum += start_w[model_.at(near, n)];
       count += static_cast<double>(profiles_[profile].lines.size());
     }
@@ -142,14 +143,17 @@ void StandardProfiles::fit_the_rest(std::size_t profile, std::vector<double> con
     double spent_w = 0;
     for (int k = 0; k < model_.tones; ++k) {
       double const watts = sent_if_on_w(profile, k, shared.shaped_w[k], nominal_w(own.nominal));
-      bool const wanted = watts > 0 && (wanted_w[k] > (shared.shaped_w[k] < HUGE_VAL ? 0 : least_flat_share * watts) || modems.keep_tones_on);
-      carriers[k] = {equipment_.tone_numbers[k], watts > shared.most_w[k] || watts == 0 ? -HUGE_VAL : (wanted ? 1 : -1), watts};
+      bool const wanted = watts > 0 && (wanted_w[k] > (shared.shaped_w[k] < HUGE_VAL ? 0 : least_flat_share * watts) ||
+                                        modems.keep_tones_on);
+      carriers[k] = {equipment_.tone_numbers[k], watts > shared.most_w[k] || watts == 0 ? -HUGE_VAL : (wanted ? 1 : -1),
+                     watts};
       spent_w += wanted ? watts : 0;
     }
     return spent_w > shared.spare_w;
   };
   bool const unshaped = std::count(shared.shaped_w.begin(), shared.shaped_w.end(), HUGE_VAL) > 0;
-  while (modems.rules.has_nominal_psd && own.nominal > lowest_nominal && nominal_w(own.nominal) > highest_w * (1 + mask_rounding) && unshaped)
+  while (modems.rules.has_nominal_psd && own.nominal > lowest_nominal &&
+         nominal_w(own.nominal) > highest_w * (1 + mask_rounding) && unshaped)
     --own.nominal;
   while (is_too_high() && modems.rules.has_nominal_psd && own.nominal > lowest_nominal) --own.nominal;
   own.on = choose_carriers(carriers, shared.spare_w, modems.rules.most_bands_on, 0);
@@ -228,9 +232,12 @@ void StandardProfiles::begin_round(Prices const& prices) {
 }
 
 void StandardProfiles::improve_the_rest(std::size_t profile, Prices const& prices, double softness) {
-  if (profiles_[profile].knots.empty() || rounds_ % rounds_per_carrier_choice == 0) choose_tones(profile, prices, softness);
+  if (profiles_[profile].knots.empty() || rounds_ % rounds_per_carrier_choice == 0)
+    choose_tones(profile, prices, softness);
   lines_since_refresh_ += profiles_[profile].lines.size();
-  if (lines_since_refresh_ * refreshes_per_round < static_cast<std::size_t>(model_.lines) && profile + 1 < profiles_.size()) return;
+  if (lines_since_refresh_ * refreshes_per_round < static_cast<std::size_t>(model_.lines) &&
+      profile + 1 < profiles_.size())
+    return;
   rates_.refresh(prices);
   lines_since_refresh_ = 0;
 }
@@ -249,7 +256,8 @@ void StandardProfiles::choose_tones(std::size_t profile, Prices const& prices, d
   double const budget_w = std::accumulate(shared.sent_w.begin(), shared.sent_w.end(), shared.spare_w);
   double const band_cost = modems.rules.most_bands_on > 0 ? least_band_bits * prices.per_bit[own.lines.front()] : 0;
   std::vector<Carrier> carriers(model_.tones);
-  auto const most_changes = static_cast<std::size_t>(1 + changing_share * static_cast<double>(std::count(own.on.begin(), own.on.end(), 1)));
+  auto const most_changes =
+      static_cast<std::size_t>(1 + changing_share * static_cast<double>(std::count(own.on.begin(), own.on.end(), 1)));
   double most_gain = 0;
   int const present = own.nominal;
   for (int const step : nominal_steps) {
@@ -262,7 +270,9 @@ void StandardProfiles::choose_tones(std::size_t profile, Prices const& prices, d
       bool const usable = watts > 0 && watts <= shared.most_w[k];
       carriers[k] = {equipment_.tone_numbers[k], usable ? gain - off_gain[k] : -HUGE_VAL, watts};
     }
-    std::vector<char> on = modems.keep_tones_on ? own.on : choose_carriers(reluctant(carriers, own.on, most_changes), budget_w, modems.rules.most_bands_on, band_cost);
+    std::vector<char> on = modems.keep_tones_on ? own.on
+                                                : choose_carriers(reluctant(carriers, own.on, most_changes), budget_w,
+                                                                  modems.rules.most_bands_on, band_cost);
     double gain = 0;
     double spent_w = 0;
     for (int k = 0; k < model_.tones; ++k) {

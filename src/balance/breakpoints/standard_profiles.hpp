@@ -50,7 +50,8 @@ class StandardProfiles final : public Profiles {
   /// Calls visit(k, watts) for each of the problem's tones that the knots shape, from number `first` to `last`. Returns
   /// false as soon as a call does, or the knots pass the limit mask.
   template <class Visit>
-  bool each_shaped_tone(std::size_t profile, std::vector<Knot> const& knots, int first, int last, Visit const& visit) const;
+  bool each_shaped_tone(std::size_t profile, std::vector<Knot> const& knots, int first, int last,
+                        Visit const& visit) const;
 
   tone::Model const& model_;
   Equipment const& equipment_;

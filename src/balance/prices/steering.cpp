@@ -45,7 +45,8 @@ Steering::Steering(tone::Engine& engine, PricedGoal const& goal)
       earlier_lack_(goal.rows()),
       pace_(goal.rows(), slowest_steering) {
   for (int n = 0; n < goal.model.lines; ++n) {
-    if (goal.weight[n] > 0) lowest_level_ = std::min(lowest_level_, static_cast<double>(goal.target[n]) / goal.weight[n]);
+    if (goal.weight[n] > 0)
+      lowest_level_ = std::min(lowest_level_, static_cast<double>(goal.target[n]) / goal.weight[n]);
     lasting_[goal.power_row[n]] = std::log(goal.dual_scale[goal.power_row[n]]);
   }
 }
@@ -85,7 +86,8 @@ void Steering::offer(int item, Bits const* bits, double const* power_w) {
 }
 
 bool Steering::rises(int line) const {
-  return goal_.weight[line] > 0 && static_cast<double>(goal_.target[line]) / goal_.weight[line] <= std::max(level_, lowest_level_);
+  return goal_.weight[line] > 0 &&
+         static_cast<double>(goal_.target[line]) / goal_.weight[line] <= std::max(level_, lowest_level_);
 }
 
 double Steering::level() const {
@@ -125,11 +127,14 @@ void Steering::set_duals(double share_of_pass) {
     int const rate_row = goal_.rate_row[n];
     int const power_row = goal_.power_row[n];
     if (rate_row == PricedGoal::no_row) continue;
-    double const aim = std::max({(1 + aimed_excess) * static_cast<double>(goal_.target[n]), level_ * goal_.weight[n], 1.0});
+    double const aim =
+        std::max({(1 + aimed_excess) * static_cast<double>(goal_.target[n]), level_ * goal_.weight[n], 1.0});
     lasting_[rate_row] += scale;
-    double const of_bit = log_dual(rate_row, -aim * static_cast<double>(group.size()), rate_stiffness, -widest_log_dual);
+    double const of_bit =
+        log_dual(rate_row, -aim * static_cast<double>(group.size()), rate_stiffness, -widest_log_dual);
     duals_[rate_row] = std::exp(of_bit);
-    duals_[power_row] = std::exp(of_bit + log_dual(power_row, (1 - aimed_excess) * goal_.limit[power_row], budget_stiffness, least_log_budget_dual));
+    duals_[power_row] = std::exp(of_bit + log_dual(power_row, (1 - aimed_excess) * goal_.limit[power_row],
+                                                   budget_stiffness, least_log_budget_dual));
   }
 }
 
@@ -167,7 +172,8 @@ void Steering::note_if_best() {
   for (auto const& group : goal_.groups) {
     int const n = group.front();
     if (usage_[goal_.power_row[n]] > goal_.limit[goal_.power_row[n]]) return;
-    double const bits = goal_.rate_row[n] == PricedGoal::no_row ? 0 : -usage_[goal_.rate_row[n]] / static_cast<double>(group.size());
+    double const bits =
+        goal_.rate_row[n] == PricedGoal::no_row ? 0 : -usage_[goal_.rate_row[n]] / static_cast<double>(group.size());
     if (bits < static_cast<double>(goal_.target[n])) return;
     if (goal_.weight[n] > 0) least = std::min(least, bits / goal_.weight[n]);
   }

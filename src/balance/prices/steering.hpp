@@ -54,8 +54,8 @@ class Steering {
   std::vector<double> tones_each_;  ///< How many tones each of those in use stands for.
   std::vector<double> usage_;
   std::vector<double> duals_;
-  std::vector<double> lasting_;  ///< The logarithm of a bit's dual, or of a budget's over that, with nothing lacking.
-  std::vector<double> lack_;     ///< As a share of the row's limit.
+  std::vector<double> lasting_;   ///< The logarithm of a bit's dual, or of a budget's over that, with nothing lacking.
+  std::vector<double> lack_;      ///< As a share of the row's limit.
   std::vector<double> response_;  ///< By what share the dual rises for a unit that one tone adds.
   std::vector<double> earlier_lack_;
   std::vector<double> pace_;

@@ -24,10 +24,9 @@ std::optional<certificate::Proof> conflict_alone(tone::Model const& model, int l
   std::vector<double> budget_values = zeros;
   budget_values[line] = prices.per_watt[line] * model.problem.lines[line].power_budget_w;
   certificate::ProofTrees const no_trees(model.tones);
-  certificate::Proof proof =
-      certificate::dual_bound(Goal(model.problem, Objective::max_min, zeros, targets).share_of_targets(),
-                              {prices.per_watt, prices.per_bit, 1, prices, maxima, no_trees, budget_values},
-                              model.first_bit_w);
+  certificate::Proof proof = certificate::dual_bound(
+      Goal(model.problem, Objective::max_min, zeros, targets).share_of_targets(),
+      {prices.per_watt, prices.per_bit, 1, prices, maxima, no_trees, budget_values}, model.first_bit_w);
   return proof.score < 1 ? std::optional(std::move(proof)) : std::nullopt;
 }
 

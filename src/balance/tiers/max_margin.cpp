@@ -37,7 +37,8 @@ class Margined {
 
   /// If the targets are met, the allocation's powers are settled and it becomes the answer.
   Reach at(double margin_db, bool prove) {
-    for (std::size_t n = 0; n < lines_.size(); ++n) problem_.lines[n].gap = lines_[n].gap * std::pow(10, margin_db / 10);
+    for (std::size_t n = 0; n < lines_.size(); ++n)
+      problem_.lines[n].gap = lines_[n].gap * std::pow(10, margin_db / 10);
     Stage stage(run_, margin_stage, trial_time_share, prove && is_large() ? most_large_proof_s : HUGE_VAL);
     Solver solver(problem_, run_.options(), run_.context());
     Reach reach = solver.reach(Goal(problem_).target, prove, stage.run());
@@ -52,9 +53,12 @@ class Margined {
   /// Finds by the secant method where the share of the targets that seems possible is 1.
   double find_edge(double margin_db, double step_db) {
     double share = at(margin_db, false).likely_share;
-    for (int trial = 0; trial < most_secant_trials && std::abs(share - 1) > near_share && run_.proceed(margin_stage); ++trial) {
-      double const wanted_db = trial == 0 && step_db > 0 ? std::copysign(step_db, share - 1) : (share - 1) / fall_per_db;
-      double const next_db = std::clamp(margin_db + std::min(wanted_db, 2 * (margin_db + first_margin_step_db)), 0.0, most_db);
+    for (int trial = 0; trial < most_secant_trials && std::abs(share - 1) > near_share && run_.proceed(margin_stage);
+         ++trial) {
+      double const wanted_db =
+          trial == 0 && step_db > 0 ? std::copysign(step_db, share - 1) : (share - 1) / fall_per_db;
+      double const next_db =
+          std::clamp(margin_db + std::min(wanted_db, 2 * (margin_db + first_margin_step_db)), 0.0, most_db);
       if (std::abs(next_db - margin_db) < least_step_db) break;
       double const next = at(next_db, false).likely_share;
       double const fall = (share - next) / (next_db - margin_db);
@@ -104,7 +108,8 @@ std::optional<Proof> prove_over(double edge_db, Margined& binder, Run& run) {
   // No Perron bound comes within this share of the targets.
   constexpr double least_large_slack = 0.01;
   double step_db = binder.is_large() ? least_large_slack / binder.fall_per_db : first_step_db(edge_db, run);
-  for (int trial = 0; trial < (binder.is_large() ? most_large_proofs : most_steps) && run.proceed(margin_stage); ++trial) {
+  for (int trial = 0; trial < (binder.is_large() ? most_large_proofs : most_steps) && run.proceed(margin_stage);
+       ++trial) {
     double const margin_db = std::max(edge_db, binder.answer_db) + step_db;
     if (margin_db > binder.most_db) break;
     Reach const reach = binder.at(margin_db, true);
@@ -149,7 +154,8 @@ Solution widen_margin(Problem const& problem, Run& run) {
     return judge(goal, std::move(*claim), plan.algorithm, run);
   // This either proves the targets impossible, or meets them after all.
   Solver solver(problem, run.options(), run.context());
-  Claim claim = solver.search({solver.model(), {problem, Objective::weighted_sum, std::vector<double>(goal.weight.size()), goal.target}}, run);
+  Claim claim = solver.search(
+      {solver.model(), {problem, Objective::weighted_sum, std::vector<double>(goal.weight.size()), goal.target}}, run);
   claim.proof.reset();
   return solver.conclude(goal, std::move(claim), run);
 }

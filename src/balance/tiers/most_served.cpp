@@ -198,7 +198,8 @@ class MostServed {
       std::optional<Subset> const subset = trials_.next_to_try(undecided);
       if (!subset || !run_.proceed_until(search_time_share, proving)) return;
       std::size_t const known = trials_.conflicts.size();
-      if (trials_.test(*subset, true, large ? most_large_test_s : HUGE_VAL) || trials_.conflicts.size() > known) continue;
+      if (trials_.test(*subset, true, large ? most_large_test_s : HUGE_VAL) || trials_.conflicts.size() > known)
+        continue;
       if (large) return;
       undecided.push_back(Cut::against(*subset));
     }

@@ -9,7 +9,8 @@ ExitStatus check_command(Arguments const& arguments, device::Ranks const& ranks)
   device::Context context{ranks};
   context.on_warning = [&](std::string const& message) { print_warnings({message}, ranks); };
   for (input::Scenario const& scenario : directions.scenarios)
-    directions.add(report::check_report(scenario, directions.results.emplace_back(tools::check(scenario, context))), answered);
+    directions.add(report::check_report(scenario, directions.results.emplace_back(tools::check(scenario, context))),
+                   answered);
   deliver(directions.report(), arguments, ranks);
   return answered;
 }

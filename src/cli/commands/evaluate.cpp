@@ -23,7 +23,9 @@ tools::EvaluateRequest read_request(Arguments const& arguments, bool both_direct
   auto const locate = [&](std::string const& given) {
     fs::path const path = input::spectra_in(given, scenario.direction);
     if (both_directions && path.parent_path().filename() != input::name_of(scenario.direction)) {
-      throw InputError(given + ": the scenario has both directions. Give the folder that solve or export wrote, or choose one direction, as with --set direction=up");
+      throw InputError(given +
+                       ": the scenario has both directions. Give the folder that solve or export wrote, or choose one "
+                       "direction, as with --set direction=up");
     }
     return scenario.reading.files.emplace_back(path);
   };
@@ -31,7 +33,8 @@ tools::EvaluateRequest read_request(Arguments const& arguments, bool both_direct
   if (!arguments.psd.empty()) request.spectra = input::read_spectra(locate(arguments.psd), scenario);
   if (!arguments.bits.empty()) request.bits = input::read_bits(locate(arguments.bits), scenario);
   if (!arguments.output.empty()) {
-    fs::path const folder = both_directions ? fs::path(arguments.output) / input::name_of(scenario.direction) : fs::path(arguments.output);
+    fs::path const folder =
+        both_directions ? fs::path(arguments.output) / input::name_of(scenario.direction) : fs::path(arguments.output);
     input::check_output(scenario.reading, folder / "tones.csv");
   }
   return request;
@@ -53,8 +56,9 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
   for (std::size_t d = 0; d < requests.size(); ++d) {
     input::Scenario& scenario = directions.scenarios[d];
     tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, requests[d], {ranks});
-    auto const& evaluation = directions.results.emplace_back(run_with_gains(
-        scenario, need, ranks, [&] { return tools::evaluate(scenario, requests[d], Monitor(arguments, ranks).context()); }));
+    auto const& evaluation = directions.results.emplace_back(run_with_gains(scenario, need, ranks, [&] {
+      return tools::evaluate(scenario, requests[d], Monitor(arguments, ranks).context());
+    }));
     directions.add(report::evaluate_report(scenario, evaluation, ranks), exit_status(scenario.problem, evaluation));
   }
   deliver(directions.report(), arguments, ranks);

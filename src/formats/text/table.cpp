@@ -142,9 +142,11 @@ bool Table::read_line(Line& line) {
 /// The delimiter that makes the most numbers and the least else.
 void Table::choose_delimiter() {
   std::size_t best = 0;
+  std::size_t most_numbers = 0;
   delimiter_ = ',';
   for (char const candidate : {';', '\t', ',', '|', ' '}) {
     std::size_t score = 0;
+    std::size_t numbers = 0;
     for (Line line : ahead_) {
       split(line.text, candidate, cells_);
       // An empty cell says little, but a file that lines its columns up with tabs is better split at blanks.
@@ -152,8 +154,11 @@ void Table::choose_delimiter() {
       std::size_t const words = cells_.size() - empty - count_numbers(cells_);
       std::size_t const against = 4 * words + (candidate == '\t' && !cells_.empty() && !cells_[0].empty() ? empty : 0);
       score += std::max(8 * count_numbers(cells_), against) - against;
+      numbers += count_numbers(cells_);
     }
-    delimiter_ = score > best ? candidate : delimiter_;
+    // A list whose rows are mostly words scores nothing with any delimiter.
+    delimiter_ = score > best || (best == 0 && numbers > most_numbers) ? candidate : delimiter_;
+    most_numbers = std::max(most_numbers, numbers);
     best = std::max(best, score);
   }
   cells_.clear();
@@ -176,6 +181,13 @@ void Table::skip_headings() {
   auto const is_data = [&](Cells const& row) {
     std::size_t const numbers = count_numbers(row);
     if (numbers == 0 || &row == &model) return numbers > 0;
+    // Under a header, a row is short because its last cells are empty.
+    auto const is_header = [&](Cells const& above) {
+      return above.size() >= model.size() && count_numbers(above) == 0;
+    };
+    if (row.size() < model.size() && delimiter_ != ' ' &&
+        std::any_of(rows.begin(), rows.begin() + (&row - rows.data()), is_header))
+      return true;
     if (row.size() != model.size())
       return 2 * numbers > row.size() - first_filled(row) || numbers >= count_numbers(model);
     auto const rest = static_cast<std::ptrdiff_t>(left + 1);

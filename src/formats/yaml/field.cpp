@@ -67,7 +67,9 @@ std::string const& Field::text() const {
   return value;
 }
 
-bool Field::is(std::string_view word) const { return node_->is_scalar() && lower_case(trimmed(node_->text)) == lower_case(word); }
+bool Field::is(std::string_view word) const {
+  return node_->is_scalar() && lower_case(trimmed(node_->text)) == lower_case(word);
+}
 
 std::size_t Field::choice(std::vector<std::string_view> const& names) const {
   if (!node_->is_scalar() || node_->text.empty()) fail(fmt::format("must be one of {}", fmt::join(names, ", ")));

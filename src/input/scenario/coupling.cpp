@@ -33,14 +33,17 @@ std::vector<std::uint64_t> read_draw_keys(Section const& keys, std::vector<LineL
   std::size_t const key_by = field ? field->choice({"position", "name", "pair"}) : position;
   std::vector<std::uint64_t> found;
   for (LineLayout const& line : layout) {
-    if (key_by == pair && !line.pair) field->fail(fmt::format("needs a pair for every line, and {} has none", shown(line.name)));
+    if (key_by == pair && !line.pair)
+      field->fail(fmt::format("needs a pair for every line, and {} has none", shown(line.name)));
     found.push_back(key_by == pair ? line.pair.value() - 1 : (key_by == name ? key_of_name(line.name) : found.size()));
   }
   return found;
 }
 
-/// A (receiver, transmitter) matrix: given, in a file, or drawn. If it is drawn, this also sets the binder's seed and keys.
-std::vector<double> read_offsets_db(Field const& field, std::vector<LineLayout> const& layout, Reading& reading, plant::Binder& binder) {
+/// A (receiver, transmitter) matrix: given, in a file, or drawn. If it is drawn, this also sets the binder's seed and
+/// keys.
+std::vector<double> read_offsets_db(Field const& field, std::vector<LineLayout> const& layout, Reading& reading,
+                                    plant::Binder& binder) {
   auto const lines = static_cast<int>(layout.size());
   std::vector<double> offsets;
   if (!field.is_map()) {

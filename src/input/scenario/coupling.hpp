@@ -1,7 +1,6 @@
 #pragma once
 
 #include "input/scenario/scenario.hpp"
-#include "input/scenario/scenario.hpp"
 
 namespace tonewise::input {
 

@@ -54,8 +54,9 @@ void require_directed_targets(Field const& list) {
     Node* const target = item.is_map() ? item.node().find("min_rate_mbps") : nullptr;
     if (target == nullptr || is_directed(*target)) continue;
     Field(*target, item.path() + ".min_rate_mbps")
-        .fail("must say its direction, since the scenario has both: write {down: 50, up: 10}, or in a table use the "
-              "columns down_mbps and up_mbps");
+        .fail(
+            "must say its direction, since the scenario has both: write {down: 50, up: 10}, or in a table use the "
+            "columns down_mbps and up_mbps");
   }
 }
 

@@ -116,7 +116,10 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, int lines, Kind 
 
 std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) {
   if (named_ && named_->is_standard())
-    throw InputError(fmt::format("{}: these are a standard modem's settings, which can stand only for the mask_dbm_hz of a scenario with modem: standard", named_->name()));
+    throw InputError(
+        fmt::format("{}: these are a standard modem's settings, which can stand only for the mask_dbm_hz of a scenario "
+                    "with modem: standard",
+                    named_->name()));
   if (named_) return grid_.watts(named_->of(name, group).mask_dbm_hz);
   if (!table_) return watts_;
   std::vector<double> levels = table_->of_line(line, name);

@@ -71,14 +71,16 @@ ListColumns find_columns(formats::Table const& table) {
     table.fail("with a profile column, give the targets in Mbit/s, and head their column min_rate_mbps");
   columns.metres_each = unit_of(table, columns.end ? columns.end : columns.length);
   columns.width = table.header().size();
-  std::vector const known{columns.name,   columns.group,  columns.start,  columns.end,
-                          columns.length, columns.target, columns.weight, columns.vectoring_group, columns.pair, columns.profile, columns.down_mbps, columns.up_mbps};
+  std::vector const known{columns.name,   columns.group,   columns.start,     columns.end,
+                          columns.length, columns.target,  columns.weight,    columns.vectoring_group,
+                          columns.pair,   columns.profile, columns.down_mbps, columns.up_mbps};
   for (std::size_t i = 0; i < columns.width; ++i) {
     // A column of numbers that is passed over could be a start or a target under another name.
     if (std::count(known.begin(), known.end(), i) == 0 && !table.header()[i].empty() && table.is_number(i)) {
-      table.fail(fmt::format("the column {} is not known: {}", shown(table.header()[i]),
-                             suggestion(table.header()[i], {"name", "group", "start", "end", "length", "target",
-                                                            "min_rate_mbps", "down_mbps", "up_mbps", "weight", "pair"})));
+      table.fail(
+          fmt::format("the column {} is not known: {}", shown(table.header()[i]),
+                      suggestion(table.header()[i], {"name", "group", "start", "end", "length", "target",
+                                                     "min_rate_mbps", "down_mbps", "up_mbps", "weight", "pair"})));
     }
   }
   return columns;

@@ -70,8 +70,8 @@ class LineReader {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
     }
     entry.layout.fixed = keys.has("fixed_psd_dbm_hz");
-    for (char const* const key :
-         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "profile", "band_plan", "us0", "kl0_db", "dpbo"}) {
+    for (char const* const key : {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db",
+                                  "max_bits", "profile", "band_plan", "us0", "kl0_db", "dpbo"}) {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
     }
     if (!entry.layout.fixed) {
@@ -113,7 +113,8 @@ class LineReader {
     plant::LineType const& type = line.type.value();
     std::vector<double> mask_w = plant::ceiling_w(file->of(line.name, line.group), type, scenario_.direction, grid_);
     std::vector<double> const limit_w = grid_.watts(type.profile->side(scenario_.direction).mask_dbm_hz);
-    for (int k = 0; k < grid_.size(); ++k) mask_w[k] = std::min(mask_w[k] * plant::ratio_of_db(type.headroom_db()), limit_w[k]);
+    for (int k = 0; k < grid_.size(); ++k)
+      mask_w[k] = std::min(mask_w[k] * plant::ratio_of_db(type.headroom_db()), limit_w[k]);
     return mask_w;
   }
 
@@ -129,7 +130,8 @@ class LineReader {
       // Equipment takes it in tenths of a decibel.
       if (!length->is("auto")) line.forced_length_db = std::round(10 * length->number(0, most_length_db)) / 10;
     }
-    bool const can_back_off = !scenario_.standard_modem || line.type.value().profile->technology != plant::Technology::gfast;
+    bool const can_back_off =
+        !scenario_.standard_modem || line.type.value().profile->technology != plant::Technology::gfast;
     auto const dpbo = keys.find("dpbo");
     line.shares_dpbo = !dpbo && can_back_off && line.loop.from_m > 0;
     if (!dpbo || dpbo->is("none")) return;
@@ -143,7 +145,8 @@ class LineReader {
     if (line.weight > 0) weight.number(least_weight, most_weight);
     if (auto const rate = keys.find("min_rate_mbps")) {
       layout.target_mbps = rate->number(0, 1e12);
-      double const bits = std::ceil(layout.net_rate.gross_for_mbps(layout.target_mbps) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
+      double const bits =
+          std::ceil(layout.net_rate.gross_for_mbps(layout.target_mbps) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
       line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, most_target_bits));
     }
     line.power_budget_w = budget_w(inherited(keys, "power_dbm"));
@@ -176,8 +179,29 @@ std::vector<Field> line_items(Field const& lines) {
 
 Section line_section(Field const& line) {
   return {line,
-          {"name", "group", "vectoring_group", "count", "pair", "profile", "band_plan", "us0", "from_m", "to_m", "weight", "min_rate_mbps", "power_dbm",
-           "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "cable", "loop", "notches", "kl0_db", "dpbo", "fixed_psd_dbm_hz"}};
+          {"name",
+           "group",
+           "vectoring_group",
+           "count",
+           "pair",
+           "profile",
+           "band_plan",
+           "us0",
+           "from_m",
+           "to_m",
+           "weight",
+           "min_rate_mbps",
+           "power_dbm",
+           "mask_dbm_hz",
+           "noise_dbm_hz",
+           "gap_db",
+           "max_bits",
+           "cable",
+           "loop",
+           "notches",
+           "kl0_db",
+           "dpbo",
+           "fixed_psd_dbm_hz"}};
 }
 
 std::string group_of(Section const& line) {
@@ -185,7 +209,8 @@ std::string group_of(Section const& line) {
   return line.has("count") && line.has("name") ? line.need("name").text() : "";
 }
 
-std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel_lines, CableShelf& shelf, Scenario& scenario) {
+std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel_lines, CableShelf& shelf,
+                                  Scenario& scenario) {
   if (channel_lines) top.get("lines", Node::of_list(std::vector<Node>(*channel_lines, Node::of_map({}))));
   Field const field = top.need("lines", "list them, like [{from_m: 0, to_m: 3000}], or give a channel file");
   std::vector<Field> const items = line_items(field);
@@ -231,10 +256,13 @@ void warn_of_hopeless_targets(Section const& top, std::vector<LineEntry> const& 
       tones[k] = {direct[places[n]][k], problem.noise_w[k * places.size() + n], problem.mask_w[k * places.size() + n]};
     std::int64_t const alone = best_alone(line, tones).bits;
     if (alone >= line.min_bits_per_symbol) continue;
-    scenario.reading.warnings.push_back(line_section(items[entries[places[n]].layout.entry]).need("min_rate_mbps").describe(
-        fmt::format("is out of reach: {} could have {:.3f} Mbit/s alone in the cable. With objective: most-served, the "
-                    "other lines still get their targets",
-                    shown(line.name), scenario.sold_mbps(n, alone))));
+    scenario.reading.warnings.push_back(
+        line_section(items[entries[places[n]].layout.entry])
+            .need("min_rate_mbps")
+            .describe(fmt::format(
+                "is out of reach: {} could have {:.3f} Mbit/s alone in the cable. With objective: most-served, the "
+                "other lines still get their targets",
+                shown(line.name), scenario.sold_mbps(n, alone))));
   }
 }
 

@@ -23,9 +23,10 @@ Section line_section(Field const& line);
 /// The line's service class: its `group`, or its name if it has a `count`. It is empty if it has neither.
 std::string group_of(Section const& line);
 
-/// Reads `lines`, with `count` expanded, on the scenario's grid. `channel_lines` is the number in the channel file, if any.
-std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel_lines,
-                                  CableShelf& shelf, Scenario& scenario);
+/// Reads `lines`, with `count` expanded, on the scenario's grid. `channel_lines` is the number in the channel file, if
+/// any.
+std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel_lines, CableShelf& shelf,
+                                  Scenario& scenario);
 
 /// Warns of each target that its line cannot meet even with the cable to itself. `direct` has each entry's gains.
 void warn_of_hopeless_targets(Section const& top, std::vector<LineEntry> const& entries,

@@ -92,13 +92,16 @@ class Presets {
     constexpr std::size_t both = 2;
     std::size_t const choice = field.choice({"down", "up", "both"});
     if (choice == both && !half_)
-      field.fail("is for solve, export, tune, evaluate and check. Here, choose one direction, as with --set direction=up");
+      field.fail(
+          "is for solve, export, tune, evaluate and check. Here, choose one direction, as with --set direction=up");
     scenario_.direction = half_.value_or(choice == 0 ? Direction::down : Direction::up);
     if (half_) field.node().text = name_of(*half_);
     for (char const* const key : {"lines", "tiers"}) {
       if (half_ && top_.has(key)) require_directed_targets(top_.need(key));
     }
-    has_both_ = keep_direction(top_.field(), scenario_.direction) || half_;
+    // A direction that is set from outside the file chooses one of the two that a plain profile stands for.
+    bool const chosen = field.node().origin.source != top_.field().node().origin.source && !named_direction();
+    has_both_ = keep_direction(top_.field(), scenario_.direction) || half_ || chosen;
   }
 
   void read_lines(Field const& field) {
@@ -147,14 +150,17 @@ class Presets {
   void warn_of_lines_without_tiers(Field const& tiers, std::set<std::string> known) const {
     for (Section const& line : lines_) {
       std::string const own = group_of(line);
-      if (own.empty() || line.has("min_rate_mbps") || line.has("fixed_psd_dbm_hz") || !known.insert(own).second) continue;
+      if (own.empty() || line.has("min_rate_mbps") || line.has("fixed_psd_dbm_hz") || !known.insert(own).second)
+        continue;
       warn(tiers, fmt::format("has no entry for the group {}, whose lines therefore have no target", shown(own)), {});
     }
   }
 
   /// In a mixed binder, every line that is ours gets a profile of its own, which keeps it to its own bands.
   void apply_line_profiles() {
-    auto const differs = [](Section const& line) { return line.has("profile") || line.has("band_plan") || line.has("us0"); };
+    auto const differs = [](Section const& line) {
+      return line.has("profile") || line.has("band_plan") || line.has("us0");
+    };
     if (std::none_of(lines_.begin(), lines_.end(), differs)) return;
     bands_.clear();
     for (Section const& line : lines_) {
@@ -185,9 +191,10 @@ class Presets {
     has_plan_ = has_plan_ || type.plan != nullptr;
     if (first_profile_ == nullptr) preset_grid(name, profile);
     if (profile.spacing_hz != first_profile_->spacing_hz) {
-      name.fail(fmt::format(
-          "has tones {} Hz apart, and {} has {} Hz: a binder has one spacing. Give this line a fixed_psd_dbm_hz instead",
-          profile.spacing_hz, first_profile_->name, first_profile_->spacing_hz));
+      name.fail(
+          fmt::format("has tones {} Hz apart, and {} has {} Hz: a binder has one spacing. Give this line a "
+                      "fixed_psd_dbm_hz instead",
+                      profile.spacing_hz, first_profile_->name, first_profile_->spacing_hz));
     }
   }
 
@@ -200,7 +207,8 @@ class Presets {
     preset(tones(), "symbol_rate_hz", Node::of_number(profile.symbol_rate_hz * share), name);
     Field const spacing = tones().need("spacing_hz");
     if (scenario_.standard_modem && spacing.positive(HUGE_VAL) != profile.spacing_hz)
-      spacing.fail(fmt::format("must be that of {}, which is {}, with modem: standard", profile.name, profile.spacing_hz));
+      spacing.fail(
+          fmt::format("must be that of {}, which is {}, with modem: standard", profile.name, profile.spacing_hz));
   }
 
   bool splits_time() const {
@@ -229,7 +237,8 @@ class Presets {
   void refuse_unused_keys() const {
     if (scenario_.standard_modem && first_profile_ == nullptr)
       top_.need("modem").fail("needs a profile, for the scenario or for each line, to know which standard applies");
-    if (top_.has("time_split") && !splits_time()) top_.need("time_split").fail("applies only to G.fast with modem: standard");
+    if (top_.has("time_split") && !splits_time())
+      top_.need("time_split").fail("applies only to G.fast with modem: standard");
     for (char const* const key : {"band_plan", "us0"}) {
       if (top_.has(key) && !has_plan_) top_.need(key).fail("applies only to VDSL2 profiles");
     }

@@ -20,7 +20,11 @@ namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
   static std::vector<std::string_view> const keys{
-"profile", "band_plan", "us0", "modem", "direction", "time_split", "tones", "cable", "fext_db", "fext_corner_hz", "fext_offsets_db", "fext_phase_seed", "vectoring", "gap_db", "noise_dbm_hz", "max_bits", "power_dbm", "mask_dbm_hz", "notches", "upbo", "kl0_db", "dpbo", "channel", "objective", "solver", "tiers", "lines"};
+      "profile",   "band_plan", "us0",          "modem",          "direction",       "time_split",
+      "tones",     "cable",     "fext_db",      "fext_corner_hz", "fext_offsets_db", "fext_phase_seed",
+      "vectoring", "gap_db",    "noise_dbm_hz", "max_bits",       "power_dbm",       "mask_dbm_hz",
+      "notches",   "upbo",      "kl0_db",       "dpbo",           "channel",         "objective",
+      "solver",    "tiers",     "lines"};
   return keys;
 }
 
@@ -77,13 +81,15 @@ void read_back_off(Section const& top, std::vector<std::vector<double>> const& d
   if (auto const bands = top.find("upbo")) scenario.upbo = read_upbo(*bands, scenario);
   for (std::size_t const n : scenario.places(false)) {
     LineLayout& line = scenario.layout[n];
-    line.length_db = line.forced_length_db.value_or(plant::electrical_length_db(scenario.grid.frequencies_hz, direct[n]));
+    line.length_db =
+        line.forced_length_db.value_or(plant::electrical_length_db(scenario.grid.frequencies_hz, direct[n]));
   }
   auto const dpbo = top.find("dpbo");
   if (!dpbo) return;
   scenario.dpbo = read_dpbo(*dpbo, scenario);
   if (std::none_of(scenario.layout.begin(), scenario.layout.end(), [](auto const& line) { return line.shares_dpbo; }))
-    dpbo->fail("is for lines that start past the exchange, and there is none. Give them a from_m, or a dpbo of their own");
+    dpbo->fail(
+        "is for lines that start past the exchange, and there is none. Give them a from_m, or a dpbo of their own");
 }
 
 /// Fills in the problem but for its gains. Fixed lines are no part of it.
@@ -196,7 +202,8 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
   return document;
 }
 
-Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases, std::optional<plant::Direction> half) {
+Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases,
+                      std::optional<plant::Direction> half) {
   Scenario scenario;
   Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
   Section const top(Field(document, ""), scenario_keys());

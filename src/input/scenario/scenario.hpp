@@ -25,10 +25,10 @@ struct Notch {
 struct LineLayout {
   std::string name;
   std::string group;
-  plant::Loop loop;               ///< With an empty path if the scenario gives no distances.
-  std::size_t entry = 0;          ///< Of the scenario's `lines`, where a `count` makes several lines of one.
-  bool fixed = false;             ///< Someone else's line: it is noise, and no line of the problem.
-  std::string vectoring_group{};  ///< Its `group`, unless the scenario says otherwise. Empty for none.
+  plant::Loop loop;                     ///< With an empty path if the scenario gives no distances.
+  std::size_t entry = 0;                ///< Of the scenario's `lines`, where a `count` makes several lines of one.
+  bool fixed = false;                   ///< Someone else's line: it is noise, and no line of the problem.
+  std::string vectoring_group{};        ///< Its `group`, unless the scenario says otherwise. Empty for none.
   std::optional<std::uint64_t> pair{};  ///< Its number in the cable, from 1.
   /// It keeps the line to its own bands. An ideal modem has one only in a binder whose lines have their own profiles.
   std::optional<plant::LineType> type{};

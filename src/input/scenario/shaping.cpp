@@ -74,15 +74,15 @@ std::vector<plant::UpboBand> read_upbo(Field const& field, Scenario const& scena
   std::vector<Band> bands;
   for (Field const& item : field.items("[{from_hz: 3750000, to_hz: 5200000, a: 47.3, b: 21.14}]", 0, most_bands)) {
     Section const keys(item, {"from_hz", "to_hz", "a", "b", "reference_length_db"});
-    double const a =
-        stepped(keys.need("a"), standard ? Band::least_a : 0, standard ? Band::most_a : most_ideal, Band::step, scenario);
+    double const a = stepped(keys.need("a"), standard ? Band::least_a : 0, standard ? Band::most_a : most_ideal,
+                             Band::step, scenario);
     double const b = stepped(keys.need("b"), 0, standard ? Band::most_b : most_ideal, Band::step, scenario);
     auto const [from_hz, to_hz] = read_span(keys, scenario.grid);
     Band& band = bands.emplace_back(Band{from_hz, to_hz, a, b});
     if (auto const reference = keys.find("reference_length_db")) {
-      band.reference_length_db = stepped(*reference, least_reference_length_db,
-                                         gfast ? most_gfast_reference_length_db : most_reference_length_db,
-                                         length_step_db, scenario);
+      band.reference_length_db =
+          stepped(*reference, least_reference_length_db,
+                  gfast ? most_gfast_reference_length_db : most_reference_length_db, length_step_db, scenario);
     }
   }
   return bands;
@@ -92,8 +92,9 @@ plant::Dpbo usual_dpbo(double esel_db) {
   constexpr double mus_dbm_hz = -100;
   // ADSL2+'s band and mask, on the steps that equipment takes.
   auto const hz = [](int tone) { return tone * plant::usual_spacing_hz; };
-  return {esel_db, mus_dbm_hz, hz(32), hz(512),
-          {{{hz(32), -36.5}, {hz(256), -36.5}, {hz(376), -46.5}, {hz(512), -48}}}, {0, 1, 0}};
+  return {
+      esel_db,  mus_dbm_hz, hz(32), hz(512), {{{hz(32), -36.5}, {hz(256), -36.5}, {hz(376), -46.5}, {hz(512), -48}}},
+      {0, 1, 0}};
 }
 
 plant::Dpbo read_dpbo(Field const& field, Scenario& scenario) {
@@ -110,7 +111,8 @@ plant::Dpbo read_dpbo(Field const& field, Scenario& scenario) {
   Field const mask = keys.need("exchange_mask_dbm_hz");
   dpbo.exchange_mask_dbm_hz = read_breakpoint_list(mask);
   double last_hz = -1;
-  for (Field const& point : mask.items("[[138000, -36.5], [2208000, -48]], of 2 to 16 points", 2, most_exchange_points)) {
+  for (Field const& point :
+       mask.items("[[138000, -36.5], [2208000, -48]], of 2 to 16 points", 2, most_exchange_points)) {
     std::vector<Field> const pair = point.items("[Hz, dBm/Hz]");
     double const hz = stepped(pair[0], 0, most_dpbo_to_hz, plant::usual_spacing_hz, scenario);
     if (hz <= std::exchange(last_hz, hz)) pair[0].fail("must be above the frequency before it");
@@ -192,7 +194,8 @@ std::vector<double> own_caps_w(Scenario const& scenario) {
   std::vector<double> caps(scenario.problem.mask_w.size());
   for (std::size_t n = 0; n < lines.size(); ++n) {
     lines[n].notches.clear();
-    std::vector<double> mask_w = scenario.grid.watts(lines[n].type.value().profile->side(scenario.direction).mask_dbm_hz);
+    std::vector<double> mask_w =
+        scenario.grid.watts(lines[n].type.value().profile->side(scenario.direction).mask_dbm_hz);
     shape_mask(scenario, lines[n], mask_w);
     std::vector<double> const backed_off = back_off_w(scenario, lines[n], scenario.upbo, scenario.dpbo);
     for (std::size_t k = 0; k < mask_w.size(); ++k) caps[k * lines.size() + n] = std::min(mask_w[k], backed_off[k]);

@@ -61,7 +61,8 @@ void warn_of_singular_tones(std::vector<std::vector<int>> const& singular, Scena
   for (std::size_t g = 0; g < singular.size(); ++g) {
     if (singular[g].empty()) continue;
     scenario.reading.warnings.push_back(fmt::format("{} has a singular channel on {}, where its lines are switched off",
-                                                    scenario.zero_forcing->subjects[g], describe_tones(singular[g], scenario.grid)));
+                                                    scenario.zero_forcing->subjects[g],
+                                                    describe_tones(singular[g], scenario.grid)));
   }
 }
 

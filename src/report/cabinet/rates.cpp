@@ -28,18 +28,23 @@ std::vector<Tier> tiers_of(input::Scenario const& scenario) {
   std::vector<Tier> tiers;
   for (std::size_t n = 0; n < lines.size(); ++n) {
     double const target = lines[n].target_mbps;
-    std::string const name = !lines[n].group.empty() ? lines[n].group : (target > 0 ? fmt::format("{:g} Mbit/s", target) : "no tier");
-    auto tier = std::find_if(tiers.begin(), tiers.end(), [&](Tier const& known) { return known.name == name && known.target_mbps == target; });
+    std::string const name =
+        !lines[n].group.empty() ? lines[n].group : (target > 0 ? fmt::format("{:g} Mbit/s", target) : "no tier");
+    auto tier = std::find_if(tiers.begin(), tiers.end(),
+                             [&](Tier const& known) { return known.name == name && known.target_mbps == target; });
     if (tier == tiers.end()) tier = tiers.insert(tier, {name, target, {}});
     tier->lines.push_back(n);
   }
-  std::stable_sort(tiers.begin(), tiers.end(), [](Tier const& a, Tier const& b) { return a.target_mbps > b.target_mbps; });
+  std::stable_sort(tiers.begin(), tiers.end(),
+                   [](Tier const& a, Tier const& b) { return a.target_mbps > b.target_mbps; });
   return tiers;
 }
 
 std::string describe_mbps(double mbps) { return fmt::format("{:.3f}", mbps); }
 
-std::int64_t target_of(Rates const& rates, std::size_t n) { return rates.scenario.problem.lines[n].min_bits_per_symbol; }
+std::int64_t target_of(Rates const& rates, std::size_t n) {
+  return rates.scenario.problem.lines[n].min_bits_per_symbol;
+}
 
 bool has_targets(Rates const& rates) { return Goal(rates.scenario.problem).has_targets(); }
 
@@ -60,23 +65,37 @@ Rows line_rows(Rates const& rates, std::vector<std::size_t> const& lines, bool w
     rows.back().push_back(std::move(total));
   };
   auto const sum_of = [&](auto const& value_of) {
-    return std::accumulate(lines.begin(), lines.end(), 0.0, [&](double sum, std::size_t n) { return sum + value_of(n); });
+    return std::accumulate(lines.begin(), lines.end(), 0.0,
+                           [&](double sum, std::size_t n) { return sum + value_of(n); });
   };
   auto const add_rates = [&](std::string heading, auto const& mbps_of) {
-    add_column(std::move(heading), [&](std::size_t n) { return describe_mbps(mbps_of(n)); }, describe_mbps(sum_of(mbps_of)));
+    add_column(
+        std::move(heading), [&](std::size_t n) { return describe_mbps(mbps_of(n)); }, describe_mbps(sum_of(mbps_of)));
   };
-  add_column("line", [&](std::size_t n) { return scenario.problem.lines[n].name; }, "total");
-  add_rates(scenario.standard_modem ? "net Mbit/s" : "Mbit/s", [&](std::size_t n) { return scenario.sold_mbps(n, rates.lines[n].bits); });
-  if (scenario.standard_modem) add_rates("gross", [&](std::size_t n) { return scenario.grid.mbps(rates.lines[n].bits); });
+  add_column(
+      "line", [&](std::size_t n) { return scenario.problem.lines[n].name; }, "total");
+  add_rates(scenario.standard_modem ? "net Mbit/s" : "Mbit/s",
+            [&](std::size_t n) { return scenario.sold_mbps(n, rates.lines[n].bits); });
+  if (scenario.standard_modem)
+    add_rates("gross", [&](std::size_t n) { return scenario.grid.mbps(rates.lines[n].bits); });
   if (has_targets(rates)) {
-    add_column("target", [&](std::size_t n) { return target_of(rates, n) > 0 ? describe_mbps(scenario.sold_mbps(n, target_of(rates, n))) : "-"; }, "");
-    if (with_margins) add_column("margin dB", [&](std::size_t n) { return describe_margin_db(rates.lines[n].margin_db); }, "");
+    std::vector<input::LineLayout> const layout = scenario.own_lines();
+    auto const target = [&](std::size_t n) {
+      return scenario.standard_modem ? layout[n].target_mbps : scenario.grid.mbps(target_of(rates, n));
+    };
+    add_column(
+        "target", [&](std::size_t n) { return target_of(rates, n) > 0 ? describe_mbps(target(n)) : "-"; }, "");
+    if (with_margins)
+      add_column(
+          "margin dB", [&](std::size_t n) { return describe_margin_db(rates.lines[n].margin_db); }, "");
   }
   for (Rates::Comparison const& other : rates.comparisons)
     add_rates(other.heading, [&](std::size_t n) { return scenario.sold_mbps(n, other.bits[n]); });
   auto const power_of = [&](std::size_t n) { return rates.lines[n].power_w; };
-  add_column("dBm", [&](std::size_t n) { return describe_dbm(power_of(n)); }, describe_dbm(sum_of(power_of)));
-  add_column("", [&](std::size_t n) { return remark_on(rates, n); }, "");
+  add_column(
+      "dBm", [&](std::size_t n) { return describe_dbm(power_of(n)); }, describe_dbm(sum_of(power_of)));
+  add_column(
+      "", [&](std::size_t n) { return remark_on(rates, n); }, "");
   return rows;
 }
 
@@ -93,7 +112,8 @@ Rows tier_rows(Rates const& rates) {
     std::vector<std::string>& row = rows.emplace_back(std::vector{tier.name, fmt::to_string(tier.lines.size())});
     row.push_back(tier.target_mbps > 0 ? fmt::format("{:g}", tier.target_mbps) : "-");
     row.push_back(served([&](std::size_t n) { return rates.lines[n].bits; }));
-    for (Rates::Comparison const& other : rates.comparisons) row.push_back(served([&](std::size_t n) { return other.bits[n]; }));
+    for (Rates::Comparison const& other : rates.comparisons)
+      row.push_back(served([&](std::size_t n) { return other.bits[n]; }));
     std::vector<double> mbps;
     std::optional<double> margin;
     for (std::size_t const n : tier.lines) {
@@ -102,7 +122,8 @@ Rows tier_rows(Rates const& rates) {
       if (line.margin_db && !line.alone) margin = std::min(margin.value_or(HUGE_VAL), *line.margin_db);
     }
     std::sort(mbps.begin(), mbps.end());
-    row.insert(row.end(), {describe_mbps(mbps.front()), describe_mbps(mbps[mbps.size() / 2]), describe_margin_db(margin), ""});
+    row.insert(row.end(),
+               {describe_mbps(mbps.front()), describe_mbps(mbps[mbps.size() / 2]), describe_margin_db(margin), ""});
   }
   return rows;
 }
@@ -115,10 +136,12 @@ std::vector<std::size_t> all_lines(Rates const& rates) {
 
 std::string rates_figure(Rates const& rates, std::vector<std::size_t> const& lines) {
   input::Scenario const& scenario = rates.scenario;
-  BarChart chart{"Rates", scenario.standard_modem ? "net Mbit/s" : "Mbit/s", {rates.label, "present settings"}, "target"};
+  BarChart chart{
+      "Rates", scenario.standard_modem ? "net Mbit/s" : "Mbit/s", {rates.label, "present settings"}, "target"};
   for (std::size_t const n : lines) {
     chart.rows.push_back({scenario.problem.lines[n].name,
-                          {{0, scenario.sold_mbps(n, rates.lines[n].bits)}, {0, scenario.sold_mbps(n, rates.comparisons.back().bits[n])}},
+                          {{0, scenario.sold_mbps(n, rates.lines[n].bits)},
+                           {0, scenario.sold_mbps(n, rates.comparisons.back().bits[n])}},
                           {}});
     if (target_of(rates, n) > 0) chart.rows.back().marks.push_back(scenario.sold_mbps(n, target_of(rates, n)));
   }
@@ -127,7 +150,8 @@ std::string rates_figure(Rates const& rates, std::vector<std::size_t> const& lin
 
 /// A small binder is one part.
 std::vector<Tier> parts_of(Rates const& rates) {
-  return rates.lines.size() > most_lines_in_full ? tiers_of(rates.scenario) : std::vector<Tier>{{"", 0, all_lines(rates)}};
+  return rates.lines.size() > most_lines_in_full ? tiers_of(rates.scenario)
+                                                 : std::vector<Tier>{{"", 0, all_lines(rates)}};
 }
 
 }  // namespace
@@ -147,12 +171,14 @@ std::vector<std::string> reasons_for_misses(Rates const& rates) {
     if (!line.alone) continue;
     std::vector<std::string> neighbours;
     for (auto const& [other, bits] : line.neighbours)
-      neighbours.push_back(fmt::format("{} ({:.2g})", scenario.problem.lines[other].name, scenario.grid.mbps(bits) * scenario.net_rates[n].share));
+      neighbours.push_back(fmt::format("{} ({:.2g})", scenario.problem.lines[other].name,
+                                       scenario.grid.mbps(bits) * scenario.net_rates[n].share));
     std::string const alone = fmt::format("it could have {:.1f} alone", scenario.sold_mbps(n, *line.alone));
-    std::string cause = *line.alone < target_of(rates, n) ? "It is too long even alone: " + alone : "Its neighbours are in the way: " + alone;
+    std::string cause = *line.alone < target_of(rates, n) ? "It is too long even alone: " + alone
+                                                          : "Its neighbours are in the way: " + alone;
     if (!neighbours.empty()) cause += fmt::format(", and loses most to {}", fmt::join(neighbours, ", "));
-    reasons.push_back(fmt::format("{} gets {:.1f} of its {:.1f} Mbit/s. {}.", scenario.problem.lines[n].name, scenario.sold_mbps(n, line.bits),
-                                  scenario.sold_mbps(n, target_of(rates, n)), cause));
+    reasons.push_back(fmt::format("{} gets {:.1f} of its {:.1f} Mbit/s. {}.", scenario.problem.lines[n].name,
+                                  scenario.sold_mbps(n, line.bits), scenario.sold_mbps(n, target_of(rates, n)), cause));
   }
   return reasons;
 }
@@ -170,7 +196,8 @@ void add_summary(Page& page, Rates const& rates) {
     page.heading("Tiers");
     page.table(tier_rows(rates));
     page.paragraph(fmt::format(
-        "Rates are in Mbit/s{}. The baseline, \"{}\", is the present settings: flat spectra under the scenario's masks and "
+        "Rates are in Mbit/s{}. The baseline, \"{}\", is the present settings: flat spectra under the scenario's masks "
+        "and "
         "back-off. The margin is the least among the lines that are served, at the tier's rate and on top of the gap.",
         rates.scenario.standard_modem ? ", net" : "", rates.comparisons.back().heading));
   }
@@ -183,7 +210,8 @@ void add_summary(Page& page, Rates const& rates) {
 }
 
 void add_tiers(Page& page, Rates const& rates) {
-  std::vector<std::vector<std::string>> const figures = line_figures(rates.scenario, rates.tone_bits, rates.tone_power_w);
+  std::vector<std::vector<std::string>> const figures =
+      line_figures(rates.scenario, rates.tone_bits, rates.tone_power_w);
   for (Tier const& part : parts_of(rates)) {
     page.heading(part.name.empty() ? "Rates and powers" : "Tier " + part.name);
     page.table(line_rows(rates, part.lines, true));

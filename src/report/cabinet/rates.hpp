@@ -38,8 +38,8 @@ std::vector<std::int64_t> bits_of(Result const& result) {
 template <class Result>
 Rates rates_of(input::Scenario const& scenario, std::string label, Result const& result,
                std::vector<Rates::Comparison> comparisons) {
-  return {scenario, std::move(label), tools::outlook_of(scenario.problem, result), result.bits, result.power_w,
-          std::move(comparisons)};
+  return {scenario,    std::move(label), tools::outlook_of(scenario.problem, result),
+          result.bits, result.power_w,   std::move(comparisons)};
 }
 
 /// The table for a terminal. A cabinet of many lines with tiers gets only the summary by tier.

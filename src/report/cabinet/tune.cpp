@@ -12,7 +12,8 @@ namespace {
 
 /// The keys that put the back-off into a scenario. Those of `dpbo` that have their usual values are left out.
 std::string back_off_yaml(input::Scenario const& scenario, tools::BackOff const& back_off) {
-  if (scenario.direction == plant::Direction::up) return formats::to_yaml(formats::Node::of_map({{"upbo", input::node_of(back_off.upbo)}}));
+  if (scenario.direction == plant::Direction::up)
+    return formats::to_yaml(formats::Node::of_map({{"upbo", input::node_of(back_off.upbo)}}));
   formats::Node const usual = input::node_of(input::usual_dpbo(0));
   formats::Node own = formats::Node::of_map({});
   for (formats::Node const& key : input::node_of(back_off.dpbo.value_or(input::usual_dpbo(0))).children) {
@@ -23,10 +24,13 @@ std::string back_off_yaml(input::Scenario const& scenario, tools::BackOff const&
 
 std::string describe_gain(Problem const& problem, tools::TuneResult const& result) {
   std::string text = fmt::format("Static spectra give {} with this back-off, and {} with the present settings.",
-                                 describe_objective(problem, result.tuned.objective), describe_objective(problem, result.present_objective));
-  if (result.optimum_objective) text += fmt::format("\nBalancing every tone gives {}.", describe_objective(problem, *result.optimum_objective));
+                                 describe_objective(problem, result.tuned.objective),
+                                 describe_objective(problem, result.present_objective));
+  if (result.optimum_objective)
+    text += fmt::format("\nBalancing every tone gives {}.", describe_objective(problem, *result.optimum_objective));
   if (result.percentile) {
-    text += fmt::format("\nEach figure is percentile {:g}, from the worst, of {} draws. The table shows that draw.", *result.percentile, result.draws);
+    text += fmt::format("\nEach figure is percentile {:g}, from the worst, of {} draws. The table shows that draw.",
+                        *result.percentile, result.draws);
   }
   return text;
 }

@@ -44,7 +44,8 @@ std::vector<std::pair<double, double>> over_tones(plant::ToneGrid const& grid, V
 template <class Value>
 std::vector<std::pair<double, double>> decibels_over_tones(plant::ToneGrid const& grid, Value const& value) {
   auto points = over_tones(grid, value);
-  for (auto& point : points) point.second = point.second > 0 && point.second < HUGE_VAL ? plant::db_of_ratio(point.second) : NAN;
+  for (auto& point : points)
+    point.second = point.second > 0 && point.second < HUGE_VAL ? plant::db_of_ratio(point.second) : NAN;
   return points;
 }
 
@@ -71,7 +72,8 @@ void share_axes(std::vector<std::vector<Chart>>& rows) {
   }
 }
 
-std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<int> const& bits, std::vector<double> const& power_w, std::size_t n) {
+std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<int> const& bits,
+                               std::vector<double> const& power_w, std::size_t n) {
   Problem const& problem = scenario.problem;
   plant::ToneGrid const& grid = scenario.grid;
   std::size_t const lines = problem.lines.size();
@@ -96,11 +98,12 @@ std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<int>
                  line_chart_height_px};
   };
   std::vector<Series> psd{{"sent", density(power_w)}};
-  if (std::any_of(problem.mask_w.begin(), problem.mask_w.end(), [](double watts) { return watts > 0 && watts < HUGE_VAL; })) psd.push_back({"mask", density(problem.mask_w), limit_style});
+  if (std::any_of(problem.mask_w.begin(), problem.mask_w.end(),
+                  [](double watts) { return watts > 0 && watts < HUGE_VAL; }))
+    psd.push_back({"mask", density(problem.mask_w), limit_style});
   return {chart("PSD", "dBm/Hz", psd, {}),
           chart("bits", "bits per tone",
-                {{"", over_tones(grid, [&](int k) { return bits[k * lines + n]; }), 0, Series::Shape::area}},
-                {0, 4}),
+                {{"", over_tones(grid, [&](int k) { return bits[k * lines + n]; }), 0, Series::Shape::area}}, {0, 4}),
           chart("gains", "dB",
                 {{"direct", decibels_over_tones(grid, direct)},
                  {scenario.zero_forcing ? "crosstalk after vectoring" : "crosstalk from all others",
@@ -167,7 +170,8 @@ std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenar
   for (std::size_t n = 0; n < rows.size(); ++n) rows[n] = line_charts(scenario, bits, power_w, n);
   share_axes(rows);
   std::vector<std::vector<std::string>> figures(rows.size());
-  for (std::size_t n = 0; n < rows.size(); ++n) figures[n] = {to_svg(rows[n][0]), to_svg(rows[n][1]), to_svg(rows[n][2])};
+  for (std::size_t n = 0; n < rows.size(); ++n)
+    figures[n] = {to_svg(rows[n][0]), to_svg(rows[n][1]), to_svg(rows[n][2])};
   return figures;
 }
 

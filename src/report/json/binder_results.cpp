@@ -40,7 +40,8 @@ void add_vectoring(input::Scenario const& scenario, std::vector<tools::Vectoring
     lines[n]["vectoring_group"] = gain.group ? Json(*gain.group) : Json();
     put_rate(lines[n], "unvectored_", scenario, n, gain.unvectored);
     put_rate(lines[n], "alone_", scenario, n, gain.alone);
-    lines[n]["lost_to_outsiders_mbps"] = gain.lost_to_outsiders ? Json(scenario.grid.mbps(*gain.lost_to_outsiders)) : Json();
+    lines[n]["lost_to_outsiders_mbps"] =
+        gain.lost_to_outsiders ? Json(scenario.grid.mbps(*gain.lost_to_outsiders)) : Json();
   }
 }
 
@@ -75,17 +76,17 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
   add_outlook(scenario, tools::outlook_of(scenario.problem, solution), lines);
   add_vectoring(scenario, result.vectoring, lines);
   Json fields = {{"algorithm", name_of(algorithm_names, solution.algorithm)},
-                       {"status", name_of(status_names, solution.status)},
-                       {"stopped", name_of(stop_names, solution.stop)},
-                       {"objective", solution.objective},
-                       {bound_key(scenario.problem), number_or_null(solution.bound)},
-                       {"rounded_bound", number_or_null(solution.rounded_bound)},
-                       {"gap", number_or_null(solution.gap)},
-                       {"target_share_bound", number_or_null(solution.target_share_bound)},
-                       {"proof_sha256", proof},
-                       {"lines", lines},
-                       {"timing", timing},
-                       {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
+                 {"status", name_of(status_names, solution.status)},
+                 {"stopped", name_of(stop_names, solution.stop)},
+                 {"objective", solution.objective},
+                 {bound_key(scenario.problem), number_or_null(solution.bound)},
+                 {"rounded_bound", number_or_null(solution.rounded_bound)},
+                 {"gap", number_or_null(solution.gap)},
+                 {"target_share_bound", number_or_null(solution.target_share_bound)},
+                 {"proof_sha256", proof},
+                 {"lines", lines},
+                 {"timing", timing},
+                 {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
   if (is_for_tiers(scenario.problem.objective)) fields["conflicts"] = conflict_entries(result.evidence.conflicts);
   return with_scenario(fields, scenario, ranks);
 }

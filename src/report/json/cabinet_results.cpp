@@ -10,7 +10,9 @@
 namespace tonewise::report {
 namespace {
 
-Json dpbo_entry(tools::BackOff const& back_off) { return back_off.dpbo ? json_of(input::node_of(*back_off.dpbo)) : Json(); }
+Json dpbo_entry(tools::BackOff const& back_off) {
+  return back_off.dpbo ? json_of(input::node_of(*back_off.dpbo)) : Json();
+}
 
 Json percentiles_of(std::vector<double> const& sorted) {
   Json percentiles = Json::object();
@@ -46,10 +48,11 @@ std::string result_json(input::Scenario const& scenario, tools::TuneResult const
 std::string result_json(input::Study const& study, tools::DrawsResult const& result, device::Ranks const& ranks) {
   Json lines = Json::array();
   for (tools::DrawsResult::Line const& line : result.lines) {
-    lines.push_back({{"name", line.name},
-                     {"draws", line.sorted_mbps.size()},
-                     {"draws_meeting_target", line.target_mbps > 0 ? Json(line.draws_met) : Json()},
-                     {result.net ? "net_rate_mbps_percentiles" : "rate_mbps_percentiles", percentiles_of(line.sorted_mbps)}});
+    lines.push_back(
+        {{"name", line.name},
+         {"draws", line.sorted_mbps.size()},
+         {"draws_meeting_target", line.target_mbps > 0 ? Json(line.draws_met) : Json()},
+         {result.net ? "net_rate_mbps_percentiles" : "rate_mbps_percentiles", percentiles_of(line.sorted_mbps)}});
   }
   return serialised({{"format_version", formats::format_version},
                      {"draws", result.sorted_objectives.size()},
@@ -62,7 +65,8 @@ std::string result_json(input::Study const& study, tools::DrawsResult const& res
 }
 
 std::string result_json_of_both(std::string const& down, std::string const& up) {
-  return serialised({{"format_version", formats::format_version}, {"down", Json::parse(down)}, {"up", Json::parse(up)}});
+  return serialised(
+      {{"format_version", formats::format_version}, {"down", Json::parse(down)}, {"up", Json::parse(up)}});
 }
 
 }  // namespace tonewise::report

@@ -18,7 +18,8 @@ Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t 
   return entry;
 }
 
-void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line, std::int64_t bits) {
+void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line,
+              std::int64_t bits) {
   entry[prefix + "rate_mbps"] = scenario.grid.mbps(bits);
   if (scenario.standard_modem) entry[prefix + "net_rate_mbps"] = scenario.sold_mbps(line, bits);
 }
@@ -28,11 +29,13 @@ void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook
     tools::LineOutlook const& line = outlook[n];
     lines[n]["target_margin_db"] = number_or_null(line.margin_db);
     if (!line.alone) continue;
-    lines[n]["misses_because"] = *line.alone < scenario.problem.lines[n].min_bits_per_symbol ? "too-long" : "neighbours";
+    lines[n]["misses_because"] =
+        *line.alone < scenario.problem.lines[n].min_bits_per_symbol ? "too-long" : "neighbours";
     put_rate(lines[n], "alone_", scenario, n, *line.alone);
     Json& neighbours = lines[n]["worst_neighbours"] = Json::array();
     for (auto const& [other, bits] : line.neighbours)
-      neighbours.push_back({{"name", scenario.problem.lines[other].name}, {"cost_mbps", scenario.grid.mbps(bits) * scenario.net_rates[n].share}});
+      neighbours.push_back({{"name", scenario.problem.lines[other].name},
+                            {"cost_mbps", scenario.grid.mbps(bits) * scenario.net_rates[n].share}});
   }
 }
 

@@ -20,7 +20,8 @@ std::string with_scenario(Json const& fields, input::Scenario const& scenario, d
 Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w);
 
 /// Gives the entry `prefix` + "rate_mbps", and with a standard modem the net rate too.
-void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line, std::int64_t bits);
+void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line,
+              std::int64_t bits);
 
 /// Adds the margins at the targets, and why lines miss.
 void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook> const& outlook, Json& lines);

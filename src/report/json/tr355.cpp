@@ -50,7 +50,8 @@ struct Port {
 };
 
 std::string unique_ascii_name(std::string name, std::set<std::string>& taken) {
-  std::replace_if(name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '_');
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c < ' ' || c > '~'; }, '_');
   name.resize(std::min(name.size(), most_name_characters));
   std::string unique = name;
   for (int number = 2; !taken.insert(unique).second; ++number) unique = fmt::format("{}-{}", name, number);
@@ -67,7 +68,8 @@ std::vector<Port> ports_of(std::vector<ExportedDirection> const& directions) {
     for (tools::ExportedProfile const& profile : result->profiles) {
       for (int const n : profile.lines) {
         if (of_line.count(lines[n].name) == 0) order.push_back(lines[n].name);
-        of_line[lines[n].name].emplace_back(Side{scenario, lines[n], &scenario->problem.lines[n], &profile.settings}, &profile);
+        of_line[lines[n].name].emplace_back(Side{scenario, lines[n], &scenario->problem.lines[n], &profile.settings},
+                                            &profile);
       }
     }
   }
@@ -91,7 +93,8 @@ int code(double value, double step) { return static_cast<int>(std::lround(value 
 
 Json mask_points(plant::Breakpoints const& mask, double unit_hz, char const* index_key) {
   Json points = Json::array();
-  for (auto const& [hz, db] : mask.points) points.push_back({{index_key, code(hz, unit_hz)}, {"psd-level", code(-db, level_step_db)}});
+  for (auto const& [hz, db] : mask.points)
+    points.push_back({{index_key, code(hz, unit_hz)}, {"psd-level", code(-db, level_step_db)}});
   return points;
 }
 
@@ -120,7 +123,8 @@ std::vector<int> tones_off(Side const& side) {
 plant::ToneRanges vdsl2_bands_on(Port const& port) {
   plant::ToneRanges bands;
   for (Direction const direction : {Direction::down, Direction::up}) {
-    auto const side = std::find_if(port.sides.begin(), port.sides.end(), [&](Side const& own) { return own.scenario->direction == direction; });
+    auto const side = std::find_if(port.sides.begin(), port.sides.end(),
+                                   [&](Side const& own) { return own.scenario->direction == direction; });
     plant::ToneRanges const own = side == port.sides.end() ? port.type().bands(direction) : side->settings->tones_on;
     int const width = code(port.type().profile->spacing_hz, plant::usual_spacing_hz);
     for (auto const& [first, last] : own) bands.emplace_back(first * width, last * width);
@@ -152,11 +156,17 @@ void put_limit_mask(plant::LineType const& type, Json& profile) {
   std::string_view const name = type.profile->name;
   std::string_view const plan = type.plan->name;
   bool const widest = name == "vdsl2-35b";
-  int const octet = std::map<std::string_view, int>{{"vdsl2-8b", 1}, {"vdsl2-12a", 3}, {"vdsl2-17a", 5}, {"vdsl2-30a", 7}, {"vdsl2-35b", 9}}.at(name);
+  int const octet = std::map<std::string_view, int>{
+      {"vdsl2-8b", 1},
+      {"vdsl2-12a", 3},
+      {"vdsl2-17a", 5},
+      {"vdsl2-30a", 7},
+      {"vdsl2-35b", 9}}.at(name);
   int const bit = type.us0 == plant::Us0::a ? 1 : (type.us0 == plant::Us0::m && name != "vdsl2-30a" ? 3 : 2);
   profile["limitmask"] = fmt::format("o{}b{}", octet, bit);
   if (type.us0 == plant::Us0::none) profile["us0disable"] = profile["limitmask"];
-  profile["classmask"] = plan == "997" ? "class3" : (plan == "998E35" ? (widest ? "class8" : "class5") : (widest ? "class9" : "class6"));
+  profile["classmask"] =
+      plan == "997" ? "class3" : (plan == "998E35" ? (widest ? "class8" : "class5") : (widest ? "class9" : "class6"));
 }
 
 Json vdsl_upbo(Side const& side) {
@@ -164,9 +174,12 @@ Json vdsl_upbo(Side const& side) {
   std::vector<plant::UpboBand const*> const bands = tools::upbo_by_band(*side.scenario, side.line);
   for (std::size_t i = 0; i < bands.size(); ++i) {
     if (bands[i] == nullptr) continue;
-    profile["upbopsd-pb"].push_back({{"band", i + 1}, {"upbopsd-a", code(bands[i]->a, plant::UpboBand::step)}, {"upbopsd-b", code(bands[i]->b, plant::UpboBand::step)}});
+    profile["upbopsd-pb"].push_back({{"band", i + 1},
+                                     {"upbopsd-a", code(bands[i]->a, plant::UpboBand::step)},
+                                     {"upbopsd-b", code(bands[i]->b, plant::UpboBand::step)}});
     if (auto const length = bands[i]->reference_length_db)
-      profile["upbo-reference-electrical-length-pb"].push_back({{"band", i + 1}, {"upbo-reference-electrical-length", code(*length, 0.1)}});
+      profile["upbo-reference-electrical-length-pb"].push_back(
+          {{"band", i + 1}, {"upbo-reference-electrical-length", code(*length, 0.1)}});
   }
   if (auto const length = side.line.forced_length_db; length && !profile.empty())
     profile.update({{"upbo-electrical-length", code(*length, 0.1)}, {"upbo-force-electrical-length", true}});
@@ -176,7 +189,8 @@ Json vdsl_upbo(Side const& side) {
 Json gfast_upbo(Side const& side) {
   plant::UpboBand const* const band = tools::upbo_by_band(*side.scenario, side.line).front();
   if (band == nullptr) return Json::object();
-  Json profile = {{"upbopsd-a", code(band->a - plant::UpboBand::least_a, plant::UpboBand::step)}, {"upbopsd-b", code(band->b, plant::UpboBand::step)}};
+  Json profile = {{"upbopsd-a", code(band->a - plant::UpboBand::least_a, plant::UpboBand::step)},
+                  {"upbopsd-b", code(band->b, plant::UpboBand::step)}};
   if (auto const length = side.line.forced_length_db)
     profile.update({{"upbo-upstream-electrical-length", code(*length, 0.1)}, {"upbo-force-electrical-length", true}});
   if (band->reference_length_db) profile["upbo-reference-electrical-length"] = code(*band->reference_length_db, 0.1);
@@ -236,7 +250,8 @@ void add_gfast(Port const& port, Json& spectrum) {
   Json line = {{"profiles", fmt::format("g.9701-profile{}", name.substr(name.find('-')))}};
   for (Side const& side : port.sides) {
     Json& own = line[side.is_down() ? "downstream" : "upstream"];
-    own["maximum-aggregate-transmit-power"] = std::max(tools::power_limit_tenths(*side.limits), least_gfast_power_tenths);
+    own["maximum-aggregate-transmit-power"] =
+        std::max(tools::power_limit_tenths(*side.limits), least_gfast_power_tenths);
     put_list(own, "carmask", index_ranges(plant::ranges_of(tones_off(side))));
     put_list(own, "mibpsdmask", mask_points(side.settings->mask_dbm_hz, port.unit_hz(), "sub-carrier-index"));
     if (!side.is_down()) add_profile(spectrum, "upstream-power-back-off-profile", port, gfast_upbo(side));
@@ -252,7 +267,8 @@ void add_gfast(Port const& port, Json& spectrum) {
 std::string tr355_json(std::vector<ExportedDirection> const& directions) {
   Json document;
   for (Port const& port : ports_of(directions)) {
-    port.is_gfast() ? add_gfast(port, document["bbf-fast:fast"]["spectrum"]) : add_vdsl(port, document["bbf-vdsl:vdsl"]["spectrum"]);
+    port.is_gfast() ? add_gfast(port, document["bbf-fast:fast"]["spectrum"])
+                    : add_vdsl(port, document["bbf-vdsl:vdsl"]["spectrum"]);
   }
   return serialised(std::move(document));
 }
@@ -260,7 +276,8 @@ std::string tr355_json(std::vector<ExportedDirection> const& directions) {
 std::string profiles_csv(std::vector<ExportedDirection> const& directions) {
   std::string text = "line,profile\n";
   for (Port const& port : ports_of(directions)) {
-    for (std::string const& line : port.lines) text += fmt::format("{},{}\n", formats::csv_text(line), formats::csv_text(port.name));
+    for (std::string const& line : port.lines)
+      text += fmt::format("{},{}\n", formats::csv_text(line), formats::csv_text(port.name));
   }
   return text;
 }

@@ -20,11 +20,11 @@ struct ExportedProfile {
 
 struct ExportResult {
   input::BreakpointFile breakpoints;
-  Solution optimum;  ///< The answer in which every tone has a power of its own.
-  Evaluation given;  ///< What the breakpoints give.
-  Evaluation flat;   ///< What static spectra give.
-  double loss = 0;   ///< The share of the optimum's objective that the breakpoints give up.
-  bool misses_targets = false;  ///< Under most-served no target is a must, so there it is false.
+  Solution optimum;                       ///< The answer in which every tone has a power of its own.
+  Evaluation given;                       ///< What the breakpoints give.
+  Evaluation flat;                        ///< What static spectra give.
+  double loss = 0;                        ///< The share of the optimum's objective that the breakpoints give up.
+  bool misses_targets = false;            ///< Under most-served no target is a must, so there it is false.
   std::vector<ExportedProfile> profiles;  ///< Only for a standard modem.
 };
 

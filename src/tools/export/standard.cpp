@@ -23,10 +23,12 @@ using input::LineLayout;
 std::string traits_of(input::Scenario const& scenario, LineLayout const& line, Line const& limits) {
   plant::LineType const& type = line.type.value();
   std::optional<plant::Dpbo> const& dpbo = line.shares_dpbo ? scenario.dpbo : line.own_dpbo;
-  std::string traits = fmt::format("{} {} {} {} {} {}", type.profile->name, type.plan == nullptr ? "" : type.plan->name,
-                                   static_cast<int>(type.us0), power_limit_tenths(limits), line.forced_length_db.value_or(-1),
-                                   dpbo ? formats::to_flow(input::node_of(*dpbo)) : "");
-  for (input::Notch const& notch : line.notches) traits += fmt::format(" {} {} {}", notch.from_hz, notch.to_hz, notch.dbm_hz);
+  std::string traits =
+      fmt::format("{} {} {} {} {} {}", type.profile->name, type.plan == nullptr ? "" : type.plan->name,
+                  static_cast<int>(type.us0), power_limit_tenths(limits), line.forced_length_db.value_or(-1),
+                  dpbo ? formats::to_flow(input::node_of(*dpbo)) : "");
+  for (input::Notch const& notch : line.notches)
+    traits += fmt::format(" {} {} {}", notch.from_hz, notch.to_hz, notch.dbm_hz);
   return traits;
 }
 
@@ -52,16 +54,22 @@ std::vector<ExportedProfile> name_profiles(input::Scenario const& scenario, bool
   return profiles;
 }
 
-balance::Modems modems_of(input::Scenario const& scenario, LineLayout const& line, Line const& limits, int most_points) {
+balance::Modems modems_of(input::Scenario const& scenario, LineLayout const& line, Line const& limits,
+                          int most_points) {
   plant::LineType const& type = line.type.value();
   plant::ToneGrid const& grid = scenario.grid;
-  balance::Modems modems{{}, plant::mask_rules(type, scenario.direction), grid.watts(-type.headroom_db()),
-                         plant::watts_of_dbm(power_limit_tenths(limits) / 10.0), {}, std::vector<char>(grid.size()),
+  balance::Modems modems{{},
+                         plant::mask_rules(type, scenario.direction),
+                         grid.watts(-type.headroom_db()),
+                         plant::watts_of_dbm(power_limit_tenths(limits) / 10.0),
+                         {},
+                         std::vector<char>(grid.size()),
                          !precoder_of(scenario, line).empty()};
   modems.budget_w = std::min(modems.budget_w, limits.power_budget_w);
   if (most_points > 0) modems.rules.most_points = std::min(modems.rules.most_points, most_points);
   for (int tone = 0; !modems.rules.shaped.empty() && tone <= modems.rules.shaped.back().second; ++tone)
-    modems.limit_level.push_back(type.profile->side(scenario.direction).mask_dbm_hz.at(tone * grid.spacing_hz) / level_step_db);
+    modems.limit_level.push_back(type.profile->side(scenario.direction).mask_dbm_hz.at(tone * grid.spacing_hz) /
+                                 level_step_db);
   for (input::Notch const& notch : line.notches) {
     for (int k = 0; k < grid.size() && notch.dbm_hz <= radio_notch_dbm_hz; ++k)
       modems.notched[k] |= grid.frequencies_hz[k] >= notch.from_hz && grid.frequencies_hz[k] <= notch.to_hz ? 1 : 0;
@@ -93,7 +101,8 @@ balance::Equipment equipment_of(input::Scenario const& scenario, std::vector<Exp
   return equipment;
 }
 
-plant::LineSettings settings_of(input::Scenario const& scenario, LineLayout const& line, balance::PsdProfile const& found) {
+plant::LineSettings settings_of(input::Scenario const& scenario, LineLayout const& line,
+                                balance::PsdProfile const& found) {
   plant::LineType const& type = line.type.value();
   plant::LineSettings settings;
   for (auto const& [tone, level] : found.knots)
@@ -134,7 +143,8 @@ void tell_of_missing_masks(input::Scenario const& scenario, device::Context cons
   std::set<std::string_view> told;
   for (LineLayout const& line : scenario.own_lines()) {
     plant::LineType const& type = line.type.value();
-    if (plant::mask_rules(type, scenario.direction).most_points > 0 || !told.insert(type.profile->name).second) continue;
+    if (plant::mask_rules(type, scenario.direction).most_points > 0 || !told.insert(type.profile->name).second)
+      continue;
     context.warn(fmt::format("{} takes no PSD mask {}stream, so its lines get a flat nominal PSD and a carrier mask",
                              type.profile->name, input::name_of(scenario.direction)));
   }
@@ -163,7 +173,8 @@ std::vector<plant::UpboBand const*> upbo_by_band(input::Scenario const& scenario
     }
     if (found.size() > 1) {
       throw InputError(fmt::format(
-          "{}: upbo must have one entry for all of the band from {} to {} Hz, or none: equipment takes one a and b for each band",
+          "{}: upbo must have one entry for all of the band from {} to {} Hz, or none: equipment takes one a and b for "
+          "each band",
           scenario.document.find("upbo")->origin.describe(), first * grid.spacing_hz, last * grid.spacing_hz));
     }
     bands.push_back(found.empty() ? nullptr : *found.begin());
@@ -191,7 +202,8 @@ void choose_settings(input::Scenario const& scenario, ExportRequest const& reque
   std::vector<std::size_t> modems;
   balance::Equipment const equipment = equipment_of(scenario, profiles, request.breakpoints, modems);
   std::optional<Merit> best;
-  for (auto const& found : balance::optimise_settings(scenario.problem, result.optimum, equipment, scenario.options, context)) {
+  for (auto const& found :
+       balance::optimise_settings(scenario.problem, result.optimum, equipment, scenario.options, context)) {
     for (std::size_t p = 0; p < profiles.size(); ++p)
       profiles[p].settings = settings_of(scenario, lines[profiles[p].lines.front()], found[modems[p]]);
     input::BreakpointFile file = file_of(scenario, profiles);

@@ -15,7 +15,8 @@ constexpr double upbo_steps_per_db = 100;
 constexpr double dpbo_steps_per_db = 2;
 
 Turn turn_of(double first_db, double second_db, double steps_per_db) {
-  return {static_cast<int>(std::lround(first_db * steps_per_db)), static_cast<int>(std::lround(second_db * steps_per_db))};
+  return {static_cast<int>(std::lround(first_db * steps_per_db)),
+          static_cast<int>(std::lround(second_db * steps_per_db))};
 }
 
 /// Each band of the scenario's tones above US0.
@@ -37,13 +38,15 @@ Knobs::Knobs(input::Scenario const& scenario) {
   if (scenario.direction == plant::Direction::up) {
     pattern_.upbo = scenario.upbo.empty() ? bands_of(grid) : scenario.upbo;
     for (UpboBand const& band : pattern_.upbo) {
-      double const middle_hz = (std::max(band.from_hz, grid.frequencies_hz.front()) + std::min(band.to_hz, grid.frequencies_hz.back())) / 2;
+      double const middle_hz =
+          (std::max(band.from_hz, grid.frequencies_hz.front()) + std::min(band.to_hz, grid.frequencies_hz.back())) / 2;
       Turn const most = turn_of(UpboBand::most_a, UpboBand::most_b, upbo_steps_per_db);
       pairs.push_back({turn_of(UpboBand::least_a, 0, upbo_steps_per_db), most, most, turn_of(55, 15, upbo_steps_per_db),
                        upbo_steps_per_db, std::sqrt(middle_hz / 1e6)});
       present_.push_back(turn_of(band.a, band.b, upbo_steps_per_db));
     }
-  } else if (std::any_of(scenario.layout.begin(), scenario.layout.end(), [](auto const& line) { return line.shares_dpbo; })) {
+  } else if (std::any_of(scenario.layout.begin(), scenario.layout.end(),
+                         [](auto const& line) { return line.shares_dpbo; })) {
     // The second knob is MUS below 0 dBm/Hz. No cabinet lies 100 dB out, and no signal over -60 dBm/Hz is unusable.
     Dpbo const& dpbo = pattern_.dpbo.emplace(scenario.dpbo.value_or(input::usual_dpbo(0)));
     Turn const least = turn_of(0, 60, dpbo_steps_per_db);

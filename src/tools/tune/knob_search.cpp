@@ -9,7 +9,8 @@
 namespace tonewise::tools {
 namespace {
 
-// Work is counted in gains that are looked at, which take a third of a nanosecond each. A power costs as much as this many.
+// Work is counted in gains that are looked at, which take a third of a nanosecond each. A power costs as much as this
+// many.
 constexpr double work_per_power = 24;
 constexpr double scan_work = 4e9;
 constexpr double combining_work = 1e8;
@@ -52,14 +53,17 @@ double work_of(std::deque<StaticBinder> const& binders) {
 
 bool gives_no_less(ScanRow const& a, ScanRow const& b) {
   for (std::size_t d = 0; d < a.draws.size(); ++d) {
-    if (!std::equal(a.draws[d].bits.begin(), a.draws[d].bits.end(), b.draws[d].bits.begin(), std::greater_equal<>())) return false;
+    if (!std::equal(a.draws[d].bits.begin(), a.draws[d].bits.end(), b.draws[d].bits.begin(), std::greater_equal<>()))
+      return false;
   }
   return true;
 }
 
 /// Drops the rows that give no line more than some other row does.
 std::vector<ScanRow> undominated(std::vector<ScanRow> rows) {
-  auto const sum = [](ScanRow const& row) { return std::accumulate(row.draws[0].bits.begin(), row.draws[0].bits.end(), std::int64_t{0}); };
+  auto const sum = [](ScanRow const& row) {
+    return std::accumulate(row.draws[0].bits.begin(), row.draws[0].bits.end(), std::int64_t{0});
+  };
   std::stable_sort(rows.begin(), rows.end(), [&](ScanRow const& a, ScanRow const& b) { return sum(a) > sum(b); });
   std::vector<ScanRow> kept;
   for (ScanRow& row : rows) {
@@ -70,7 +74,8 @@ std::vector<ScanRow> undominated(std::vector<ScanRow> rows) {
 }
 
 void keep_best(std::vector<Candidate>& candidates, std::size_t count) {
-  std::stable_sort(candidates.begin(), candidates.end(), [](auto const& a, auto const& b) { return a.standing > b.standing; });
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](auto const& a, auto const& b) { return a.standing > b.standing; });
   std::vector<Candidate> kept;
   for (Candidate& candidate : candidates) {
     auto const same = [&](Candidate const& other) { return other.setting == candidate.setting; };
@@ -100,20 +105,24 @@ class KnobSearch {
                                              least_refining_trials, most_refining_trials);
     for (int const starts : refined_starts) {
       keep_best(candidates, starts);
-      for (Candidate& candidate : candidates) refine(candidate, static_cast<int>(trials / refined_starts.size() / starts));
+      for (Candidate& candidate : candidates)
+        refine(candidate, static_cast<int>(trials / refined_starts.size() / starts));
     }
     return candidates.front().setting;
   }
 
  private:
-  static int scan_step(KnobPair const& pair, double step_db) { return std::max(static_cast<int>(step_db * pair.steps_per_db), 1); }
+  static int scan_step(KnobPair const& pair, double step_db) {
+    return std::max(static_cast<int>(step_db * pair.steps_per_db), 1);
+  }
 
   double scan_step_db() const {
     auto const rows = [&](double step_db) {
       double count = 0;
       for (KnobPair const& pair : knobs_.pairs) {
         double const step = scan_step(pair, step_db);
-        count += (1 + (pair.most_scanned[0] - pair.least[0]) / step) * (1 + (pair.most_scanned[1] - pair.least[1]) / step);
+        count +=
+            (1 + (pair.most_scanned[0] - pair.least[0]) / step) * (1 + (pair.most_scanned[1] - pair.least[1]) / step);
       }
       return count;
     };
@@ -136,7 +145,8 @@ class KnobSearch {
     Setting setting = middle_;
     Turn& turn = setting[p];
     for (turn[0] = pair.least[0]; turn[0] <= pair.most_scanned[0] && proceed_(0); turn[0] += step) {
-      for (turn[1] = pair.least[1]; turn[1] <= pair.most_scanned[1]; turn[1] += step) rows.push_back(row_at(setting, p));
+      for (turn[1] = pair.least[1]; turn[1] <= pair.most_scanned[1]; turn[1] += step)
+        rows.push_back(row_at(setting, p));
     }
     return goals_.front().objective == Objective::min_power ? rows : undominated(std::move(rows));
   }
@@ -183,7 +193,8 @@ class KnobSearch {
   /// The other pairs respond to each row of the first, or to as many as there is work for.
   std::vector<Candidate> combine() {
     double work = 0;
-    for (std::size_t p = 1; p < scans_.size(); ++p) work += static_cast<double>(scans_[p].size() * goals_.size() * at_middle_[0].bits.size());
+    for (std::size_t p = 1; p < scans_.size(); ++p)
+      work += static_cast<double>(scans_[p].size() * goals_.size() * at_middle_[0].bits.size());
     auto const stride = static_cast<std::size_t>(1 + work * static_cast<double>(scans_[0].size()) / combining_work);
     std::vector<Candidate> candidates;
     std::vector<std::size_t> rows(scans_.size());
@@ -210,7 +221,8 @@ class KnobSearch {
         auto const steps = [&] { return std::max(size_db * pair.steps_per_db, 1.0) * random_.normal(); };
         auto const move = [&](std::size_t i, double by) {
           int const from = setting[p][i];
-          return (setting[p][i] = std::clamp(from + static_cast<int>(std::lround(by)), pair.least[i], pair.most[i])) - from;
+          return (setting[p][i] = std::clamp(from + static_cast<int>(std::lround(by)), pair.least[i], pair.most[i])) -
+                 from;
         };
         int const tilt = move(1, (random_.uniform() < 0.5 ? 1 : tilt_factor) * steps());
         move(0, steps() - pair.shear * tilt);

@@ -57,7 +57,8 @@ StaticBinder::StaticBinder(input::Scenario const& scenario, std::vector<int> con
   gains_.resize(problem.gains.size());
   for (std::size_t i = 0; i < gains_.size(); ++i) {
     double const gain = std::min(problem.gains[i] / problem.noise_w[i / lines], most_relative_gain);
-    gains_[i % (lines * lines) * tones_ + i / (lines * lines)] = gain < least_relative_gain ? 0 : static_cast<float>(gain);
+    gains_[i % (lines * lines) * tones_ + i / (lines * lines)] =
+        gain < least_relative_gain ? 0 : static_cast<float>(gain);
   }
   for (plant::UpboBand band : pattern.upbo) {
     band.a = reference_a;
@@ -76,10 +77,13 @@ void StaticBinder::lower_masks(BackOff const& back_off) {
   std::vector<double> factor(tones_);
   for (std::size_t p = 0; p < back_off.upbo.size(); ++p) {
     plant::UpboBand const& band = back_off.upbo[p];
-    std::size_t const first = std::lower_bound(frequencies_hz.begin(), frequencies_hz.end(), band.from_hz) - frequencies_hz.begin();
-    std::size_t const end = std::upper_bound(frequencies_hz.begin(), frequencies_hz.end(), band.to_hz) - frequencies_hz.begin();
+    std::size_t const first =
+        std::lower_bound(frequencies_hz.begin(), frequencies_hz.end(), band.from_hz) - frequencies_hz.begin();
+    std::size_t const end =
+        std::upper_bound(frequencies_hz.begin(), frequencies_hz.end(), band.to_hz) - frequencies_hz.begin();
     for (std::size_t k = first; k < end; ++k)
-      factor[k] = std::exp((reference_a - band.a - band.b * std::sqrt(frequencies_hz[k] / 1e6)) * (std::log(10.0) / 10));
+      factor[k] =
+          std::exp((reference_a - band.a - band.b * std::sqrt(frequencies_hz[k] / 1e6)) * (std::log(10.0) / 10));
     for (std::size_t n = 0; n < lines_.size(); ++n) {
       if (!input::applies(band, shell_, lines_[n])) continue;
       double* const mask_w = &sent_w_[n * tones_];
@@ -98,8 +102,10 @@ void StaticBinder::lower_masks(BackOff const& back_off) {
 
 void StaticBinder::find_spectra(BackOff const& back_off) {
   lower_masks(back_off);
-  for (std::size_t n = 0; n < lines_.size(); ++n) cut_to_budget(problem().lines[n].power_budget_w, &sent_w_[n * tones_], tones_);
-  if (is_precoded(problem())) sent_w_ = transposed(scaled_to_wires(problem(), transposed(sent_w_, lines_.size())), tones_);
+  for (std::size_t n = 0; n < lines_.size(); ++n)
+    cut_to_budget(problem().lines[n].power_budget_w, &sent_w_[n * tones_], tones_);
+  if (is_precoded(problem()))
+    sent_w_ = transposed(scaled_to_wires(problem(), transposed(sent_w_, lines_.size())), tones_);
 }
 
 Totals StaticBinder::totals(BackOff const& back_off) {

@@ -77,17 +77,24 @@ Drawn at_percentile(std::vector<Drawn> draws, double percentile) {
   return draws[rank_of(percentile, draws.size())];
 }
 
-BackOff search_study(input::Study const& study, input::Scenario const& first, double percentile, device::Context const& context) {
+BackOff search_study(input::Study const& study, input::Scenario const& first, double percentile,
+                     device::Context const& context) {
   Knobs const knobs(first);
   auto const each = static_cast<double>(first.problem.gains.size()) / first.problem.tones;
-  auto const tones = static_cast<int>(std::clamp<double>(most_study_gains / each / static_cast<double>(study.size()), least_study_tones, first.problem.tones));
-  auto const stride = static_cast<std::int64_t>(1 + each * tones * static_cast<double>(study.size() - 1) / most_study_gains);
+  auto const tones = static_cast<int>(std::clamp<double>(most_study_gains / each / static_cast<double>(study.size()),
+                                                         least_study_tones, first.problem.tones));
+  auto const stride =
+      static_cast<std::int64_t>(1 + each * tones * static_cast<double>(study.size() - 1) / most_study_gains);
   std::deque<StaticBinder> sampled;
   std::deque<StaticBinder> exact;
   for (std::int64_t index = 0; index < study.size(); index += stride) {
     input::Scenario const binder = whole_binder(study, index, context);
-    if (binder.direction != first.direction || binder.grid.indices != first.grid.indices || binder.problem.objective != first.problem.objective)
-      throw InputError(fmt::format("{}: binder {} has another direction, other tones or another objective than the first, so no one setting suits them", study.path().string(), index));
+    if (binder.direction != first.direction || binder.grid.indices != first.grid.indices ||
+        binder.problem.objective != first.problem.objective)
+      throw InputError(
+          fmt::format("{}: binder {} has another direction, other tones or another objective than the first, so no one "
+                      "setting suits them",
+                      study.path().string(), index));
     BackOff const pattern = knobs.back_off(knobs.present());
     sampled.emplace_back(binder, sample_of_tones(binder.problem.tones, std::min(tones, least_study_tones)), pattern);
     exact.emplace_back(binder, sample_of_tones(binder.problem.tones, tones), pattern);
@@ -141,13 +148,16 @@ TuneResult tune(input::Study const& study, double percentile, input::Scenario& s
   result.draws = study.size();
   result.present_back_off = {shown.upbo, shown.dpbo};
   result.back_off = search_study(study, shown, percentile, context);
-  double const solve_s = balance::make_plan(shown.problem, optimum_options(shown), context, shown.precoded()).rough_seconds;
+  double const solve_s =
+      balance::make_plan(shown.problem, optimum_options(shown), context, shown.precoded()).rough_seconds;
   bool const solves = solve_s * static_cast<double>(study.size()) <= most_study_optimum_s;
   std::vector<Drawn> tuned;
   std::vector<Drawn> present;
   std::vector<Drawn> optimum;
   each_draw(study, context, [&](std::int64_t index, input::Scenario& binder) {
-    auto const drawn = [&](Evaluation const& own) { return Drawn{standing_of(binder.problem, own), own.objective, index}; };
+    auto const drawn = [&](Evaluation const& own) {
+      return Drawn{standing_of(binder.problem, own), own.objective, index};
+    };
     present.push_back(drawn(static_evaluation(binder, {binder.upbo, binder.dpbo})));
     tuned.push_back(drawn(static_evaluation(binder, result.back_off)));
     if (!solves) return;

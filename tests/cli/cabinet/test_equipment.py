@@ -117,13 +117,24 @@ def test_both_directions_come_from_one_scenario_and_a_sheet(tonewise):
     result = json.loads((tonewise.folder / "out/result.json").read_text())
     for direction, targets in (("down", [30, 20, 4]), ("up", [5, 5, 30])):
         assert [line["min_rate_mbps"] for line in result[direction]["scenario"]["lines"]] == targets
-        assert tonewise.json("solve", scenario, "--set", f"direction={direction}")["lines"] == result[direction]["lines"]
+        assert (
+            tonewise.json("solve", scenario, "--set", f"direction={direction}")["lines"] == result[direction]["lines"]
+        )
     assert (result["down"]["objective"], result["up"]["objective"]) == (3, 2)
     assert tonewise.json("verify", "out")["up"]["verified"]
     assert tonewise.json("evaluate", scenario, "--psd", "out")["up"]["objective"] == 2
     result["up"]["objective"] = 3
     tonewise.write("out/result.json", json.dumps(result))
     assert "one of them has changed" in tonewise.run("verify", "out", status=2).stderr
+
+
+@pytest.mark.parametrize("mark", [",", ";", "\t"])
+def test_a_sheet_of_mostly_words_loses_no_row(tonewise, mark):
+    sheet = "name,tier,vectoring_group,profile,length,weight\na,x,v,adsl,300,\nb,x,v,adsl,400,\n"
+    for last, weight in (("", 1), ("2", 2)):
+        tonewise.write("lines.csv", f"{sheet}c,x,v,adsl,500,{last}\n".replace(",", mark))
+        lines = tonewise.json("check", tonewise.write("s.yaml", "lines: {file: lines.csv}\n"))["scenario"]["lines"]
+        assert [(line["to_m"], line["weight"]) for line in lines] == [(300, 1), (400, 1), (500, weight)]
 
 
 def test_a_vectored_group_may_mix_profiles(tonewise):

@@ -42,7 +42,9 @@ def check_rules(document):
             check_mask(points, 32, -90, 40, [39, 4096 if "212" in line["profiles"] else 2048])
             assert len(side.get("carmask", [])) <= 32
     vdsl = document.get("bbf-vdsl:vdsl", {}).get("spectrum", {})
-    for line, mode in zip(vdsl.get("line-spectrum-profile", []), vdsl.get("mode-specific-psd-profile", []), strict=True):
+    for line, mode in zip(
+        vdsl.get("line-spectrum-profile", []), vdsl.get("mode-specific-psd-profile", []), strict=True
+    ):
         assert line["name"].isascii() and len(line.get("vdsl2-carmask", [])) <= 16
         for end in ("ds", "us"):
             assert -600 <= mode.get(f"maximum-nominal-psd-{end}", -400) <= -300
