@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/report.hpp"
-#include "tools/draws.hpp"
+#include "tools/batch/draws.hpp"
 
 namespace tonewise::report {
 

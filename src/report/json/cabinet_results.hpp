@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tools/draws.hpp"
+#include "tools/batch/draws.hpp"
 #include "tools/tune/tune.hpp"
 
 namespace tonewise::report {

@@ -10,7 +10,7 @@
 #include "problem/thinning.hpp"
 #include "support/duration.hpp"
 #include "tonewise/tonewise.hpp"
-#include "tools/draws.hpp"
+#include "tools/batch/draws.hpp"
 #include "tools/evaluate.hpp"
 #include "tools/solve.hpp"
 #include "tools/tune/knob_search.hpp"

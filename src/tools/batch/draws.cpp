@@ -1,4 +1,4 @@
-#include "tools/draws.hpp"
+#include "tools/batch/draws.hpp"
 
 #include <algorithm>
 #include <map>
