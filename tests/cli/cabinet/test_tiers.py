@@ -14,7 +14,7 @@ lines:
 RIVALS = [(0, 5000, 3.2), (0, 4600, 3.5), (4000, 7000, 9), (4000, 6800, 9), (3000, 6500, 5)]
 
 
-def rivals(objective, served=range(5)):
+def rivals(objective, served=(0, 1, 2, 3, 4)):
     lines = [
         {"from_m": start, "to_m": end, "weight": 0, "min_rate_mbps": mbps * (n in served)}
         for n, (start, end, mbps) in enumerate(RIVALS)

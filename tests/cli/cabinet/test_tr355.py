@@ -159,10 +159,8 @@ def test_exported_settings_are_evaluated_over_a_studys_draws(tonewise):
     exported(tonewise, tonewise.write("s.yaml", json.dumps(scenario)))
     tonewise.write("study.yaml", "scenario: s.yaml\nsweep: {fext_offsets_db.seed: [1, 2, 3]}\n")
     result = tonewise.json("evaluate", "study.yaml", "--psd", "out", "-o", "draws")
-    each = [
-        tonewise.json("evaluate", "s.yaml", "--psd", "out", *settings(f"fext_offsets_db.seed={seed}", "objective=most-served"))
-        for seed in (1, 2, 3)
-    ]  # fmt: skip
+    counted = ("evaluate", "s.yaml", "--psd", "out", *settings("objective=most-served"))
+    each = [tonewise.json(*counted, *settings(f"fext_offsets_db.seed={seed}")) for seed in (1, 2, 3)]
     first = result["lines"][0]
     assert first["net_rate_mbps_percentiles"]["50"] == np.median([own["lines"][0]["net_rate_mbps"] for own in each])
     assert first["draws_meeting_target"] == result["draws_meeting_targets"] == sum(own["objective"] for own in each)
