@@ -11,7 +11,7 @@ namespace {
 double sensitivity(double snr, int max_bits) {
   constexpr double bits_per_neper = 1.4426950408889634;
   // It fades out under the first bit, and over the last.
-  double const full = static_cast<double>(1U << static_cast<unsigned>(max_bits));
+  auto const full = static_cast<double>(1U << static_cast<unsigned>(max_bits));
   return bits_per_neper * snr / (1 + snr) * std::min({1.0, snr, full * full / (snr * snr)});
 }
 

@@ -25,7 +25,7 @@ constexpr int most_secant_trials = 10;
 constexpr double first_step_share = 0.3;
 constexpr double least_step_db = 1e-4;
 constexpr double overshoot = 1.3;
-constexpr int most_steps = 8;
+constexpr int most_margin_steps = 8;
 constexpr int most_large_proofs = 2;
 
 /// A copy of a problem whose gaps are widened by a margin.
@@ -95,7 +95,7 @@ double first_step_db(double edge_db, Run const& run) {
 
 void meet_targets_under(double edge_db, Margined& binder, Run& run) {
   double step_db = first_step_db(edge_db, run);
-  for (int trial = 0; trial < most_steps && run.proceed(margin_stage); ++trial) {
+  for (int trial = 0; trial < most_margin_steps && run.proceed(margin_stage); ++trial) {
     double const margin_db = std::max(edge_db - step_db, 0.0);
     if (margin_db <= binder.answer_db) return;
     double const share = binder.at(margin_db, false).share;
@@ -108,7 +108,7 @@ std::optional<Proof> prove_over(double edge_db, Margined& binder, Run& run) {
   // No Perron bound comes within this share of the targets.
   constexpr double least_large_slack = 0.01;
   double step_db = binder.is_large() ? least_large_slack / binder.fall_per_db : first_step_db(edge_db, run);
-  for (int trial = 0; trial < (binder.is_large() ? most_large_proofs : most_steps) && run.proceed(margin_stage);
+  for (int trial = 0; trial < (binder.is_large() ? most_large_proofs : most_margin_steps) && run.proceed(margin_stage);
        ++trial) {
     double const margin_db = std::max(edge_db, binder.answer_db) + step_db;
     if (margin_db > binder.most_db) break;

@@ -68,9 +68,9 @@ Rows line_rows(Rates const& rates, std::vector<std::size_t> const& lines, bool w
     return std::accumulate(lines.begin(), lines.end(), 0.0,
                            [&](double sum, std::size_t n) { return sum + value_of(n); });
   };
-  auto const add_rates = [&](std::string heading, auto const& mbps_of) {
+  auto const add_rates = [&](std::string const& heading, auto const& mbps_of) {
     add_column(
-        std::move(heading), [&](std::size_t n) { return describe_mbps(mbps_of(n)); }, describe_mbps(sum_of(mbps_of)));
+        heading, [&](std::size_t n) { return describe_mbps(mbps_of(n)); }, describe_mbps(sum_of(mbps_of)));
   };
   add_column(
       "line", [&](std::size_t n) { return scenario.problem.lines[n].name; }, "total");

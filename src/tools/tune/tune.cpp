@@ -35,7 +35,7 @@ Evaluation static_evaluation(input::Scenario& scenario, BackOff const& back_off)
   return evaluate_symbols(scenario.problem, static_spectra(scenario.problem));
 }
 
-Standing standing_of(Problem const& problem, Evaluation const& evaluation) {
+Standing standing_by(Problem const& problem, Evaluation const& evaluation) {
   Merit const merit = merit_of(problem, evaluation);
   return {-merit.shortfall, merit.score, 0};
 }
@@ -132,7 +132,7 @@ TuneResult tune(input::Scenario& scenario, device::Context const& context) {
   result.present = static_evaluation(scenario, result.present_back_off);
   result.present_objective = result.present.objective;
   result.tuned = static_evaluation(scenario, result.back_off);
-  if (standing_of(scenario.problem, result.present) > standing_of(scenario.problem, result.tuned)) {
+  if (standing_by(scenario.problem, result.present) > standing_by(scenario.problem, result.tuned)) {
     result.back_off = result.present_back_off;
     result.tuned = static_evaluation(scenario, result.back_off);
   }
@@ -156,7 +156,7 @@ TuneResult tune(input::Study const& study, double percentile, input::Scenario& s
   std::vector<Drawn> optimum;
   each_draw(study, context, [&](std::int64_t index, input::Scenario& binder) {
     auto const drawn = [&](Evaluation const& own) {
-      return Drawn{standing_of(binder.problem, own), own.objective, index};
+      return Drawn{standing_by(binder.problem, own), own.objective, index};
     };
     present.push_back(drawn(static_evaluation(binder, {binder.upbo, binder.dpbo})));
     tuned.push_back(drawn(static_evaluation(binder, result.back_off)));
