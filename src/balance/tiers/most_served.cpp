@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "balance/rounding/single_bits.hpp"
 #include "balance/tiers/lone_lines.hpp"
 #include "balance/tiers/stage.hpp"
 #include "balance/tiers/subsets.hpp"
@@ -221,6 +222,7 @@ class MostServed {
       }
     }
     raise_evenly(of_missing, targets);
+    fill_towards_targets();
     for (int n = 0; n < lines_; ++n) {
       std::int64_t const bits = trials_.best.totals.bits[n];
       std::int64_t const target = problem_.lines[n].min_bits_per_symbol;
@@ -228,6 +230,14 @@ class MostServed {
         targets[n] = bits >= target ? target : std::llround(static_cast<double>(bits) * (1 - returned_share));
     }
     raise_evenly(of_others, targets);
+  }
+
+  /// Where the served lines leave so little room that the prices find none, single bits can still be added.
+  void fill_towards_targets() {
+    Goal const wanted(problem_, Objective::weighted_sum, std::vector<double>(lines_), Goal(problem_).target);
+    PricedGoal const goal(solver_.model(), wanted);
+    Stage stage(run_, sharing, sharing_time_share);
+    fill_bits(solver_.engine(), goal, goal.prices(goal.first_duals), trials_.best, stage.run());
   }
 
   void raise_evenly(std::vector<double> weights, std::vector<std::int64_t> const& targets) {
