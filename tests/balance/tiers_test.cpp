@@ -63,7 +63,8 @@ TEST_F(Tiers, MostServedLiesWithEverySubsetsBestBetweenAnswerAndBound) {
     ASSERT_EQ(solution.objective, served);
     reached += served == most ? 1 : 0;
   }
-  EXPECT_GE(reached, trials - trials / 20);
+  // With one or two tones, prices may miss the only loading that serves a set. The status then says so.
+  EXPECT_LE(trials - reached, 1 + trials / 50);
 }
 
 TEST_F(Tiers, TheTargetsAreMetAtTheMarginAndNotAtItsBound) {
