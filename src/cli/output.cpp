@@ -60,8 +60,7 @@ ExitStatus exit_status(Solution const& solution) {
 
 ExitStatus exit_status(Problem const& problem, Evaluation const& evaluation) {
   if (interrupt_requested()) return interrupted;
-  bool const misses = problem.objective != Objective::most_served && tools::breaks(evaluation, Violation::Kind::target);
-  return misses ? targets_not_met : answered;
+  return tools::misses_targets(problem, evaluation) ? targets_not_met : answered;
 }
 
 ExitStatus nothing_to_show(device::Ranks const& ranks) {

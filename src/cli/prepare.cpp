@@ -7,6 +7,14 @@
 #include "tools/check.hpp"
 
 namespace tonewise::cli {
+namespace {
+
+void check_output_and_start(Arguments const& arguments, device::Ranks const& ranks) {
+  if (!arguments.output.empty()) check_writable(arguments.output);
+  start_kokkos(arguments, ranks);
+}
+
+}  // namespace
 
 void start_kokkos(Arguments const& arguments, device::Ranks const& ranks) {
   device::start(arguments.kokkos, ranks);
@@ -23,8 +31,7 @@ input::Scenario load_outline(Arguments const& arguments, device::Ranks const& ra
 
 input::Scenario prepare_run(Arguments const& arguments, device::Ranks const& ranks) {
   input::Scenario scenario = load_outline(arguments, ranks);
-  if (!arguments.output.empty()) check_writable(arguments.output);
-  start_kokkos(arguments, ranks);
+  check_output_and_start(arguments, ranks);
   tools::check(scenario, {ranks});
   return scenario;
 }
@@ -47,23 +54,20 @@ std::deque<input::Scenario> load_outlines(Arguments const& arguments, device::Ra
 
 std::deque<input::Scenario> prepare_runs(Arguments const& arguments, device::Ranks const& ranks) {
   std::deque<input::Scenario> outlines = load_outlines(arguments, ranks);
-  if (!arguments.output.empty()) check_writable(arguments.output);
-  start_kokkos(arguments, ranks);
+  check_output_and_start(arguments, ranks);
   for (input::Scenario const& outline : outlines) tools::check(outline, {ranks});
   return outlines;
 }
 
 input::Study prepare_study(Arguments const& arguments, device::Ranks const& ranks) {
   input::Study study(arguments.input, arguments.settings);
-  if (!arguments.output.empty()) check_writable(arguments.output);
-  start_kokkos(arguments, ranks);
+  check_output_and_start(arguments, ranks);
   return study;
 }
 
 formats::Node prepare_document(Arguments const& arguments, device::Ranks const& ranks) {
   formats::Node document = input::read_document(arguments.input, arguments.settings);
-  if (!arguments.output.empty()) check_writable(arguments.output);
-  start_kokkos(arguments, ranks);
+  check_output_and_start(arguments, ranks);
   return document;
 }
 

@@ -36,6 +36,7 @@ struct UpboBand {
 /// Downstream power back-off: a cabinet sends no more than the exchange's lines have left when they pass it.
 struct Dpbo {
   static constexpr double step_db = 0.5;
+  static constexpr double cable_step = 1.0 / 256;
   static constexpr double most_esel_db = 255.5;
   static constexpr double least_mus_dbm_hz = -127.5;
 

@@ -23,7 +23,8 @@ Rows percentile_rows(tools::BatchSummary const& summary) {
   for (int const percent : tools::usual_percents) table[0].push_back(fmt::format("{} %", percent));
   for (tools::BatchCase const& each : summary.cases) {
     auto& row = table.emplace_back(std::vector{case_name(each), std::to_string(each.sorted_rates_mbps.size())});
-    for (int const percent : tools::usual_percents) row.push_back(fmt::format("{:.3f}", each.percentile_mbps(percent)));
+    for (int const percent : tools::usual_percents)
+      row.push_back(fmt::format("{:.3f}", tools::percentile_of(each.sorted_rates_mbps, percent)));
   }
   for (auto& row : table) row.emplace_back();
   return table;
@@ -47,7 +48,7 @@ std::string batch_html(input::Study const& study, tools::BatchSummary const& sum
     Series& series = chart.series.emplace_back(Series{case_name(each), {}, static_cast<int>(chart.series.size())});
     for (int step = 0; step <= distribution_steps; ++step) {
       double const percent = 100.0 * step / distribution_steps;
-      series.points.emplace_back(each.percentile_mbps(percent), percent);
+      series.points.emplace_back(tools::percentile_of(each.sorted_rates_mbps, percent), percent);
     }
   }
   page.figures({to_svg(chart)});

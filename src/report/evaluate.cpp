@@ -36,8 +36,8 @@ std::string describe_violations(Evaluation const& evaluation, int line, input::S
       case Violation::Kind::mask: parts.push_back(fmt::format("over its mask {} ({:.3g} dB)", where, db)); break;
       case Violation::Kind::bits: parts.push_back("cannot carry its bits " + where); break;
       case Violation::Kind::target:
-        parts.push_back(fmt::format("misses its target by {:.3f} Mbit/s",
-                                    grid.mbps(worst.amount) * scenario.net_rates[line].share));
+        parts.push_back(
+            fmt::format("misses its target by {:.3f} Mbit/s", scenario.sold_change_mbps(line, worst.amount)));
         break;
     }
   }

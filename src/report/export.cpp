@@ -13,7 +13,7 @@ namespace {
 
 std::string describe_loss(input::Scenario const& scenario, tools::ExportResult const& result) {
   Problem const& problem = scenario.problem;
-  if (result.misses_targets) {
+  if (tools::misses_targets(problem, result.given)) {
     return result.optimum.status == Status::infeasible ? "The rate targets are proved impossible."
                                                        : "No breakpoints were found that meet every rate target.";
   }

@@ -30,7 +30,7 @@ Rows vectoring_rows(input::Scenario const& scenario, tools::SolveResult const& r
     auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.sold_mbps(n, bits)); };
     std::string const lost =
         line.lost_to_outsiders
-            ? fmt::format("{:.3f}", scenario.grid.mbps(*line.lost_to_outsiders) * scenario.net_rates[n].share)
+            ? fmt::format("{:.3f}", scenario.sold_change_mbps(n, static_cast<double>(*line.lost_to_outsiders)))
             : "-";
     rows.push_back({scenario.problem.lines[n].name, rate(line.unvectored), rate(result.static_bits[n]),
                     rate(result.solution.lines[n].bits_per_symbol), rate(line.alone), lost, line.group.value_or("")});

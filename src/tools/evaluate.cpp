@@ -54,6 +54,10 @@ Merit merit_of(Problem const& problem, Evaluation const& evaluation) {
   return Goal(problem).merit(totals);
 }
 
+bool misses_targets(Problem const& problem, Evaluation const& evaluation) {
+  return problem.objective != Objective::most_served && breaks(evaluation, Violation::Kind::target);
+}
+
 bool breaks(Evaluation const& evaluation, Violation::Kind kind) {
   return std::any_of(evaluation.violations.begin(), evaluation.violations.end(),
                      [kind](Violation const& violation) { return violation.kind == kind; });

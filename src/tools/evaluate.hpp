@@ -26,6 +26,9 @@ Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& requ
 /// How good the evaluated spectra are, by the problem's objective.
 Merit merit_of(Problem const& problem, Evaluation const& evaluation);
 
+/// Whether a target that must be met is missed. Under most-served no target is a must.
+bool misses_targets(Problem const& problem, Evaluation const& evaluation);
+
 /// Whether there is a violation of that kind.
 bool breaks(Evaluation const& evaluation, Violation::Kind kind);
 

@@ -44,7 +44,7 @@ std::vector<Neighbour> worst_neighbours(Problem const& problem, std::vector<doub
 template <class Result>
 std::vector<LineOutlook> outlook_of_any(Problem const& problem, Result const& result) {
   auto const margins = certificate::margins_at_targets_db(problem, result.symbol_power_w);
-  std::vector<double> const static_w = static_spectra(problem);
+  std::vector<double> static_w;  // Most answers miss no target, and have no use for it.
   std::vector<LineOutlook> outlook;
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
     LineOutlook& line =
@@ -52,7 +52,9 @@ std::vector<LineOutlook> outlook_of_any(Problem const& problem, Result const& re
     std::int64_t const target = problem.lines[n].min_bits_per_symbol;
     if (line.bits >= target) continue;
     line.alone = best_alone(problem, n).bits;
-    if (*line.alone >= target) line.neighbours = worst_neighbours(problem, result.symbol_power_w, static_w, n);
+    if (*line.alone < target) continue;
+    if (static_w.empty()) static_w = static_spectra(problem);
+    line.neighbours = worst_neighbours(problem, result.symbol_power_w, static_w, n);
   }
   return outlook;
 }

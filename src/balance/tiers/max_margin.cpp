@@ -113,12 +113,8 @@ std::optional<Proof> prove_over(double edge_db, Margined& binder, Run& run) {
     double const margin_db = std::max(edge_db, binder.answer_db) + step_db;
     if (margin_db > binder.most_db) break;
     Reach const reach = binder.at(margin_db, true);
-    if (reach.proof && reach.proof->score < 1) {
-      Proof const& found = *reach.proof;
-      std::vector<double> const no_prices(found.rate_price.size());
-      certificate::Conflict conflict{found.score, found.power_price, found.rate_price, proof_file(found.evidence)};
-      return Proof{margin_db, no_prices, no_prices, {{}, {}, {std::move(conflict)}}};
-    }
+    if (reach.proof && reach.proof->score < 1)
+      return proof_by_conflicts(margin_db, reach.rate_price.size(), {conflict_of(*reach.proof)});
     double const share = reach.proof ? reach.proof->score : reach.likely_share;
     step_db = std::max(2 * step_db, step_db + overshoot * (share - 1) / binder.fall_per_db);
   }

@@ -104,7 +104,7 @@ class Trials {
   void add_conflict(Proof const& proof) {
     Problem const& problem = solver_.model().problem;
     proved_.push_back(Cut::of_conflict(proof.rate_price, Goal(problem).target, proof.score));
-    conflicts.push_back({proof.score, proof.power_price, proof.rate_price, certificate::proof_file(proof.evidence)});
+    conflicts.push_back(conflict_of(proof));
     conflict_bytes += conflicts.back().file.size();
   }
 
@@ -152,8 +152,7 @@ class MostServed {
     run_.bound = trials_.bound();
     share_out();
     if (!solver_.proves()) return {std::move(trials_.best.tones)};
-    std::vector<double> const no_prices(lines_);
-    return {std::move(trials_.best.tones), Proof{*run_.bound, no_prices, no_prices, {{}, {}, trials_.conflicts}}};
+    return {std::move(trials_.best.tones), proof_by_conflicts(*run_.bound, lines_, std::move(trials_.conflicts))};
   }
 
  private:

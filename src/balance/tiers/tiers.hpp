@@ -10,6 +10,17 @@ namespace tonewise::balance {
 /// A large binder is scouted on a likeness with about this many tones.
 inline constexpr int scouted_tones = 128;
 
+inline certificate::Conflict conflict_of(Proof const& against_targets) {
+  return {against_targets.score, against_targets.power_price, against_targets.rate_price,
+          certificate::proof_file(against_targets.evidence)};
+}
+
+/// A bound that rests on conflicts has no prices of its own.
+inline Proof proof_by_conflicts(double bound, std::size_t lines, std::vector<certificate::Conflict> conflicts) {
+  std::vector<double> const no_prices(lines);
+  return {bound, no_prices, no_prices, {{}, {}, std::move(conflicts)}};
+}
+
 Solution serve_most(Solver& solver, Run& run);
 
 Solution widen_margin(Problem const& problem, Run& run);

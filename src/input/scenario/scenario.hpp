@@ -16,6 +16,8 @@
 namespace tonewise::input {
 
 struct Notch {
+  bool covers(double frequency_hz) const { return frequency_hz >= from_hz && frequency_hz <= to_hz; }
+
   double from_hz;
   double to_hz;
   double dbm_hz;  ///< It is minus infinity if the tones are off.
@@ -23,6 +25,11 @@ struct Notch {
 
 /// What a scenario says of a line beyond what the solver needs.
 struct LineLayout {
+  /// The downstream back-off that applies to the line, where the scenario's is `shared`.
+  std::optional<plant::Dpbo> const& dpbo(std::optional<plant::Dpbo> const& shared) const {
+    return shares_dpbo ? shared : own_dpbo;
+  }
+
   std::string name;
   std::string group;
   plant::Loop loop;                     ///< With an empty path if the scenario gives no distances.
@@ -72,6 +79,9 @@ struct Scenario {
 
   /// The rate in which targets are given, for these bits per symbol on the problem's line n: net with a standard modem.
   double sold_mbps(std::size_t n, std::int64_t bits) const { return net_rates[n].of_gross_mbps(grid.mbps(bits)); }
+
+  /// The same for a difference between two of the line's rates, in which the fixed overhead cancels.
+  double sold_change_mbps(std::size_t n, double bits) const { return grid.mbps(bits) * net_rates[n].share; }
 
   Problem problem;
   Options options;

@@ -21,7 +21,6 @@ constexpr double most_gfast_reference_length_db = 25.5;
 constexpr double most_dpbo_from_hz = 2048 * plant::usual_spacing_hz;
 constexpr double least_dpbo_to_hz = 32 * plant::usual_spacing_hz;
 constexpr double most_dpbo_to_hz = 8191 * plant::usual_spacing_hz;
-constexpr double dpbo_cable_step = 1.0 / 256;
 constexpr std::size_t most_exchange_points = 16;
 constexpr double least_exchange_dbm_hz = -95;
 
@@ -97,7 +96,7 @@ plant::Dpbo usual_dpbo(double esel_db) {
       {0, 1, 0}};
 }
 
-plant::Dpbo read_dpbo(Field const& field, Scenario& scenario) {
+plant::Dpbo read_dpbo(Field const& field, Scenario const& scenario) {
   using plant::Dpbo;
   Section const keys(field, {"esel_db", "mus_dbm_hz", "from_hz", "to_hz", "exchange_mask_dbm_hz", "cable"});
   Field const esel = keys.need("esel_db", "give the loss from the exchange to the cabinet, at 1 MHz");
@@ -119,7 +118,7 @@ plant::Dpbo read_dpbo(Field const& field, Scenario& scenario) {
     stepped(pair[1], least_exchange_dbm_hz, 0, Dpbo::step_db, scenario);
   }
   std::vector<Field> const terms = keys.need("cable").items("[A, B, C]", 3, 3);
-  for (std::size_t i = 0; i < terms.size(); ++i) dpbo.cable[i] = stepped(terms[i], -1, 1.5, dpbo_cable_step, scenario);
+  for (std::size_t i = 0; i < terms.size(); ++i) dpbo.cable[i] = stepped(terms[i], -1, 1.5, Dpbo::cable_step, scenario);
   return dpbo;
 }
 
@@ -150,8 +149,7 @@ void shape_mask(Scenario const& scenario, LineLayout const& line, std::vector<do
   plant::ToneGrid const& grid = scenario.grid;
   for (Notch const& notch : line.notches) {
     for (int k = 0; k < grid.size(); ++k) {
-      double const hz = grid.frequencies_hz[k];
-      if (hz >= notch.from_hz && hz <= notch.to_hz) mask_w[k] = std::min(mask_w[k], grid.watts(notch.dbm_hz));
+      if (notch.covers(grid.frequencies_hz[k])) mask_w[k] = std::min(mask_w[k], grid.watts(notch.dbm_hz));
     }
   }
   if (!line.type) return;
@@ -172,7 +170,7 @@ std::vector<double> back_off_w(Scenario const& scenario, LineLayout const& line,
                                std::vector<plant::UpboBand> const& upbo, std::optional<plant::Dpbo> const& dpbo) {
   plant::ToneGrid const& grid = scenario.grid;
   std::vector<double> limit(grid.size(), HUGE_VAL);
-  if (std::optional<plant::Dpbo> const& own = line.shares_dpbo ? dpbo : line.own_dpbo) {
+  if (std::optional<plant::Dpbo> const& own = line.dpbo(dpbo)) {
     limit = own->mask_dbm_hz(grid.frequencies_hz);
     for (double& level : limit) level -= headroom_db(scenario, line);
   }

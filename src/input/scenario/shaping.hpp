@@ -13,7 +13,7 @@ void read_notches(Field const& field, plant::ToneGrid const& grid, LineLayout& l
 
 /// A scenario's `upbo`, and a scenario's or a line's `dpbo`. The scenario's lines must be known for the first.
 std::vector<plant::UpboBand> read_upbo(Field const& field, Scenario const& scenario);
-plant::Dpbo read_dpbo(Field const& field, Scenario& scenario);
+plant::Dpbo read_dpbo(Field const& field, Scenario const& scenario);
 
 /// Their forms in a scenario.
 Node node_of(std::vector<plant::UpboBand> const& upbo);

@@ -8,9 +8,7 @@
 namespace tonewise::report {
 namespace {
 
-double percentile_of(std::vector<double> const& sorted, double percent) {
-  return tools::BatchCase{{}, sorted}.percentile_mbps(percent);
-}
+using tools::percentile_of;
 
 Rows draw_rows(tools::DrawsResult const& result) {
   Rows rows{{"line", "target", "met in", result.net ? "least net Mbit/s" : "least Mbit/s", "10 %", "median", "group"}};

@@ -171,8 +171,8 @@ std::vector<std::string> reasons_for_misses(Rates const& rates) {
     if (!line.alone) continue;
     std::vector<std::string> neighbours;
     for (auto const& [other, bits] : line.neighbours)
-      neighbours.push_back(fmt::format("{} ({:.2g})", scenario.problem.lines[other].name,
-                                       scenario.grid.mbps(bits) * scenario.net_rates[n].share));
+      neighbours.push_back(
+          fmt::format("{} ({:.2g})", scenario.problem.lines[other].name, scenario.sold_change_mbps(n, bits)));
     std::string const alone = fmt::format("it could have {:.1f} alone", scenario.sold_mbps(n, *line.alone));
     std::string cause = *line.alone < target_of(rates, n) ? "It is too long even alone: " + alone
                                                           : "Its neighbours are in the way: " + alone;
@@ -197,8 +197,8 @@ void add_summary(Page& page, Rates const& rates) {
     page.table(tier_rows(rates));
     page.paragraph(fmt::format(
         "Rates are in Mbit/s{}. The baseline, \"{}\", is the present settings: flat spectra under the scenario's masks "
-        "and "
-        "back-off. The margin is the least among the lines that are served, at the tier's rate and on top of the gap.",
+        "and back-off. The margin is the least among the lines that are served, at the tier's rate and on top of the "
+        "gap.",
         rates.scenario.standard_modem ? ", net" : "", rates.comparisons.back().heading));
   }
   page.list(reasons_for_misses(rates));

@@ -187,7 +187,8 @@ std::string result_json(input::Scenario const& scenario, tools::ExportResult con
   }
   add_outlook(scenario, tools::outlook_of(scenario.problem, result.given), lines);
   Status const missed = result.optimum.status == Status::infeasible ? Status::infeasible : Status::not_found;
-  Json const fields = {{"status", name_of(status_names, result.misses_targets ? missed : Status::feasible)},
+  Status const status = tools::misses_targets(scenario.problem, result.given) ? missed : Status::feasible;
+  Json const fields = {{"status", name_of(status_names, status)},
                        {"objective", result.given.objective},
                        {"optimum_objective", result.optimum.objective},
                        {"static_objective", result.flat.objective},
@@ -201,12 +202,9 @@ std::string result_json(input::Scenario const& scenario, tools::ExportResult con
 std::string result_json(input::Study const& study, tools::BatchSummary const& summary, device::Ranks const& ranks) {
   Json cases = Json::array();
   for (tools::BatchCase const& each : summary.cases) {
-    Json percentiles = Json::object();
-    for (int const percent : tools::usual_percents)
-      percentiles[std::to_string(percent)] = each.percentile_mbps(percent);
     cases.push_back({{"case", each.name ? Json(*each.name) : Json()},
                      {"lines", each.sorted_rates_mbps.size()},
-                     {"rate_mbps_percentiles", percentiles}});
+                     {"rate_mbps_percentiles", percentiles_of(each.sorted_rates_mbps)}});
   }
   return serialised({{"format_version", formats::format_version},
                      {"binders", summary.binders},

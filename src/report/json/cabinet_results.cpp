@@ -5,20 +5,12 @@
 #include "formats/format_version.hpp"
 #include "input/scenario/shaping.hpp"
 #include "report/json/line_entries.hpp"
-#include "tools/batch/batch.hpp"
 
 namespace tonewise::report {
 namespace {
 
 Json dpbo_entry(tools::BackOff const& back_off) {
   return back_off.dpbo ? json_of(input::node_of(*back_off.dpbo)) : Json();
-}
-
-Json percentiles_of(std::vector<double> const& sorted) {
-  Json percentiles = Json::object();
-  for (int const percent : tools::usual_percents)
-    percentiles[std::to_string(percent)] = tools::BatchCase{{}, sorted}.percentile_mbps(percent);
-  return percentiles;
 }
 
 }  // namespace

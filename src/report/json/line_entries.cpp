@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tools/batch/batch.hpp"
+
 namespace tonewise::report {
 
 std::string with_scenario(Json const& fields, input::Scenario const& scenario, device::Ranks const& ranks) {
@@ -24,6 +26,13 @@ void put_rate(Json& entry, std::string const& prefix, input::Scenario const& sce
   if (scenario.standard_modem) entry[prefix + "net_rate_mbps"] = scenario.sold_mbps(line, bits);
 }
 
+Json percentiles_of(std::vector<double> const& sorted) {
+  Json percentiles = Json::object();
+  for (int const percent : tools::usual_percents)
+    percentiles[std::to_string(percent)] = tools::percentile_of(sorted, percent);
+  return percentiles;
+}
+
 void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook> const& outlook, Json& lines) {
   for (std::size_t n = 0; n < outlook.size(); ++n) {
     tools::LineOutlook const& line = outlook[n];
@@ -34,8 +43,8 @@ void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook
     put_rate(lines[n], "alone_", scenario, n, *line.alone);
     Json& neighbours = lines[n]["worst_neighbours"] = Json::array();
     for (auto const& [other, bits] : line.neighbours)
-      neighbours.push_back({{"name", scenario.problem.lines[other].name},
-                            {"cost_mbps", scenario.grid.mbps(bits) * scenario.net_rates[n].share}});
+      neighbours.push_back(
+          {{"name", scenario.problem.lines[other].name}, {"cost_mbps", scenario.sold_change_mbps(n, bits)}});
   }
 }
 

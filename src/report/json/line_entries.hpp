@@ -23,6 +23,9 @@ Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t 
 void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line,
               std::int64_t bits);
 
+/// The usual percentiles of these rising values, by their percents.
+Json percentiles_of(std::vector<double> const& sorted);
+
 /// Adds the margins at the targets, and why lines miss.
 void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook> const& outlook, Json& lines);
 

@@ -198,9 +198,9 @@ Json gfast_upbo(Side const& side) {
 }
 
 Json dpbo_profile(Side const& side) {
-  std::optional<plant::Dpbo> const& dpbo = side.line.shares_dpbo ? side.scenario->dpbo : side.line.own_dpbo;
+  std::optional<plant::Dpbo> const& dpbo = side.line.dpbo(side.scenario->dpbo);
   if (!dpbo) return Json::object();
-  auto const term = [&](std::size_t i) { return code(dpbo->cable[i] + 1, 1.0 / 256); };
+  auto const term = [&](std::size_t i) { return code(dpbo->cable[i] + 1, plant::Dpbo::cable_step); };
   return {{"dpboepsd", {{"psdmask", mask_points(dpbo->exchange_mask_dbm_hz, plant::usual_spacing_hz, "sub-carrier")}}},
           {"dpboesel", code(dpbo->esel_db, plant::Dpbo::step_db)},
           {"dpboescm", {{"dpboescma", term(0)}, {"dpboescmb", term(1)}, {"dpboescmc", term(2)}}},

@@ -62,8 +62,7 @@ class Tally {
 
 }  // namespace
 
-double BatchCase::percentile_mbps(double percent) const {
-  std::vector<double> const& sorted = sorted_rates_mbps;
+double percentile_of(std::vector<double> const& sorted, double percent) {
   double const place = percent / 100 * static_cast<double>(sorted.size() - 1);
   auto const below = static_cast<std::size_t>(place);
   std::size_t const above = std::min(below + 1, sorted.size() - 1);

@@ -23,11 +23,11 @@ struct BatchRequest {
 /// The percentiles by which a case is summed up.
 inline constexpr std::array usual_percents{1, 10, 50, 90, 99};
 
+/// Interpolates between the two nearest of these rising values.
+double percentile_of(std::vector<double> const& sorted, double percent);
+
 /// The rates of all the lines in the draws of one scenario and one combination of swept values.
 struct BatchCase {
-  /// Interpolates between the two nearest rates.
-  double percentile_mbps(double percent) const;
-
   /// A study without draws has one case with no name, since only all its binders together make a distribution.
   std::optional<std::string> name;
   std::vector<double> sorted_rates_mbps;

@@ -80,7 +80,6 @@ ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest c
   }
   // The rates come from the breakpoints as they will be read back, and not from the search's own sums.
   result.given = evaluate_breakpoints(scenario, result.breakpoints);
-  result.misses_targets = problem.objective != Objective::most_served && breaks(result.given, Violation::Kind::target);
   result.flat = evaluate_symbols(problem, static_spectra(problem));
   result.loss = relative_loss(problem.objective, result.optimum.objective, result.given.objective);
 

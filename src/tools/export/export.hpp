@@ -24,7 +24,6 @@ struct ExportResult {
   Evaluation given;                       ///< What the breakpoints give.
   Evaluation flat;                        ///< What static spectra give.
   double loss = 0;                        ///< The share of the optimum's objective that the breakpoints give up.
-  bool misses_targets = false;            ///< Under most-served no target is a must, so there it is false.
   std::vector<ExportedProfile> profiles;  ///< Only for a standard modem.
 };
 

@@ -22,7 +22,7 @@ using input::LineLayout;
 /// The lines of a group can share a profile only if they agree in all that it says besides the spectrum.
 std::string traits_of(input::Scenario const& scenario, LineLayout const& line, Line const& limits) {
   plant::LineType const& type = line.type.value();
-  std::optional<plant::Dpbo> const& dpbo = line.shares_dpbo ? scenario.dpbo : line.own_dpbo;
+  std::optional<plant::Dpbo> const& dpbo = line.dpbo(scenario.dpbo);
   std::string traits =
       fmt::format("{} {} {} {} {} {}", type.profile->name, type.plan == nullptr ? "" : type.plan->name,
                   static_cast<int>(type.us0), power_limit_tenths(limits), line.forced_length_db.value_or(-1),
@@ -72,7 +72,7 @@ balance::Modems modems_of(input::Scenario const& scenario, LineLayout const& lin
                                  level_step_db);
   for (input::Notch const& notch : line.notches) {
     for (int k = 0; k < grid.size() && notch.dbm_hz <= radio_notch_dbm_hz; ++k)
-      modems.notched[k] |= grid.frequencies_hz[k] >= notch.from_hz && grid.frequencies_hz[k] <= notch.to_hz ? 1 : 0;
+      modems.notched[k] |= notch.covers(grid.frequencies_hz[k]) ? 1 : 0;
   }
   return modems;
 }
@@ -167,7 +167,9 @@ std::vector<plant::UpboBand const*> upbo_by_band(input::Scenario const& scenario
       if (grid.indices[k] < first || grid.indices[k] > last) continue;
       bool covered = false;
       for (plant::UpboBand const& band : scenario.upbo) {
-        if (band.covers(grid.frequencies_hz[k])) covered = *found.insert(&band).first != nullptr;
+        if (!band.covers(grid.frequencies_hz[k])) continue;
+        found.insert(&band);
+        covered = true;
       }
       if (!covered) found.insert(nullptr);
     }
