@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "device/ranks.hpp"
+#include "support/files.hpp"
 
 namespace tonewise::cli {
 
@@ -19,6 +20,7 @@ struct Arguments {
   std::vector<std::string> kokkos;
   bool json = false;
   bool quiet = false;
+  OpenedFiles const* opened = nullptr;  ///< Those that the command has read so far.
 
   // The rest belong to single commands.
   bool complex = false;                 ///< For channel.

@@ -25,6 +25,9 @@ constexpr int most_ring_depth = 1024;
 constexpr int most_threads = 1024;
 constexpr int most_time_limit_s = 1'000'000'000;
 
+/// An unset variable of the shell leaves a name empty, which must not pass for an option that was left out.
+std::string has_a_name(std::string const& name) { return name.empty() ? "the name is empty" : ""; }
+
 /// The commands and their options.
 class CommandLine {
  public:
@@ -43,14 +46,18 @@ class CommandLine {
     channel->add_flag("--complex", arguments_.complex,
                       "Write complex gains, with their phases, in place of power gains");
     channel->add_option("-o,--output", arguments_.output, "The file: .npy, .csv, .h5 or .mat")
+        ->check(has_a_name)
         ->type_name("FILE")
         ->required();
     CLI::App* const evaluate = with_results(
         add("evaluate", "Rates, margins and violations of spectra or bits from elsewhere", evaluate_command));
     evaluate
         ->add_option("--psd", arguments_.psd, "Spectra, such as a tones.csv, or a folder that solve or export wrote")
+        ->check(has_a_name)
         ->type_name("FILE");
-    evaluate->add_option("--bits", arguments_.bits, "A loading; alone, its least powers are found")->type_name("FILE");
+    evaluate->add_option("--bits", arguments_.bits, "A loading, or a modem's dump; alone, its least powers are found")
+        ->check(has_a_name)
+        ->type_name("FILE");
     with_algorithms(with_results(add("compare", "Every algorithm on one problem, beside the bound", compare_command)),
                     "all");
     CLI::App* const region = with_results(add("region", "The rate region of two lines or groups", region_command));
@@ -106,7 +113,11 @@ class CommandLine {
     return leader ? bad_input : answered;
   }
 
-  ExitStatus run(device::Ranks const& ranks) const { return chosen_(arguments_, ranks); }
+  ExitStatus run(device::Ranks const& ranks) {
+    OpenedFiles const opened;
+    arguments_.opened = &opened;
+    return chosen_(arguments_, ranks);
+  }
 
  private:
   using Command = ExitStatus (*)(Arguments const&, device::Ranks const&);
@@ -157,6 +168,7 @@ class CommandLine {
 
   CLI::App* with_results(CLI::App* sub) {
     sub->add_option("-o,--output", arguments_.output, "The folder for the result files; without it nothing is written")
+        ->check(has_a_name)
         ->type_name("DIR");
     return with_json(sub);
   }

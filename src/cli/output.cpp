@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "cli/earlier_result.hpp"
 #include "cli/monitor.hpp"
 #include "cli/world.hpp"
 #include "tools/evaluate.hpp"
@@ -13,12 +14,17 @@
 namespace tonewise::cli {
 namespace {
 
-void write_files(report::Report const& report, std::string const& json, fs::path const& folder) {
+void write_files(report::Report const& report, std::string const& json, Arguments const& arguments) {
+  fs::path const folder = arguments.output;
   StagedFiles files;
   for (auto const& [name, content] : report.files) files.write(folder / name, content());
   if (report.stage_large_files) report.stage_large_files(files, folder);
   files.write(folder / "result.json", json);
-  files.commit();
+  files.commit([&] {
+    if (auto const aside = set_earlier_result_aside(folder, files, *arguments.opened))
+      print_warning(
+          fmt::format("{} held a result with other files, which is now in {}", folder.string(), aside->string()));
+  });
 }
 
 }  // namespace
@@ -45,7 +51,7 @@ void deliver(report::Report const& report, Arguments const& arguments, device::R
   std::string const json = writes || arguments.json ? report.json() : "";
   std::string const& printed = arguments.json ? json : report.text;
   try {
-    if (writes) write_files(report, json, arguments.output);
+    if (writes) write_files(report, json, arguments);
   } catch (std::exception const&) {
     print(printed);  // A full disk should not cost the user this too.
     throw;

@@ -32,7 +32,7 @@ void read_other_settings(formats::Table const& table, std::size_t tones_on, plan
   Node ranges = formats::read_yaml(text, fmt::format("{}:{}: tones_on", table.name(), table.line_number()));
   if (ranges.kind != Node::Kind::list) table.fail("tones_on must be a list like [[65, 869], [1206, 1971]]");
   plant::LineSettings own{settings.mask_dbm_hz, {}, read_tones_on(Field(ranges, ""))};
-  auto const nominal = table.column({"nominal_psd_dbm_hz"});
+  auto const nominal = table.column("nominal_psd_dbm_hz");
   if (nominal && !table.text(*nominal).empty()) own.nominal_dbm_hz = table.number(*nominal);
   if (!settings.mask_dbm_hz.points.empty() &&
       (own.tones_on != settings.tones_on || own.nominal_dbm_hz != settings.nominal_dbm_hz))
@@ -81,14 +81,16 @@ std::optional<BreakpointFile> BreakpointFile::read(fs::path const& path) {
   }
   if (formats::is_array_file(path)) return {};
   std::ifstream stream = open_input(path);
-  formats::Table table(stream, file.name_);
-  auto const number = table.column({"breakpoint"});
+  formats::Table table(stream, file.name_, [](formats::Heading const& heading) {
+    return heading.is({"line", "breakpoint", "frequency", "psd"});
+  });
+  auto const number = table.column("breakpoint");
   if (!number) return {};
-  auto const line = table.column({"line"});
-  auto const frequency = table.column({"frequency_hz"});
-  auto const level = table.column({"psd_dbm_hz"});
+  auto const line = table.column("line");
+  auto const frequency = table.column("frequency_hz");
+  auto const level = table.column("psd_dbm_hz");
   if (!line || !frequency || !level) table.fail("breakpoints need the columns line, frequency_hz and psd_dbm_hz");
-  auto const tones_on = table.column({"tones_on"});
+  auto const tones_on = table.column("tones_on");
   file.standard_ = tones_on.has_value();
   while (table.next()) {
     std::string const name(formats::csv_plain(table.text(*line)));

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "formats/yaml/field.hpp"
+#include "input/tables/row_labels.hpp"
+#include "plant/profile.hpp"
 #include "support/files.hpp"
 
 namespace tonewise::input {
@@ -17,6 +19,17 @@ using formats::Section;
 /// Gives the path of the file that a field names, in place of the usual rule.
 using FileFinder = std::function<fs::path(Field const&)>;
 
+/// What the rest of a scenario tells the readers of its tables and dumps.
+struct BinderFacts {
+  plant::Direction direction = plant::Direction::down;
+  std::vector<std::string> line_names;  ///< Empty until the scenario or its channel has given the lines.
+  std::vector<int> band;                ///< The tones of its profiles.
+  int profile_tones = 0;                ///< As a modem counts them. It is 0 without a profile.
+  bool tones_are_numbered = true;       ///< If nothing says which tones they are, they only count from 1.
+  RowLabels channel_rows;
+  plant::ToneRanges modem_bands;  ///< Those of the channel's dump, in this direction.
+};
+
 /// What reading one document has touched and noticed.
 struct Reading {
   /// The readable file that `field` names, relative to `folder`, or failing that for a `--set` to the working
@@ -26,7 +39,8 @@ struct Reading {
   fs::path folder;
   std::vector<fs::path> files;
   std::vector<std::string> warnings;
-  FileFinder finder{};
+  FileFinder finder{};  ///< Only a stored result has one.
+  BinderFacts binder{};
 };
 
 /// Throws InputError if this file cannot be made, or is one that was read.

@@ -128,7 +128,7 @@ std::vector<verify::ConflictClaims> read_conflicts(Field const& field, std::size
   return conflicts;
 }
 
-verify::Claims read_claims(Field const& top, Scenario const& scenario, fs::path const& tones_file) {
+verify::Claims read_claims(Field const& top, Scenario& scenario, fs::path const& tones_file) {
   bool const least = scenario.problem.objective == Objective::min_power;
   if (auto const other = stored_if_any(top, least ? "upper_bound" : "lower_bound")) {
     other->fail("is not a bound that the scenario's objective can have");

@@ -18,12 +18,13 @@ struct Spectra {
 fs::path spectra_in(fs::path const& path, plant::Direction direction);
 
 /// Both give (tone, line) arrays for the scenario's problem. The file has a row per tone and line with a header, as
-/// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints.
-Spectra read_spectra(fs::path const& path, Scenario const& scenario);
-std::vector<int> read_bits(fs::path const& path, Scenario const& scenario);
+/// tones.csv does, or a row per tone and a column per line. Powers may also be breakpoints, and bits a
+/// modem's dump, which the line then keeps. Warnings are added to the scenario's.
+Spectra read_spectra(fs::path const& path, Scenario& scenario);
+std::vector<int> read_bits(fs::path const& path, Scenario& scenario);
 
 /// The same for any one column of a tones.csv, with its numbers as they are.
-std::vector<double> read_column(fs::path const& path, Scenario const& scenario, std::string_view heading);
+std::vector<double> read_column(fs::path const& path, Scenario& scenario, std::string_view heading);
 
 /// What equipment sends with these breakpoints. An ideal modem leaves off the tones whose mask is under its lowest
 /// level.

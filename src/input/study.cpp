@@ -8,6 +8,7 @@
 #include "formats/checksum.hpp"
 #include "plant/random.hpp"
 #include "support/words.hpp"
+#include "tonewise/problem.hpp"
 
 namespace tonewise::input {
 namespace {
@@ -163,6 +164,23 @@ void Study::vary_by_draw(Node& document, std::int64_t draw, Values& values) cons
 }
 
 Scenario Study::binder(std::int64_t index, Values& values) const {
+  for (;; values.clear()) {
+    OpenedFiles const opened;
+    auto const all_were_steady = [&] {
+      std::map<fs::path, FileStamp> const stamps = opened.stamps();
+      return std::all_of(stamps.begin(), stamps.end(),
+                         [&](auto const& file) { return watch_->was_steady(file.first, file.second); });
+    };
+    try {
+      Scenario scenario = read_binder(index, values);
+      if (all_were_steady()) return scenario;
+    } catch (InputError const&) {
+      if (all_were_steady()) throw;
+    }
+  }
+}
+
+Scenario Study::read_binder(std::int64_t index, Values& values) const {
   std::vector<Node const*> const swept = swept_values(index);
   if (scenarios_.size() > 1) values.push_back({scenario_name(index)});
   for (Node const* const value : swept) values.push_back({cell_of(*value)});
@@ -182,6 +200,20 @@ std::string Study::fingerprint() const {
   for (std::string const& name : scenarios_)
     text += fmt::format("# {} {}\n", formats::checksum_if_present(path_.parent_path() / name), name);
   return text;
+}
+
+/// The scenarios' checksums are left out: each binder's record has those of the files that it read, and a scenario with
+/// no record may be mended.
+bool Study::has_fingerprint(std::string const& text) const {
+  std::string const own = fingerprint();
+  std::vector<std::string_view> const ours = words_of(own, "\n");
+  std::vector<std::string_view> const theirs = words_of(text, "\n");
+  if (ours.size() != theirs.size()) return false;
+  auto const first_scenario = static_cast<std::ptrdiff_t>(ours.size() - scenarios_.size());
+  auto const name_in = [](std::string_view line) { return line.substr(std::min(line.find(' ', 2), line.size())); };
+  return std::equal(ours.begin(), ours.begin() + first_scenario, theirs.begin()) &&
+         std::equal(ours.begin() + first_scenario, ours.end(), theirs.begin() + first_scenario,
+                    [&](std::string_view a, std::string_view b) { return name_in(a) == name_in(b); });
 }
 
 bool is_study(fs::path const& path) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "input/file_watch.hpp"
 #include "input/scenario/scenario.hpp"
 
 namespace tonewise::input {
@@ -27,14 +29,22 @@ class Study {
   using Values = std::vector<std::vector<std::string>>;
 
   /// Throws InputError for a bad binder, with `values` filled as far as they are known. A binder with zero
-  /// forcing is still an outline, since that is work for the device.
+  /// forcing is still an outline, since that is work for the device. Throws ChangedFile if a file is not as it was
+  /// for an earlier binder.
   Scenario binder(std::int64_t index, Values& values) const;
+
+  /// Of a file that a binder has read.
+  std::string checksum(fs::path const& file) const { return watch_->checksum(file); }
+
+  bool has_sweep() const { return !sweep_.empty(); }
 
   /// The binder's scenario and swept values, which all its draws share.
   std::string describe_case(std::int64_t index) const;
 
   /// Text that changes whenever the study, its settings or one of its scenario files does.
   std::string fingerprint() const;
+  /// Whether that text is this study's, but for the content of its scenario files.
+  bool has_fingerprint(std::string const& text) const;
 
  private:
   struct Variation {
@@ -45,6 +55,7 @@ class Study {
     std::vector<double> numbers{};
   };
 
+  Scenario read_binder(std::int64_t index, Values& values) const;
   void find_scenarios(Field const& field);
   void read_random(Field const& field);
   std::vector<Node const*> swept_values(std::int64_t index) const;
@@ -60,6 +71,7 @@ class Study {
   std::int64_t combinations_ = 1;
   std::int64_t draws_ = 1;
   std::optional<std::uint64_t> seed_;
+  std::shared_ptr<FileWatch> watch_ = std::make_shared<FileWatch>();
 };
 
 /// Whether the file is a study, and not a scenario.

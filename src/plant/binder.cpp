@@ -47,6 +47,18 @@ double BinderModel::rise_at(double frequency_hz) const {
   return (frequency_hz / 1e6) * (frequency_hz / 1e6) * (1 + past_corner * past_corner);
 }
 
+template <class Use>
+void BinderModel::each_measured(double frequency_hz, Use const& use) const {
+  std::vector<double> const& hz = binder_.measured_hz;
+  auto const place = std::lower_bound(hz.begin(), hz.end(), frequency_hz) - hz.begin();
+  std::size_t const lines = binder_.loops.size();
+  for (Measurement const& measured : binder_.measured) {
+    std::complex<double> const amplitude = measured.amplitudes.at(place);
+    if (!std::isnan(amplitude.real()))
+      use(measured.receiver * lines + measured.transmitter, measured.receiver * (lines + 1), measured, amplitude);
+  }
+}
+
 void BinderModel::write_amplitudes(double frequency_hz, std::complex<double>* amplitudes) const {
   Propagation const propagation(binder_.cables, frequency_hz);
   std::vector<std::complex<double>> of_path(paths_.size());
@@ -56,6 +68,12 @@ void BinderModel::write_amplitudes(double frequency_hz, std::complex<double>* am
   for (std::size_t i = 0; i < routes_.size(); ++i)
     amplitudes[i] = of_path[routes_[i].path] * (routes_[i].amplitude * rise);
   for (std::size_t i = 0; i < routes_.size(); i += binder_.loops.size() + 1) amplitudes[i] = of_path[routes_[i].path];
+  each_measured(frequency_hz,
+                [&](std::size_t i, std::size_t direct, Measurement const& measured, std::complex<double> value) {
+                  if (i != direct)
+                    value *= amplitudes[direct] * std::sqrt(binder_.residuals.empty() ? 1 : binder_.residuals[i]);
+                  amplitudes[i] = measured.has_phases ? value : std::polar(std::abs(value), std::arg(amplitudes[i]));
+                });
 }
 
 void BinderModel::append_gains(double frequency_hz, std::vector<double>& gains) const {
@@ -69,6 +87,10 @@ void BinderModel::append_gains(double frequency_hz, std::vector<double>& gains) 
     added[i] = path_gains[routes_[i].path] * (routes_[i].coupling * rise);
   // A line's route to itself is its direct gain, which has no coupling.
   for (std::size_t i = 0; i < routes_.size(); i += binder_.loops.size() + 1) added[i] = path_gains[routes_[i].path];
+  each_measured(frequency_hz,
+                [&](std::size_t i, std::size_t direct, Measurement const& /*of*/, std::complex<double> value) {
+                  added[i] = std::norm(value) * (i == direct ? 1 : added[direct]);
+                });
   for (std::size_t i = 0; i < binder_.residuals.size(); ++i) added[i] *= binder_.residuals[i];
 }
 

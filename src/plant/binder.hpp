@@ -12,6 +12,13 @@ namespace tonewise::plant {
 
 enum class Direction { down, up };
 
+/// A gain that was measured, and replaces the model's. For crosstalk it is relative to the receiver's direct gain.
+struct Measurement {
+  std::size_t receiver, transmitter;
+  std::vector<std::complex<double>> amplitudes;  ///< At each of the binder's `measured_hz`. NaN leaves the model's.
+  bool has_phases = false;                       ///< Without them, the model's are kept.
+};
+
 struct Binder {
   std::vector<Cable> cables;
   std::vector<Loop> loops;
@@ -23,6 +30,8 @@ struct Binder {
   std::uint64_t phase_seed = 0;      ///< For the phase of each pair's coupling.
   /// What each line's draws depend on, besides the seed. If it is empty, that is the line's position.
   std::vector<std::uint64_t> keys{};
+  std::vector<Measurement> measured{};  ///< With the direct gains first.
+  std::vector<double> measured_hz{};    ///< Rising. If there are any, the model is asked for no other frequency.
 };
 
 /// A binder's gains, one frequency at a time. The binder must outlive it.
@@ -47,6 +56,10 @@ class BinderModel {
 
   /// How many times stronger than at 1 MHz the coupling is.
   double rise_at(double frequency_hz) const;
+
+  /// Calls use(entry, direct_entry, measurement, amplitude) for each measurement that has data at this frequency.
+  template <class Use>
+  void each_measured(double frequency_hz, Use const& use) const;
 
   Binder const& binder_;
   std::map<Path, std::size_t> paths_;  ///< Most routes share a path, and equal paths must give identical gains.

@@ -4,6 +4,11 @@
 
 namespace tonewise::plant {
 
+std::vector<int> ToneGrid::indices_at(std::vector<int> places) const {
+  for (int& place : places) place = indices[place];
+  return places;
+}
+
 std::vector<double> ToneGrid::watts(Breakpoints const& dbm_hz) const {
   std::vector<double> result = frequencies_hz;
   for (double& entry : result) entry = watts(dbm_hz.at(entry));

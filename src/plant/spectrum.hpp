@@ -20,6 +20,7 @@ struct ToneGrid {
   std::vector<double> frequencies_hz;
 
   int size() const { return static_cast<int>(indices.size()); }
+  std::vector<int> indices_at(std::vector<int> places) const;
   double watts(double dbm_hz) const { return watts_of_dbm(dbm_hz) * spacing_hz; }
   std::vector<double> watts(Breakpoints const& dbm_hz) const;  ///< On each tone.
   double dbm_hz(double watts) const { return dbm_of_watts(watts / spacing_hz); }

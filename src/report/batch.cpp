@@ -24,7 +24,9 @@ Rows percentile_rows(tools::BatchSummary const& summary) {
   for (tools::BatchCase const& each : summary.cases) {
     auto& row = table.emplace_back(std::vector{case_name(each), std::to_string(each.sorted_rates_mbps.size())});
     for (int const percent : tools::usual_percents)
-      row.push_back(fmt::format("{:.3f}", tools::percentile_of(each.sorted_rates_mbps, percent)));
+      row.push_back(each.sorted_rates_mbps.empty()
+                        ? "-"
+                        : fmt::format("{:.3f}", tools::percentile_of(each.sorted_rates_mbps, percent)));
   }
   for (auto& row : table) row.emplace_back();
   return table;
@@ -45,6 +47,7 @@ std::string batch_html(input::Study const& study, tools::BatchSummary const& sum
   chart.height = distribution_height_px;
   for (tools::BatchCase const& each : summary.cases) {
     if (chart.series.size() == limit_style) break;
+    if (each.sorted_rates_mbps.empty()) continue;
     Series& series = chart.series.emplace_back(Series{case_name(each), {}, static_cast<int>(chart.series.size())});
     for (int step = 0; step <= distribution_steps; ++step) {
       double const percent = 100.0 * step / distribution_steps;
@@ -52,7 +55,7 @@ std::string batch_html(input::Study const& study, tools::BatchSummary const& sum
     }
   }
   page.figures({to_svg(chart)});
-  if (summary.cases.size() > chart.series.size()) {
+  if (summary.cases.size() > chart.series.size() && chart.series.size() == limit_style) {
     page.paragraph("The plot shows the first seven cases, and the table all of them.");
   }
   page.heading("Percentiles");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/cabinet/modem_bits.hpp"
 #include "report/cabinet/rates.hpp"
 #include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
@@ -64,19 +65,26 @@ std::string describe_outcome(input::Scenario const& scenario, Evaluation const& 
 
 }  // namespace
 
-Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
+Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation,
+                       std::vector<int> const& predicted_bits, device::Ranks const& ranks) {
   Rates const rates =
       rates_of(scenario, "these spectra", evaluation, {{"static", tools::static_bits(scenario.problem)}});
   Report report{
       fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
-      [&] { return result_json(scenario, evaluation, ranks); },
+      [&, predicted_bits] { return result_json(scenario, evaluation, predicted_bits, ranks); },
       {{"tones.csv",
         [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
-  add_page(report, rates, "evaluated spectra", [rates, &evaluation](Page& page) {
+  if (!predicted_bits.empty()) {
+    report.text += "\n" + aligned(modem_rows(scenario, predicted_bits));
+    report.files.push_back(
+        {"modem_bits.csv", [&, predicted_bits] { return modem_bits_csv(scenario, predicted_bits); }});
+  }
+  add_page(report, rates, "evaluated spectra", [rates, &evaluation, predicted_bits](Page& page) {
     page.paragraph(describe_outcome(rates.scenario, evaluation));
     add_summary(page, rates);
     if (!evaluation.violations.empty())
       page.fold("Violations", false, [&] { page.table(evaluation_rows(rates.scenario, evaluation)); });
+    if (!predicted_bits.empty()) add_modem_bits(page, rates.scenario, predicted_bits);
     add_tiers(page, rates);
   });
   return report;

@@ -6,6 +6,8 @@
 namespace tonewise::report {
 
 /// The only file is tones.csv.
-Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks);
+/// `predicted_bits` are set beside the modems' own, if any line has those.
+Report evaluate_report(input::Scenario const& scenario, Evaluation const& evaluation,
+                       std::vector<int> const& predicted_bits, device::Ranks const& ranks);
 
 }  // namespace tonewise::report

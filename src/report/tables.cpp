@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "certificate/sinr.hpp"
+#include "formats/text/text_lines.hpp"
 #include "plant/spectrum.hpp"
 
 namespace tonewise::report {
@@ -13,24 +14,18 @@ namespace {
 
 constexpr double least_shown_share = 1e-5;
 
-/// Counts the characters of UTF-8 text, by leaving out the bytes that continue one.
-std::size_t characters(std::string const& text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
-}
-
 }  // namespace
 
 std::string aligned(Rows const& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (auto const& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], formats::display_width(row[i]));
   }
   std::string text;
   for (auto const& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      std::string const padding(widths[i] - characters(row[i]), ' ');
+      std::string const padding(widths[i] - formats::display_width(row[i]), ' ');
       line += i == 0 ? row[i] + padding : "  " + (i + 1 < row.size() ? padding + row[i] : row[i]);
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';

@@ -4,7 +4,7 @@
 
 #include <iterator>
 
-#include "formats/text/table.hpp"
+#include "formats/text/cells.hpp"
 
 namespace tonewise::report {
 

@@ -2,16 +2,28 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
 
 namespace tonewise {
 namespace {
+
+thread_local OpenedFiles* innermost_opened = nullptr;
+
+/// Whether its name is like ".NAME.PID.part".
+bool is_staged(fs::path const& path) {
+  std::string const number = path.stem().extension().string();
+  return path.extension() == ".part" && path.filename().string().front() == '.' && number.size() > 1 &&
+         parse_number(number.substr(1));
+}
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -21,7 +33,23 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace
 
+OpenedFiles::OpenedFiles() : outer_(std::exchange(innermost_opened, this)) {}
+OpenedFiles::~OpenedFiles() { innermost_opened = outer_; }
+
+bool OpenedFiles::has(fs::path const& path) const {
+  std::error_code absent;
+  return std::any_of(stamps_.begin(), stamps_.end(),
+                     [&](auto const& file) { return fs::equivalent(file.first, path, absent); });
+}
+
+void OpenedFiles::note(fs::path const& path) {
+  for (OpenedFiles* files = innermost_opened; files != nullptr; files = files->outer_) {
+    if (files->stamps_.count(path) == 0) files->stamps_[path] = stamp_of(path);
+  }
+}
+
 std::string why_unreadable(fs::path const& path) {
+  OpenedFiles::note(path);
   std::error_code error;
   fs::file_status const status = fs::status(path, error);
   if (error) return error.message();
@@ -33,6 +61,12 @@ std::ifstream open_input(fs::path const& path) {
   std::string const cause = why_unreadable(path);
   if (!cause.empty()) throw InputError(fmt::format("{}: cannot be read: {}", path.string(), cause));
   return std::ifstream(path, std::ios::binary);
+}
+
+FileStamp stamp_of(fs::path const& path) {
+  struct stat status {};
+  stat(path.c_str(), &status);
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 std::string extension_of(fs::path const& path) { return lower_case(path.extension().string()); }
@@ -71,13 +105,22 @@ void StagedFiles::write(fs::path const& path, std::string_view content) {
   finish_writing(stream, path);
 }
 
-void StagedFiles::commit() {
+bool StagedFiles::settles(fs::path const& path) const {
+  auto const is_it = [wanted = path.lexically_normal()](fs::path const& other) {
+    return other.lexically_normal() == wanted;
+  };
+  return std::any_of(stale_.begin(), stale_.end(), is_it) ||
+         std::any_of(staged_.begin(), staged_.end(), [&](auto const& file) { return is_it(file.second); });
+}
+
+void StagedFiles::commit(std::function<void()> const& before_renaming) {
   for (auto const& [temporary, path] : staged_) {
     int const descriptor = open(temporary.c_str(), O_RDONLY | O_CLOEXEC);
     std::string const cause = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL) ? "" : last_error();
     if (descriptor >= 0) close(descriptor);
     if (!cause.empty()) cannot_write(path, cause);
   }
+  if (before_renaming) before_renaming();
   for (auto const& [temporary, path] : staged_) {
     std::error_code error;
     fs::rename(temporary, path, error);
@@ -87,6 +130,13 @@ void StagedFiles::commit() {
   for (fs::path const& path : stale_) {
     std::error_code error;
     if (fs::is_regular_file(path, error) && !fs::remove(path, error)) cannot_write(path, error.message());
+  }
+}
+
+void remove_staged_leftovers(fs::path const& folder) {
+  std::error_code ignored;
+  for (fs::path const& path : fs::directory_iterator(folder, ignored)) {
+    if (is_staged(path)) fs::remove(path, ignored);
   }
 }
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +19,30 @@ std::string why_unreadable(fs::path const& path);
 
 /// Throws InputError unless it is a regular file that can be read.
 std::ifstream open_input(fs::path const& path);
+
+/// It changes whenever the file is written or replaced: its inode, size and time.
+using FileStamp = std::array<std::int64_t, 4>;
+FileStamp stamp_of(fs::path const& path);
+
+/// Notes each file that this thread opens with open_input() or fails to, while it lives.
+class OpenedFiles {
+ public:
+  OpenedFiles();
+  ~OpenedFiles();
+  OpenedFiles(OpenedFiles const&) = delete;
+  OpenedFiles& operator=(OpenedFiles const&) = delete;
+
+  /// Each with its stamp from before it was first opened.
+  std::map<fs::path, FileStamp> const& stamps() const { return stamps_; }
+  /// Under this name or another.
+  bool has(fs::path const& path) const;
+
+  static void note(fs::path const& path);
+
+ private:
+  std::map<fs::path, FileStamp> stamps_;
+  OpenedFiles* outer_;
+};
 
 /// In lower case, with its dot.
 std::string extension_of(fs::path const& path);
@@ -35,12 +63,18 @@ class StagedFiles {
   void write(fs::path const& path, std::string_view content);
   /// Has commit() delete a file of an earlier run that this one does not replace.
   void remove(fs::path const& path) { stale_.push_back(path); }
-  void commit();
+  /// Whether commit() will replace or delete it.
+  bool settles(fs::path const& path) const;
+  /// `before_renaming` runs once the files are safely on the disk.
+  void commit(std::function<void()> const& before_renaming = {});
 
  private:
   std::vector<std::pair<fs::path, fs::path>> staged_;  ///< (temporary, final)
   std::vector<fs::path> stale_;
 };
+
+/// Removes what killed runs have staged in the folder. No run may be writing there.
+void remove_staged_leftovers(fs::path const& folder);
 
 /// Throws, naming `path` and the cause, if anything written to `stream` was lost.
 void finish_writing(std::ofstream& stream, fs::path const& path);

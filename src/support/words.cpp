@@ -46,6 +46,19 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+std::vector<std::string_view> words_of(std::string_view text, std::string_view between) {
+  std::vector<std::string_view> words;
+  for (std::size_t at = text.find_first_not_of(between); at < text.size(); at = text.find_first_not_of(between, at)) {
+    words.push_back(text.substr(at, text.find_first_of(between, at) - at));
+    at += words.back().size();
+  }
+  return words;
+}
+
 std::optional<double> parse_number(std::string_view text) {
   double sign = 1;
   if (!text.empty() && (text.front() == '+' || text.front() == '-')) {
@@ -70,6 +83,20 @@ std::string shown(std::string_view text) {
   std::string result(text.substr(0, length));
   for (char& c : result) c = static_cast<unsigned char>(c) < ' ' || c == '\x7F' ? '?' : c;
   return "'" + result + (length < text.size() ? "...'" : "'");
+}
+
+std::string describe_tones(std::vector<int> const& tones) {
+  constexpr std::size_t most_runs = 5;
+  std::vector<std::string> runs;
+  std::size_t first = 0;
+  for (std::size_t last = 0; first < tones.size() && runs.size() < most_runs; first = ++last) {
+    while (last + 1 < tones.size() && tones[last + 1] == tones[last] + 1) ++last;
+    if (last == first + 1) --last;
+    runs.push_back(last == first ? std::to_string(tones[first]) : fmt::format("{} to {}", tones[first], tones[last]));
+  }
+  if (first < tones.size()) runs.push_back(fmt::format("{} more", tones.size() - first));
+  if (runs.size() < 2) return runs.empty() ? "no tone" : (tones.size() == 1 ? "tone " : "tones ") + runs.front();
+  return fmt::format("tones {} and {}", fmt::join(runs.begin(), runs.end() - 1, ", "), runs.back());
 }
 
 std::string suggestion(std::string_view word, std::vector<std::string_view> const& valid) {

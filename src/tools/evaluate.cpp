@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/spectra.hpp"
 #include "problem/wires.hpp"
 #include "tonewise/tonewise.hpp"
 
@@ -34,14 +35,25 @@ Evaluation evaluate_spectra(Problem const& problem, input::Spectra const& spectr
 
 MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest const& request,
                               device::Context const& context) {
-  if (has_powers(request)) return memory_to_hold(scenario);
+  if (has_powers(request) || request.bits.empty()) return memory_to_hold(scenario);
   // The least powers are found on a copy of the problem without limits, and with no kernels beyond those of any solve.
   return memory_to_solve(scenario, Algorithm::static_spectra, context).add_copies(scenario, 1);
 }
 
 Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context) {
-  if (!has_powers(request)) return evaluate_bits(scenario.problem, request.bits);
-  return evaluate_spectra(scenario.problem, request.spectra, request.bits, context);
+  Problem const& problem = scenario.problem;
+  if (has_powers(request)) return evaluate_spectra(problem, request.spectra, request.bits, context);
+  if (!request.bits.empty()) return evaluate_bits(problem, request.bits);
+  return evaluate_spectra(problem, {static_psd(problem), {}, true}, {}, context);
+}
+
+bool has_modem_bits(input::Scenario const& scenario) {
+  return std::any_of(scenario.layout.begin(), scenario.layout.end(),
+                     [](auto const& line) { return line.modem_bits.has_value(); });
+}
+
+std::vector<int> predicted_bits(input::Scenario const& scenario, EvaluateRequest const& request) {
+  return has_modem_bits(scenario) ? evaluate(scenario, {request.spectra, {}}, {}).bits : std::vector<int>();
 }
 
 Merit merit_of(Problem const& problem, Evaluation const& evaluation) {

@@ -11,7 +11,7 @@
 
 namespace tonewise::tools {
 
-/// One of the two may be empty.
+/// With neither, static spectra are evaluated.
 struct EvaluateRequest {
   input::Spectra spectra;  ///< Without them, the least powers that carry `bits` are used.
   std::vector<int> bits;   ///< Without them, each tone carries as many as it can.
@@ -22,6 +22,12 @@ MemoryNeed memory_to_evaluate(input::Scenario const& scenario, EvaluateRequest c
 
 /// Finds the rates, margins and violations of spectra or bits from elsewhere. Each rank does all of it.
 Evaluation evaluate(input::Scenario const& scenario, EvaluateRequest const& request, device::Context const& context);
+
+bool has_modem_bits(input::Scenario const& scenario);
+
+/// The (tone, line) bits to set beside the modems' own: all that the request's spectra carry, or else static ones. They
+/// are empty if no line has a modem's bits.
+std::vector<int> predicted_bits(input::Scenario const& scenario, EvaluateRequest const& request);
 
 /// How good the evaluated spectra are, by the problem's objective.
 Merit merit_of(Problem const& problem, Evaluation const& evaluation);

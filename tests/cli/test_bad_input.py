@@ -61,7 +61,7 @@ def test_a_bad_scenario_is_refused_with_its_place_and_cause(tonewise, text, sayi
 @pytest.mark.parametrize(
     ("name", "content", "saying"),
     [
-        ("g.npy", with_value(np.nan), ["tone 3, receiver 0, transmitter 1", "finite"]),
+        ("g.npy", with_value(np.inf), ["tone 3, receiver 0, transmitter 1", "finite"]),
         ("g.npy", with_value(-1e-9), ["tone 3", "negative", "channel.units"]),
         ("g.npy", npy(GAINS[:, :, :1]), ["(5, 2, 1)", "channel.axes"]),
         ("g.npy", npy(GAINS.T), ["(2, 2, 5)", "[receiver, transmitter, tone]"]),
@@ -72,7 +72,7 @@ def test_a_bad_scenario_is_refused_with_its_place_and_cause(tonewise, text, sayi
         ("g.npy", npy(GAINS).replace(b"(5, 2, 2), }" + b" " * 9, b"(99999999, 99, 99), }"), ["2^28"]),
         ("g.npy", npy(GAINS).replace(b"(5, 2, 2), }" + b" " * 6, b"(4096, 256, 256),}"), ["truncated"]),
         ("g.npy", b"1 2 3 4", ["not a NumPy"]),
-        ("g.csv", "1e-6,0,0,1e-6\n1e-6,nan,0,1e-6\n", ["g.csv:2", "column 2"]),
+        ("g.csv", "1e-6,0,0,1e-6\n1e-6,#DIV/0!,0,1e-6\n", ["g.csv:2", "column 2"]),
         ("g.csv", "1e-6,O,0,1e-6\n1e-6,0,0,1e-6\n", ["g.csv:1", "column 2"]),
         ("g.csv", "1e-6,0,0,1e-6\n1e-6,-1e-9,0,1e-6\n", ["g.csv:2", "negative"]),
         ("g.csv", "1e-6,0,0,1e-6\n1e-6,0\n", ["g.csv:2", "2 values"]),

@@ -1,6 +1,7 @@
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -147,6 +148,65 @@ def test_after_a_full_disk_it_resumes_unless_something_has_changed(tonewise, stu
     tonewise.run(*arguments, "-o", "out", "--resume")
     tonewise.run(*arguments, "-o", "whole")
     assert outcome(tonewise.folder / "out") == outcome(tonewise.folder / "whole")
+
+
+def test_a_sweep_without_draws_has_a_case_for_each_value(tonewise, study):
+    tonewise.write("sweep.yaml", "scenario: s.yaml\nsweep: {gap_db: [10, 999, 13]}\n")
+    cases = tonewise.json("batch", "sweep.yaml", "-o", "out")["cases"]
+    assert [(case["case"], case["lines"]) for case in cases] == [("gap_db=10", 2), ("gap_db=999", 0), ("gap_db=13", 2)]
+    rates = [line["rate_mbps"] for line in tonewise.json("solve", "s.yaml", *settings("gap_db=13"))["lines"]]
+    assert cases[2]["rate_mbps_percentiles"]["50"] == pytest.approx(np.mean(rates))
+
+
+@pytest.mark.parametrize(("name", "edit"), [("s.yaml", "gap_db: 3\n"), ("noise.txt", "oops\n"), ("s.yaml", "")])
+def test_a_file_that_is_saved_during_a_batch_stops_it_unless_it_is_the_same(tonewise, study, name, edit):
+    tonewise.write("noise.txt", "-140\n" * 223)
+    arguments = ["batch", study, *settings("random.draws=150", "noise_dbm_hz={file: noise.txt}"), "-o", "out", "-q"]
+    original = (tonewise.folder / name).read_text()
+    with subprocess.Popen(
+        [COMMAND, *arguments], cwd=tonewise.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as run:
+        while run.poll() is None and not recorded(tonewise.folder / "out"):
+            time.sleep(0.001)
+        tonewise.write("saved", original + edit).replace(tonewise.folder / name)
+        errors = run.communicate()[1]
+    assert run.returncode == (2 if edit else 0) and (f"{name}: the file has changed" in errors) == bool(edit)
+    tonewise.write(name, original)
+    assert tonewise.json(*arguments, "--resume")["statuses"] == {"certified": 300, "feasible": 300}
+
+
+def test_a_finished_batch_stays_until_the_next_is_whole(tonewise, study):
+    tonewise.run("batch", study, "-o", "out")
+    finished = outcome(tonewise.folder / "out")
+    shutil.rmtree(tonewise.folder / "out/journal")
+    arguments = [study, *settings("random.draws=150"), "--quiet", "--resume"]
+    for _ in range(2):
+        assert start_and_signal(tonewise, arguments, 1, signal.SIGINT) == 130
+        assert outcome(tonewise.folder / "out") == finished
+    leftover = tonewise.write("out/.results.csv.123.part", "index")
+    tonewise.run("batch", *arguments, "-o", "out")
+    assert len(rows_of(tonewise.folder / "out/results.csv")) == 1200 and not leftover.exists()
+
+
+def test_a_scenario_that_failed_can_be_mended_and_resumed(tonewise, study):
+    tonewise.write("bad.yaml", TWO_LINES + "gap_bd: 3\n")
+    arguments = ["batch", tonewise.write("list.yaml", "scenarios: [bad.yaml, s.yaml]\n"), "-o", "out", "--resume"]
+    assert tonewise.json(*arguments)["statuses"] == {"certified": 1, "error": 1}
+    tonewise.write("bad.yaml", TWO_LINES)
+    assert tonewise.json(*arguments)["statuses"] == {"certified": 2}
+
+
+def test_a_folder_holds_one_result_and_loses_none(tonewise, study):
+    def files_in(name):
+        return {path.name: path.read_bytes() for path in (tonewise.folder / name).iterdir() if path.is_file()}
+
+    tonewise.run("solve", "s.yaml", "-o", "out")
+    solved = files_in("out")
+    assert "out/earlier" in tonewise.run("export", "s.yaml", "-o", "out").stderr
+    assert files_in("out/earlier") == solved and "tones.csv" not in files_in("out")
+    tonewise.run("evaluate", "s.yaml", "--psd", "out/breakpoints.yaml", "-o", "out")
+    assert set(files_in("out")) == {"result.json", "report.html", "tones.csv", "breakpoints.yaml"}
+    assert "empty" in tonewise.run("solve", "s.yaml", "-o", "", status=2).stderr
 
 
 @pytest.mark.parametrize(

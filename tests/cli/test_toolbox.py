@@ -83,7 +83,7 @@ def test_evaluate_reports_violations_and_refuses_incomplete_files(tonewise):
     assert found["budget", "near"]["excess_db"] == pytest.approx(-33.5 + 10 * np.log10(223 * 4312.5) - 20.4)
     with (tonewise.folder / "short.csv").open("w") as file:
         csv.writer(file).writerows([["tone", "line", "power_w"], [33, "far", 1e-4], [33, "near", 1e-4]])
-    tonewise.refuses("evaluate", scenario, "--psd", "short.csv", saying=["short.csv", "no row for tone 34"])
+    tonewise.refuses("evaluate", scenario, "--psd", "short.csv", saying=["short.csv", "tone 34 (146625 Hz) is missing"])
 
 
 @pytest.mark.parametrize(

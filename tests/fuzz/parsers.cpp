@@ -1,15 +1,15 @@
 #include "fuzz/parsers.hpp"
 
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "formats/arrays/array.hpp"
-#include "input/scenario/line_list.hpp"
+#include "formats/arrays/array_files.hpp"
+#include "input/channel/crosstalk_report.hpp"
 #include "input/scenario/scenario.hpp"
 #include "input/spectra_file.hpp"
-#include "input/tone_table.hpp"
+#include "input/tables/line_list.hpp"
 #include "verify/tree/walk.hpp"
 
 namespace tonewise::test {
@@ -26,32 +26,78 @@ bool accepts(std::string const& bytes, Read const& read) {
   }
 }
 
-input::Scenario scenario_of(std::istream& stream) {
+input::Scenario scenario_of(std::string const& text) {
+  std::istringstream stream(text);
   return input::read_scenario(formats::read_yaml(stream, "s.yaml"), "no/such/s.yaml");
 }
+
+bool accepts_scenario(std::string const& text) {
+  return accepts("", [&](auto& /*unused*/) { scenario_of(text); });
+}
+
+constexpr char const* two_lines =
+    "power_dbm: 0, tones: {ranges: [[1, 2]]}, lines: [{name: a, to_m: 99}, {name: b, to_m: 99}]";
 
 }  // namespace
 
 bool parse_as_table(std::string const& bytes) {
-  static input::Scenario const scenario = [] {
-    std::istringstream text(
-        "{power_dbm: 0, tones: {ranges: [[1, 2]]}, lines: [{name: a, to_m: 99}, {name: b, to_m: 99}]}");
-    return scenario_of(text);
-  }();
-  fs::path const path = fs::temp_directory_path() / ("tonewise-table-" + std::to_string(getpid()));
-  std::ofstream(path, std::ios::binary) << bytes;
+  TemporaryFile const file(bytes, ".csv");
   std::vector<std::string> warnings;
-  bool any = accepts(bytes, [](auto& stream) { input::read_line_list(stream, "t", {}, 4000); });
-  for (auto const layout : {input::TextLayout::unstated, input::TextLayout::tall}) {
-    input::TextChannelRules const rules{input::GainUnits(input::GainUnits::Kind::unstated), layout};
-    any |= accepts(bytes, [&](auto& stream) { input::read_text_channel(stream, "t", rules, warnings); });
-  }
-  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_spectra(path, scenario); });
-  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_bits(path, scenario); });
-  any |= accepts(
-      bytes, [&](auto& /*unused*/) { input::read_tone_table(path, {2}, 2, input::Columns::one_per_line_or_shared); });
-  fs::remove(path);
+  bool any = accepts(bytes, [&](auto& stream) { input::read_line_list(stream, "t", {}, 4000, warnings); });
+  for (char const* const keys : {"", ", layout: long", ", layout: matrix", ", units: db, frequencies: f"})
+    any |= accepts_scenario(fmt::format("{{power_dbm: 0, channel: {{file: {}{}}}}}", file.path().string(), keys));
+  any |= accepts_scenario(fmt::format("{{profile: adsl-up, channel: {{file: {}}}}}", file.path().string()));
+  any |= accepts_scenario(fmt::format("{{{}, noise_dbm_hz: {{file: {}}}}}", two_lines, file.path().string()));
+  static input::Scenario const plain = scenario_of(fmt::format("{{{}}}", two_lines));
+  input::Scenario scenario = plain;
+  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_spectra(file.path(), scenario); });
+  any |= accepts(bytes, [&](auto& /*unused*/) { input::read_bits(file.path(), scenario); });
   return any;
+}
+
+bool parse_as_dump(std::string const& bytes) {
+  bool recognised = false;
+  if (!accepts(bytes, [&](auto& stream) { recognised = formats::read_modem_dump(stream, "t").has_value(); }) ||
+      !recognised)
+    return false;
+  TemporaryFile const file(bytes, ".txt");
+  std::string const path = file.path().string();
+  accepts_scenario(fmt::format("{{power_dbm: 0, channel: {{file: {0}}}, noise_dbm_hz: {{file: {0}}}}}", path));
+  accepts_scenario(fmt::format("{{profile: adsl-up, lines: [{{to_m: 99, dump: {}}}]}}", path));
+  return true;
+}
+
+bool parse_as_touchstone(std::string const& bytes) {
+  bool any = false;
+  for (auto const& [extension, keys] :
+       {std::pair(".s2p", ""), std::pair(".s4p", ", ports: {near: [[1, 3]], far: [[2, 4]]}"),
+        std::pair(".s4p", ", ports: {near: D1, far: D2}")}) {
+    TemporaryFile const file(bytes, extension);
+    any |= accepts_scenario(fmt::format("{{power_dbm: 0, channel: {{file: {}{}}}}}", file.path().string(), keys));
+  }
+  return any;
+}
+
+bool parse_as_octave(std::string const& bytes) {
+  auto const choose_last = [](std::vector<formats::ListedArray> const& arrays) {
+    if (arrays.empty()) throw InputError("no array");
+    return arrays.size() - 1;
+  };
+  return accepts(bytes,
+                 [&](auto& stream) { formats::read_octave_text(stream, "t", choose_last, {}, formats::Phases::kept); });
+}
+
+bool parse_as_crosstalk(std::string const& bytes) {
+  static plant::ToneGrid const grid{{40, 41, 42, 50}, 4312.5, 4000, {}};
+  return accepts(bytes, [](auto& stream) {
+    formats::Node document = formats::read_yaml(stream, "t");
+    input::read_crosstalk_report({document, ""}, grid, plant::Direction::down);
+  });
+}
+
+bool parse_as_hdf5_headers(std::string const& bytes) {
+  std::string image = bytes;
+  return formats::lower_hdf5_versions(image);
 }
 
 bool parse_as_npy(std::string const& bytes) {

@@ -9,7 +9,7 @@
 #include "formats/arrays/array.hpp"
 #include "formats/text/table.hpp"
 #include "fuzz/parsers.hpp"
-#include "input/scenario/channel.hpp"
+#include "input/channel/channel.hpp"
 #include "problem/random_problem.hpp"
 
 namespace tonewise::test {
@@ -76,14 +76,15 @@ TEST(Readers, AChannelReadsTheSameHoweverItWasSaved) {
         saver.add_row(cells);
       }
     }
-    std::istringstream stream(saver.bytes());
-    std::vector<std::string> warnings;
-    ASSERT_EQ(input::read_text_channel(stream, fmt::format("seed {}", seed),
-                                       {input::GainUnits(input::GainUnits::Kind::unstated)}, warnings)
-                  .gains,
-              gains)
+    TemporaryFile const file(saver.bytes(), ".csv");
+    formats::Node keys = formats::Node::of_map({{"file", formats::Node::of_text(file.path().string())}});
+    keys.adopt({std::make_shared<std::string>(fmt::format("seed {}", seed))});
+    input::Reading reading;
+    input::Channel channel;
+    ASSERT_NO_THROW(channel = input::read_channel({keys, "channel"}, {tones, lines}, reading, formats::Phases::dropped))
         << seed;
-    ASSERT_TRUE(warnings.empty());
+    ASSERT_EQ(channel.gains, gains) << seed;
+    ASSERT_TRUE(reading.warnings.empty());
   }
 }
 
@@ -115,6 +116,11 @@ TEST(Readers, DamagedFilesAreReadOrRefusedAndNothingElse) {
       {parse_as_npy, npy.str()},
       {parse_as_table, content("inputs/data/gains.csv")},
       {parse_as_table, content("inputs/data/lines.net")},
+      {parse_as_dump, content("tests/fuzz/seeds/dump/openwrt.json")},
+      {parse_as_dump, content("tests/fuzz/seeds/dump/lantiq.txt")},
+      {parse_as_touchstone, content("tests/fuzz/seeds/touchstone/mixed.ts")},
+      {parse_as_octave, content("tests/fuzz/seeds/octave/array.txt")},
+      {parse_as_crosstalk, content("tests/fuzz/seeds/crosstalk/xlin.json")},
       {parse_as_scenario, content("inputs/adsl2plus-mixed-plant.yaml")},
       {parse_as_scenario, content("inputs/gfast-106a-vectored.yaml")}};
   std::string const awkward = "0-.,;:\"'[]{}#&*e\n\t \xFF";

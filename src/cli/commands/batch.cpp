@@ -14,7 +14,12 @@ ExitStatus batch_command(Arguments const& arguments, device::Ranks const& ranks)
   std::optional<tools::BatchResult> const result =
       tools::batch(study, request, Monitor(arguments, ranks, Monitor::Warnings::from_every_rank).context());
   if (!result) return answered;  // Only the leader has one.
-  deliver(report::batch_report(study, *result, ranks), arguments, ranks);
+  Arguments delivery = arguments;
+  if (!result->is_complete() && result->folder->holds_finished_files()) {
+    print_warning(arguments.output + ": the files of the finished batch stay until this one is whole");
+    delivery.output.clear();
+  }
+  deliver(report::batch_report(study, *result, ranks), delivery, ranks);
   tools::close_batch(*result);
   return result->is_complete() ? answered : interrupted;
 }

@@ -19,7 +19,8 @@ ExitStatus evaluate_study(Arguments const& arguments, device::Ranks const& ranks
   return interrupt_requested() ? interrupted : answered;
 }
 
-tools::EvaluateRequest read_request(Arguments const& arguments, bool both_directions, input::Scenario& scenario) {
+tools::EvaluateRequest read_request(Arguments const& arguments, bool both_directions, input::Scenario& scenario,
+                                    device::Ranks const& ranks) {
   auto const locate = [&](std::string const& given) {
     fs::path const path = input::spectra_in(given, scenario.direction);
     if (both_directions && path.parent_path().filename() != input::name_of(scenario.direction)) {
@@ -29,9 +30,13 @@ tools::EvaluateRequest read_request(Arguments const& arguments, bool both_direct
     }
     return scenario.reading.files.emplace_back(path);
   };
+  if (arguments.psd.empty() && arguments.bits.empty() && !tools::has_modem_bits(scenario))
+    throw InputError("evaluate needs --psd FILE, --bits FILE or both, or a line whose dump has the modem's bits");
   tools::EvaluateRequest request;
+  auto const known = static_cast<std::ptrdiff_t>(scenario.reading.warnings.size());
   if (!arguments.psd.empty()) request.spectra = input::read_spectra(locate(arguments.psd), scenario);
   if (!arguments.bits.empty()) request.bits = input::read_bits(locate(arguments.bits), scenario);
+  print_warnings({scenario.reading.warnings.begin() + known, scenario.reading.warnings.end()}, ranks);
   if (!arguments.output.empty()) {
     fs::path const folder =
         both_directions ? fs::path(arguments.output) / input::name_of(scenario.direction) : fs::path(arguments.output);
@@ -43,14 +48,11 @@ tools::EvaluateRequest read_request(Arguments const& arguments, bool both_direct
 }  // namespace
 
 ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ranks) {
-  if (arguments.psd.empty() && arguments.bits.empty()) {
-    throw InputError("evaluate needs --psd FILE, --bits FILE or both");
-  }
   if (input::is_study(arguments.input)) return evaluate_study(arguments, ranks);
   Directions<Evaluation> directions(load_outlines(arguments, ranks));
   std::vector<tools::EvaluateRequest> requests;
   for (input::Scenario& scenario : directions.scenarios)
-    requests.push_back(read_request(arguments, directions.scenarios.size() > 1, scenario));
+    requests.push_back(read_request(arguments, directions.scenarios.size() > 1, scenario, ranks));
   start_kokkos(arguments, ranks);
 
   for (std::size_t d = 0; d < requests.size(); ++d) {
@@ -59,7 +61,8 @@ ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ran
     auto const& evaluation = directions.results.emplace_back(run_with_gains(scenario, need, ranks, [&] {
       return tools::evaluate(scenario, requests[d], Monitor(arguments, ranks).context());
     }));
-    directions.add(report::evaluate_report(scenario, evaluation, ranks), exit_status(scenario.problem, evaluation));
+    directions.add(report::evaluate_report(scenario, evaluation, tools::predicted_bits(scenario, requests[d]), ranks),
+                   exit_status(scenario.problem, evaluation));
   }
   deliver(directions.report(), arguments, ranks);
   return directions.status;

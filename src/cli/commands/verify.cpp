@@ -15,6 +15,7 @@ ExitStatus verify_command(Arguments const& arguments, device::Ranks const& ranks
   Directions<tools::VerifyResult> directions({});
   for (fs::path const& path : input::solved_folders(arguments.input)) {
     input::ResultFolder const folder = input::read_result_folder(path, arguments.inputs);
+    print_warnings(folder.scenario.reading.warnings, ranks);
     auto const& result =
         directions.results.emplace_back(tools::verify_result(folder, request, Monitor(arguments, ranks).context()));
     ExitStatus const unproved = result.stop == Stop::cancelled ? interrupted : failed;

@@ -2,9 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "problem/limits.hpp"
 
 namespace tonewise::formats {
+
+void Array::reverse_axes() {
+  std::reverse(shape.begin(), shape.end());
+  first_axis_fastest = !first_axis_fastest;
+}
 
 void Array::reserve(std::size_t count, Phases phases) {
   values.reserve(count);

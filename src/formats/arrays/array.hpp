@@ -19,6 +19,10 @@ struct Array {
   bool complex = false;             ///< Then each value is the squared magnitude.
   std::vector<double> values;
   std::vector<std::complex<double>> amplitudes{};  ///< The complex values themselves, if their phases are kept.
+  bool from_octave_hdf5 = false;                   ///< Then the file stores the axes in reverse.
+
+  /// Gives the same values the opposite order of axes.
+  void reverse_axes();
 
   /// Takes memory for this many values, which append() then gives.
   void reserve(std::size_t count, Phases phases);
@@ -48,6 +52,22 @@ struct NamedArray {
 /// NumPy's format, versions 1 to 3: real, complex or whole numbers, in either byte order and either array order.
 Array read_npy(std::istream& stream, std::string const& name, ShapeCheck const& check = {},
                Phases phases = Phases::dropped);
+
+/// One of the arrays in a file that can hold several.
+struct ListedArray {
+  std::string name;  ///< With a dot or a slash between a struct or group and its member.
+  std::vector<std::size_t> shape;
+  bool in_struct = false;
+};
+
+/// Gives the place in the list of the array that is to be read.
+using ArrayChooser = std::function<std::size_t(std::vector<ListedArray> const&)>;
+
+/// What Octave's `save` writes by default: real, complex and whole arrays, also as the fields of structs. The stream is
+/// read twice.
+Array read_octave_text(std::istream& stream, std::string const& name, ArrayChooser const& choose,
+                       ShapeCheck const& check = {}, Phases phases = Phases::dropped);
+
 void write_npy(std::ostream& stream, NamedArray const& array);
 
 }  // namespace tonewise::formats

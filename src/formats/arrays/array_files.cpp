@@ -10,7 +10,7 @@
 namespace tonewise::formats {
 namespace {
 
-enum class Format { text, npy, mat, mat_hdf5, hdf5 };
+enum class Format { text, npy, mat, mat_hdf5, hdf5, octave_text };
 
 Format format_by_name(fs::path const& path) {
   std::string const extension = extension_of(path);
@@ -30,29 +30,51 @@ Format format_of(fs::path const& path) {
   if (has(0, "\x93NUMPY")) return Format::npy;
   if (has(512, "\x89HDF") && (has(0, "MATLAB") || format_by_name(path) == Format::mat)) return Format::mat_hdf5;
   if (has(0, "\x89HDF")) return Format::hdf5;
-  return has(0, "MATLAB 5") ? Format::mat : format_by_name(path);
+  if (has(0, "MATLAB 5")) return Format::mat;
+  if (has(0, "Octave-1-") || has(0, "\x1F\x8B")) {
+    throw InputError(path.string() + ": this is in gzip or in Octave's binary format. Unpack it, or use save -v7");
+  }
+  bool const octave = start.find("# name: ") != std::string::npos && start.find("\n# type: ") != std::string::npos &&
+                      (has(0, "# Created by Octave") || has(0, "# name: "));
+  return octave ? Format::octave_text : format_by_name(path);
+}
+
+/// A struct's field is "binder.H" in MATLAB and "binder/H" in the file. Octave's HDF5 has it in a dataset "value".
+bool is_same_member(std::string name, std::string wanted) {
+  std::replace(name.begin(), name.end(), '.', '/');
+  std::replace(wanted.begin(), wanted.end(), '.', '/');
+  return name == wanted || name + "/value" == wanted;
 }
 
 }  // namespace
 
 bool is_array_file(fs::path const& path) { return format_of(path) != Format::text; }
 
-std::string ArrayChoice::among(std::vector<Listed> const& arrays, fs::path const& path) const {
+std::size_t ArrayChoice::among(std::vector<ListedArray> const& arrays, fs::path const& path) const {
+  constexpr std::size_t most_named = 20;
   if (arrays.empty()) throw InputError(path.string() + ": the file holds no plain array of numbers");
-  std::vector<std::string_view> names;
-  std::vector<std::string_view> likely;
   std::vector<std::string> listed;
-  for (auto const& [name, rank] : arrays) {
-    names.emplace_back(name);
-    if (rank >= usual_rank || arrays.size() == 1) likely.emplace_back(name);
-    if (listed.size() < 20) listed.push_back(shown(name));
-  }
+  for (std::size_t i = 0; i < std::min(arrays.size(), most_named); ++i) listed.push_back(shown(arrays[i].name));
+  auto const only = [&](auto const& test) -> std::optional<std::size_t> {
+    if (std::count_if(arrays.begin(), arrays.end(), test) != 1) return {};
+    return std::find_if(arrays.begin(), arrays.end(), test) - arrays.begin();
+  };
   if (variable) {
-    std::string wanted = variable->text().substr(variable->text().front() == '/' ? 1 : 0);
-    if (std::find(names.begin(), names.end(), wanted) != names.end()) return wanted;
+    std::string const wanted = variable->text().substr(variable->text().front() == '/' ? 1 : 0);
+    if (auto const same = only([&](ListedArray const& array) { return array.name == wanted; })) return *same;
+    if (auto const alike = only([&](ListedArray const& array) { return is_same_member(array.name, wanted); }))
+      return *alike;
     variable->fail(fmt::format("is not among the arrays of {}, which are {}", path.string(), fmt::join(listed, ", ")));
   }
-  if (likely.size() == 1) return std::string(likely.front());
+  auto const is_array = [](ListedArray const& array) {
+    return std::any_of(array.shape.begin(), array.shape.end(), [](std::size_t extent) { return extent > 1; });
+  };
+  auto const is_usual = [&](ListedArray const& array) { return is_array(array) && array.shape.size() >= usual_rank; };
+  if (arrays.size() == 1) return 0;
+  if (auto const plain = only([&](ListedArray const& array) { return is_usual(array) && !array.in_struct; }))
+    return *plain;
+  if (auto const usual = only(is_usual)) return *usual;
+  if (auto const any = only(is_array)) return *any;
   throw InputError(
       fmt::format("{}: the file holds the arrays {}: {}", path.string(), fmt::join(listed, ", "),
                   key.empty() ? "save the one that is meant on its own" : "name the one that is meant in " + key));
@@ -61,20 +83,14 @@ std::string ArrayChoice::among(std::vector<Listed> const& arrays, fs::path const
 Array read_array(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check) {
   Format const format = format_of(path);
   if (format == Format::mat) return read_mat(path, choice, check);
-  if (format == Format::hdf5) return read_hdf5(path, choice, check);
-  if (format == Format::mat_hdf5) {
-    // MATLAB stores an array as the HDF5 array with its axes reversed.
-    auto const as_matlab = [](Array array) {
-      std::reverse(array.shape.begin(), array.shape.end());
-      array.first_axis_fastest = true;
-      return array;
-    };
-    return as_matlab(read_hdf5(path, choice, [&](Array const& array) {
-      if (check) check(as_matlab(array));
-    }));
+  if (format == Format::hdf5 || format == Format::mat_hdf5)
+    return read_hdf5(path, choice, check, format == Format::mat_hdf5);
+  std::ifstream stream = open_input(path);
+  if (format == Format::octave_text) {
+    return read_octave_text(
+        stream, path.string(), [&](auto const& arrays) { return choice.among(arrays, path); }, check, choice.phases);
   }
   if (choice.variable) choice.variable->fail("does not apply to a .npy file, which holds one array");
-  std::ifstream stream = open_input(path);
   return read_npy(stream, path.string(), check, choice.phases);
 }
 

@@ -21,19 +21,20 @@ struct ArrayChoice {
   std::size_t usual_rank = 1;
   Phases phases = Phases::dropped;
 
-  struct Listed {
-    std::string name;
-    std::size_t rank;
-  };
-
-  std::string among(std::vector<Listed> const& arrays, fs::path const& path) const;
+  /// The place in the list of the one that is meant.
+  std::size_t among(std::vector<ListedArray> const& arrays, fs::path const& path) const;
 };
 
-/// From a .npy, MATLAB (v4 to v7.3) or HDF5 file, told apart by their content.
+/// From a .npy, MATLAB (v4 to v7.3), HDF5 or Octave text file, told apart by their content.
 Array read_array(fs::path const& path, ArrayChoice const& choice = {}, ShapeCheck const& check = {});
 
 Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
-Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check);
+/// `reversed` is for MATLAB's files, which store an array as the HDF5 array with its axes reversed.
+Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check, bool reversed);
+
+/// HDF5 1.12 and 2.0 give complex types and compressed chunks versions that older libraries refuse, though they say
+/// nothing new. This lowers such versions in a file's bytes, and returns whether there were any.
+bool lower_hdf5_versions(std::string& image);
 
 /// Throws unless `stored_bytes`, however well compressed, could hold `bytes` of values.
 void check_stored(double bytes, double stored_bytes, Array const& array, fs::path const& path);

@@ -54,35 +54,108 @@ hid_t complex_type(std::array<char const*, 2> const& parts) {
   return type;
 }
 
+/// Octave keeps an array H in the dataset H/value, and marks the group.
+bool is_octaves(hid_t file, std::string const& dataset) {
+  std::size_t const slash = dataset.rfind('/');
+  return slash != std::string::npos && dataset.substr(slash) == "/value" &&
+         H5Aexists_by_name(file, dataset.substr(0, slash).c_str(), "OCTAVE_NEW_FORMAT", H5P_DEFAULT) > 0;
+}
+
+struct Contents {
+  std::vector<ListedArray> arrays;
+  std::vector<std::string> datasets;  ///< Of those arrays.
+  std::vector<std::string> unreadable;
+};
+
+std::vector<std::size_t> shape_of(hid_t space) {
+  std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
+  H5Sget_simple_extent_dims(space, extents.data(), nullptr);
+  return {extents.begin(), extents.end()};
+}
+
 /// Links into other files are not followed.
-herr_t list_array(hid_t file, char const* name, H5L_info_t const* link, void* listed) {
+herr_t list_array(hid_t file, char const* name, H5L_info_t const* link, void* into) {
   if (link->type != H5L_TYPE_HARD || name[0] == '#') return 0;
-  Handle const dataset(H5Dopen2(file, name, H5P_DEFAULT));
-  Handle const type(H5Dget_type(dataset));
-  int const rank = H5Sget_simple_extent_ndims(Handle(H5Dget_space(dataset)));
-  if (rank > 0 && (H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER || complex_parts(type))) {
-    static_cast<std::vector<ArrayChoice::Listed>*>(listed)->push_back({name, static_cast<std::size_t>(rank)});
-  }
+  Contents& contents = *static_cast<Contents*>(into);
+  Handle const object(H5Oopen(file, name, H5P_DEFAULT));
+  if (object < 0) contents.unreadable.emplace_back(name);
+  Handle const type(H5Dget_type(object));
+  ListedArray array{name, shape_of(Handle(H5Dget_space(object)))};
+  bool const numbers = H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER || complex_parts(type);
+  if (array.shape.empty() || !numbers) return 0;
+  constexpr std::string_view value = "/value";
+  for (std::size_t at = 0; is_octaves(file, name) && (at = array.name.rfind(value)) != std::string::npos;)
+    array.name.erase(at, value.size());
+  contents.arrays.push_back(std::move(array));
+  contents.datasets.emplace_back(name);
   return 0;
+}
+
+Contents contents_of(hid_t file, fs::path const& path) {
+  Contents contents;
+  if (file < 0 || H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_array, &contents) < 0)
+    throw InputError(path.string() + ": the file is truncated, damaged or not HDF5");
+  return contents;
+}
+
+/// A file with types that are too new for the library is opened from a mended copy in memory.
+hid_t open_to_read(fs::path const& path) {
+  constexpr std::uintmax_t most_copied_bytes = std::uintmax_t{1} << 30U;
+  Handle const access(quiet_access());
+  hid_t const file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  Contents contents;
+  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_array, &contents);
+  if (contents.unreadable.empty() || fs::file_size(path) > most_copied_bytes) return file;
+  std::string image(fs::file_size(path), '\0');
+  open_input(path).read(image.data(), static_cast<std::streamsize>(image.size()));
+  if (!lower_hdf5_versions(image)) return file;
+  H5Fclose(file);
+  H5Pset_fapl_core(access, 1, /*backing_store=*/false);
+  H5Pset_file_image(access, image.data(), image.size());
+  image = std::string();
+  return H5Fopen((path / "in-memory").c_str(), H5F_ACC_RDONLY, access);
+}
+
+/// HDF5 gives zeros for the chunks that were never written.
+void require_all_chunks(hid_t dataset, ListedArray const& array, fs::path const& path) {
+  Handle const layout(H5Dget_create_plist(dataset));
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  hsize_t written = 0;
+  if (H5Pget_layout(layout) != H5D_CHUNKED || H5Pget_chunk(layout, H5S_MAX_RANK, chunk.data()) < 0 ||
+      H5Dget_num_chunks(dataset, Handle(H5Dget_space(dataset)), &written) < 0)
+    return;
+  hsize_t wanted = 1;
+  for (std::size_t i = 0; i < array.shape.size(); ++i)
+    wanted *= (array.shape[i] - 1) / std::max<hsize_t>(chunk.at(i), 1) + 1;
+  if (written >= wanted) return;
+  throw InputError(
+      fmt::format("{}: {} of the array {} is not written: it has {} of its {} chunks. Write all of it, zeros too",
+                  path.string(), 2 * written == wanted ? "half" : "part", shown(array.name), written, wanted));
 }
 
 }  // namespace
 
-Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check) {
-  Handle const file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, Handle(quiet_access())));
-  std::vector<ArrayChoice::Listed> listed;
-  if (file < 0 || H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_array, &listed) < 0) {
-    throw InputError(path.string() + ": the file is truncated, damaged or not HDF5");
+Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck const& check, bool reversed) {
+  Handle const file(open_to_read(path));
+  Contents const contents = contents_of(file, path);
+  // The array that cannot be read may be the one that is meant, so no other is taken unless it is named.
+  auto const is_named = [&](ListedArray const& array) {
+    return choice.variable->is(array.name) || choice.variable->is("/" + array.name);
+  };
+  if (!contents.unreadable.empty() &&
+      !(choice.variable && std::any_of(contents.arrays.begin(), contents.arrays.end(), is_named))) {
+    throw InputError(fmt::format("{}: {} is damaged, or too new for HDF5 {}.{}. In h5py, save it without libver",
+                                 path.string(), shown(contents.unreadable.front()), H5_VERS_MAJOR, H5_VERS_MINOR));
   }
-  std::string const name = choice.among(listed, path);
-  Handle const dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-  Handle const space(H5Dget_space(dataset));
+  std::size_t const chosen = choice.among(contents.arrays, path);
+  std::string const& name = contents.arrays[chosen].name;
+  Handle const dataset(H5Dopen2(file, contents.datasets[chosen].c_str(), H5P_DEFAULT));
   Handle const type(H5Dget_type(dataset));
-  std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
-  H5Sget_simple_extent_dims(space, extents.data(), nullptr);
   auto const parts = complex_parts(type);
   Array array;
-  array.shape.assign(extents.begin(), extents.end());
+  array.shape = contents.arrays[chosen].shape;
+  array.from_octave_hdf5 = is_octaves(file, contents.datasets[chosen]);
+  if (reversed || array.from_octave_hdf5) array.reverse_axes();
   array.complex = parts.has_value();
   std::size_t const count = checked_count(array, path.string());
   Handle const layout(H5Dget_create_plist(dataset));
@@ -93,6 +166,7 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   check_stored(static_cast<double>(count * H5Tget_size(type)),
                static_cast<double>(std::min<std::uintmax_t>(H5Dget_storage_size(dataset), fs::file_size(path))), array,
                path);
+  require_all_chunks(dataset, contents.arrays[chosen], path);
   if (check) check(array);
 
   Handle const wanted(parts ? complex_type(*parts) : H5Tcopy(H5T_NATIVE_DOUBLE));

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "formats/arrays/array_files.hpp"
+#include "problem/limits.hpp"
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
 
@@ -56,6 +58,10 @@ auto reader_for(matio_classes kind) -> double (*)(void const*, std::size_t) {
     case MAT_C_INT64: return value_at<std::int64_t>;
     case MAT_C_INT32: return value_at<std::int32_t>;
     case MAT_C_INT16: return value_at<std::int16_t>;
+    case MAT_C_INT8: return value_at<std::int8_t>;
+    case MAT_C_UINT64: return value_at<std::uint64_t>;
+    case MAT_C_UINT32: return value_at<std::uint32_t>;
+    case MAT_C_UINT16: return value_at<std::uint16_t>;
     case MAT_C_UINT8: return value_at<std::uint8_t>;
     default: return nullptr;
   }
@@ -66,6 +72,31 @@ Array in_matlab_order(std::vector<std::size_t> const& shape) {
   array.shape = shape;
   array.first_axis_fastest = true;
   return array;
+}
+
+/// Calls visit(name, array) for the variable, or for each array among the fields of a struct.
+template <class Visit>
+void each_array(matvar_t* variable, std::string const& name, Visit const& visit) {
+  if (variable == nullptr || variable->dims == nullptr) return;
+  if (reader_for(variable->class_type) != nullptr) return visit(name, variable);
+  bool const single =
+      std::all_of(variable->dims, variable->dims + variable->rank, [](auto extent) { return extent == 1; });
+  if (variable->class_type != MAT_C_STRUCT || !single || variable->data == nullptr) return;
+  char* const* const fields = Mat_VarGetStructFieldnames(variable);
+  for (std::size_t i = 0; fields != nullptr && i < Mat_VarGetNumberOfFields(variable); ++i)
+    each_array(Mat_VarGetStructFieldByIndex(variable, i, 0), name + "." + fields[i], visit);
+}
+
+/// matio reads a struct whole, so all that it holds counts towards the limit.
+double values_within(matvar_t const* variable) {
+  if (variable == nullptr || variable->dims == nullptr || variable->class_type == MAT_C_SPARSE) return 0;
+  double const count = std::accumulate(variable->dims, variable->dims + variable->rank, 1.0, std::multiplies<>());
+  if (variable->class_type != MAT_C_STRUCT && variable->class_type != MAT_C_CELL) return count;
+  auto const* const members = static_cast<matvar_t* const*>(variable->data);
+  double sum = 0;
+  for (std::size_t i = 0; members != nullptr && i < variable->nbytes / sizeof(void*); ++i)
+    sum += values_within(members[i]);
+  return sum;
 }
 
 }  // namespace
@@ -79,23 +110,37 @@ Array read_mat(fs::path const& path, ArrayChoice const& choice, ShapeCheck const
   require(is_whole_file(path));
   MatFile const file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
   require(file != nullptr);
-  std::vector<ArrayChoice::Listed> listed;
+  std::vector<ListedArray> listed;
+  std::vector<std::string> owners;
   while (MatVariable const info{Mat_VarReadNextInfo(file.get()), Mat_VarFree}) {
-    if (info->name != nullptr && reader_for(info->class_type) != nullptr)
-      listed.push_back({info->name, static_cast<std::size_t>(info->rank)});
+    if (info->name == nullptr) continue;
+    each_array(info.get(), info->name, [&](std::string const& name, matvar_t const* found) {
+      listed.push_back({name, {found->dims, found->dims + found->rank}, found != info.get()});
+      owners.emplace_back(info->name);
+    });
   }
   require(!listed.empty() || !matio_complained);
-  MatVariable const variable(Mat_VarReadInfo(file.get(), choice.among(listed, path).c_str()), Mat_VarFree);
+  std::size_t const chosen = choice.among(listed, path);
+  MatVariable const owner(Mat_VarReadInfo(file.get(), owners[chosen].c_str()), Mat_VarFree);
   matio_complained = false;  // Objects that it cannot list do no harm.
-  require(variable && variable->dims != nullptr && reader_for(variable->class_type) != nullptr);
+  matvar_t const* variable = nullptr;
+  each_array(owner.get(), owners[chosen], [&](std::string const& name, matvar_t const* found) {
+    if (name == listed[chosen].name) variable = found;
+  });
+  require(variable != nullptr);
   Array array = in_matlab_order({variable->dims, variable->dims + variable->rank});
   array.complex = variable->isComplex != 0;
   std::size_t const count = checked_count(array, path.string());
+  double const held = values_within(owner.get());
+  if (held > most_gains) {
+    throw InputError(
+        fmt::format("{}: the struct {} holds more than the limit of 2^28 values: save the array on its own",
+                    path.string(), shown(owners[chosen])));
+  }
   auto const file_bytes = static_cast<double>(fs::file_size(path));
-  check_stored(static_cast<double>(count),
-               variable->compression == MAT_COMPRESSION_NONE ? file_bytes / 1000 : file_bytes, array, path);
+  check_stored(held, owner->compression == MAT_COMPRESSION_NONE ? file_bytes / 1000 : file_bytes, array, path);
   if (check) check(array);
-  require(Mat_VarReadDataAll(file.get(), variable.get()) == 0 && variable->data != nullptr);
+  require(Mat_VarReadDataAll(file.get(), owner.get()) == 0 && variable->data != nullptr);
 
   auto* const read = reader_for(variable->class_type);
   auto const* const parts = static_cast<mat_complex_split_t const*>(variable->data);

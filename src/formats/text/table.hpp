@@ -1,65 +1,95 @@
 #pragma once
 
+#include <complex>
 #include <deque>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/text/heading.hpp"
 #include "formats/text/text_lines.hpp"
 
 namespace tonewise::formats {
 
 /// Delimited text as people save it, read a row at a time. It works out the delimiter (comma, semicolon, tab, bar or
-/// spaces) and the decimal mark, and passes over titles, empty rows and comments that start with #.
+/// spaces) and the decimal mark, and passes over titles, empty rows and comments. Below the header it skips nothing
+/// else.
 class Table {
  public:
-  Table(std::istream& stream, std::string name);
+  Table(std::istream& stream, std::string name, Vocabulary const& knows = {}, Hashes hashes = Hashes::comments);
 
   /// Moves to the next row of data. False at the end.
   bool next();
 
-  /// The row above the data, in lower case, if it has a cell for each column. Else empty.
-  std::vector<std::string> const& header() const { return header_; }
-  /// The column whose heading is one of these, ignoring spaces, punctuation and anything in brackets.
-  std::optional<std::size_t> column(std::initializer_list<std::string_view> headings) const;
+  /// Empty if there is none.
+  std::vector<Heading> const& header() const { return header_; }
+  /// The column with this word, whatever unit it has in brackets. Throws if there are two.
+  std::optional<std::size_t> column(std::string_view word) const;
 
+  /// The number of rows that it has looked at ahead, which in a short table is all of them.
+  std::size_t first_rows() const { return first_rows_; }
+  /// The most cells in any of those rows.
+  std::size_t width() const { return width_; }
+  /// Whether one of those rows has a complex number.
+  bool is_complex() const { return complex_; }
+  char delimiter() const { return delimiter_; }
+  /// Whether those rows show that a point is the decimal mark, and so no thousands separator.
+  bool has_decimal_points() const { return decimal_points_ || delimiter_ == ','; }
+
+  /// Without the empty cells at the end of the row, and with them.
   std::size_t size() const { return cells_.size(); }
+  std::size_t written_size() const { return written_; }
   std::string_view text(std::size_t cell) const { return cell < size() ? cells_[cell] : std::string_view(); }
   bool is_number(std::size_t cell) const;
   /// Throws unless the cell is a number. It may be infinite, but not NaN.
   double number(std::size_t cell) const;
-  char delimiter() const { return delimiter_; }
+  /// The same, but NaN for a cell that is empty or says "no data".
+  double measurement(std::size_t cell) const;
+  std::complex<double> complex_measurement(std::size_t cell) const;
+  /// The empty rows between this row and the one before it, or the header.
+  int empty_rows_before() const { return line_.empty_before; }
+
+  /// The first cells of the comments so far that have no space after their # and could be rows, with their lines.
+  std::vector<std::string> commented_rows() const;
 
   std::string const& name() const { return lines_.name(); }
   int line_number() const { return line_.number; }
+  /// As "t.csv:3: " followed by the cause. Before the first row, the line is the header's.
+  std::string describe(std::string const& cause) const;
   [[noreturn]] void fail(std::string const& cause) const;
+  /// As "column 2 ('x') " followed by the cause.
+  [[noreturn]] void fail_at(std::size_t cell, std::string const& cause) const;
 
  private:
   struct Line {
     std::string text;
     int number = 0;
+    int empty_before = 0;
+    std::string comment_before{};
   };
 
   bool read_line(Line& line);
   void choose_delimiter();
-  void skip_headings();
-  void note_decimal_mark();
+  void take_preamble(Vocabulary const& knows);
+  void survey_sample();
+  void refuse_grouping(std::size_t cell) const;
 
   TextLines lines_;
+  Hashes hashes_;
   std::deque<Line> ahead_;
-  char delimiter_ = 0;  ///< A space stands for any run of spaces and tabs.
+  std::vector<Line> tight_comments_;
+  char delimiter_ = ',';  ///< A space stands for any run of spaces and tabs.
   bool decimal_commas_ = false;
   bool decimal_points_ = false;
+  bool complex_ = false;
   std::size_t empty_columns_ = 0;  ///< At the left, where a sheet does not start in its first column.
-  std::vector<std::string> header_;
+  std::size_t first_rows_ = 0;
+  std::size_t width_ = 0;
+  std::vector<Heading> header_;
   Line line_;
-  std::vector<std::string_view> cells_;
+  Cells cells_;
+  std::size_t written_ = 0;
 };
-
-/// A cell for a CSV file that every reader, spreadsheets too, takes as text. `csv_plain` undoes it for a cell's text.
-std::string csv_text(std::string_view text);
-std::string_view csv_plain(std::string_view text);
 
 }  // namespace tonewise::formats

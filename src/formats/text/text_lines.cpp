@@ -1,11 +1,14 @@
 #include "formats/text/text_lines.hpp"
 
 #include <fmt/format.h>
+#include <unicode/uchar.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -31,9 +34,27 @@ char const* utf16_encoding(std::string_view start) {
 }
 
 bool is_utf8(std::string_view text) {
+  if (U8_IS_SINGLE(std::accumulate(text.begin(), text.end(), char{0}, std::bit_or<>()))) return true;
   UErrorCode status = U_ZERO_ERROR;
   u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int>(text.size()), &status);
   return status != U_INVALID_CHAR_FOUND;
+}
+
+/// Whether the text has the UTF-8 of a letter from U+00C0 to U+00FF, which Windows-1252 would show as "Ã¼" and the
+/// like.
+bool has_utf8_letter(std::string_view text) {
+  auto const is_letter = [](char lead, char next) { return lead == '\xC3' && U8_IS_TRAIL(next); };
+  return std::adjacent_find(text.begin(), text.end(), is_letter) != text.end();
+}
+
+/// Whether valid UTF-8 has a rare letter straight after an ASCII one, as "Groß–Ost" in Windows-1252 does.
+bool is_utf8_by_chance(std::string_view text) {
+  auto const is_rare = [](char before, char lead) {
+    auto const code = static_cast<unsigned char>(lead);
+    return std::isalpha(static_cast<unsigned char>(before)) != 0 && code >= 0xC9U && code != 0xCCU && code != 0xE1U &&
+           code != 0xE2U;
+  };
+  return !has_utf8_letter(text) && std::adjacent_find(text.begin(), text.end(), is_rare) != text.end();
 }
 
 /// The converter keeps a character that the bytes end in the middle of, and finishes it in the next call.
@@ -73,6 +94,11 @@ bool TextLines::refill() {
   }
   if (at_start_ && block_.rfind(byte_order_mark, 0) == 0) position_ = byte_order_mark.size();
   at_start_ = false;
+  // A block may begin and end in the middle of a character, so only its whole lines are judged.
+  std::size_t const begin = line_number_ == 0 ? 0 : std::min(block_.find_first_of("\n\r"), block_.size());
+  std::size_t const end = stream_.eof() ? block_.size() : block_.find_last_of("\n\r") + 1;
+  has_windows_1252_ =
+      has_windows_1252_ || (end > begin && !is_utf8(std::string_view(block_).substr(begin, end - begin)));
   if (block_.find('\0') != std::string::npos) {
     throw InputError(
         fmt::format("{}: this is not a text file (it holds zero bytes). Save a spreadsheet as CSV", name_));
@@ -103,9 +129,28 @@ bool TextLines::next(std::string& line) {
   if (!line.empty() && line.back() == '\x1A') line.pop_back();  // DOS's end-of-file mark.
   if (!ended && line.empty()) return false;
   ++line_number_;
+  has_ending_ = ended;
   // Each line is judged alone, since rows that two programs have written to one file may differ in their encoding.
-  if (!is_utf8(line)) line = to_utf8(converter_from("windows-1252").get(), line);
+  if (is_utf8(line) && !(has_windows_1252_ && is_utf8_by_chance(line))) return true;
+  if (has_utf8_letter(line)) fail("the line mixes UTF-8 with another encoding. Save the file as UTF-8");
+  line = to_utf8(converter_from("windows-1252").get(), line);
   return true;
+}
+
+void TextLines::fail(std::string const& cause) const {
+  throw InputError(fmt::format("{}:{}: {}", name_, line_number_, cause));
+}
+
+std::size_t display_width(std::string_view text) {
+  icu::UnicodeString const units = icu::UnicodeString::fromUTF8({text.data(), static_cast<int>(text.size())});
+  std::size_t width = 0;
+  for (int i = 0; i < units.length(); i = units.moveIndex32(i, 1)) {
+    UChar32 const character = units.char32At(i);
+    if ((U_GET_GC_MASK(character) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) continue;
+    int const kind = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
+    width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+  }
+  return width;
 }
 
 }  // namespace tonewise::formats

@@ -3,6 +3,7 @@
 #include <istream>
 #include <memory>
 #include <string>
+#include <string_view>
 
 struct UConverter;  // ICU's.
 
@@ -20,6 +21,10 @@ class TextLines {
 
   std::string const& name() const { return name_; }
   int line_number() const { return line_number_; }
+  /// Whether the last line had a line ending. That of a file that was cut off has none.
+  bool has_ending() const { return has_ending_; }
+  /// Throws InputError, naming the file and the line.
+  [[noreturn]] void fail(std::string const& cause) const;
 
  private:
   bool refill();
@@ -30,8 +35,13 @@ class TextLines {
   std::string block_;
   std::size_t position_ = 0;
   bool at_start_ = true;
+  bool has_windows_1252_ = false;
+  bool has_ending_ = false;
   bool after_return_ = false;
   int line_number_ = 0;
 };
+
+/// The columns that UTF-8 text takes in a terminal: none for a combining accent, and two for a wide character.
+std::size_t display_width(std::string_view text);
 
 }  // namespace tonewise::formats

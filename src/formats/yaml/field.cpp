@@ -1,15 +1,34 @@
 #include "formats/yaml/field.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/binary.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "formats/text/cells.hpp"
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
 
 namespace tonewise::formats {
+namespace {
+
+/// YAML lets underscores part a number's digits, as in 3_000.
+std::optional<double> number_in(Node const& node) {
+  if (!node.is_scalar()) return {};
+  std::string_view const text = trimmed(node.text);
+  if (text.find('_') == std::string_view::npos) return parse_number(text);
+  std::string joined;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    bool const parts_digits =
+        text[i] == '_' && i > 0 && all_digits(text.substr(i - 1, 1)) && all_digits(text.substr(i + 1, 1));
+    if (!parts_digits) joined += text[i];
+  }
+  return parse_number(joined);
+}
+
+}  // namespace
 
 std::string Field::describe(std::string const& cause) const {
   std::string value;
@@ -22,10 +41,10 @@ std::string Field::describe(std::string const& cause) const {
 
 void Field::fail(std::string const& cause) const { throw InputError(describe(cause)); }
 
-bool Field::is_number() const { return node_->is_scalar() && parse_number(trimmed(node_->text)); }
+bool Field::is_number() const { return number_in(*node_).has_value(); }
 
 double Field::number(double least, double most) const {
-  std::optional<double> const value = node_->is_scalar() ? parse_number(trimmed(node_->text)) : std::nullopt;
+  std::optional<double> const value = number_in(*node_);
   if (!value) {
     bool const comma = node_->text.find(',') != std::string::npos;
     fail(comma ? "must be a number, with a decimal point and no commas" : "must be a number, with no unit");
@@ -65,6 +84,16 @@ std::string const& Field::text() const {
     fail("must not hold control characters");
   }
   return value;
+}
+
+std::vector<unsigned char> Field::bytes() const {
+  std::string const letters = fmt::format("{}", fmt::join(words_of(node_->text, " \n"), ""));
+  // yaml-cpp's decoder passes over some faults, so its result must give the same text again.
+  bool const ascii = std::all_of(letters.begin(), letters.end(), [](char c) { return c > ' ' && c <= 'z'; });
+  bool const whole = ascii && letters.size() % 4 == 0 && letters.rfind('=', 0) != 0;
+  std::vector<unsigned char> bytes = YAML::DecodeBase64(whole ? letters : "");
+  if (bytes.empty() || YAML::EncodeBase64(bytes.data(), bytes.size()) != letters) fail("must be bytes in base64");
+  return bytes;
 }
 
 bool Field::is(std::string_view word) const {

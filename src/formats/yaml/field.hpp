@@ -31,6 +31,8 @@ class Field {
   std::int64_t whole(std::int64_t least, std::int64_t most) const;
   bool flag() const;
   std::string const& text() const;
+  /// From base64.
+  std::vector<unsigned char> bytes() const;
   /// Whether it is this word, in any letter case.
   bool is(std::string_view word) const;
   /// The position of its name, in any letter case, among `names`.

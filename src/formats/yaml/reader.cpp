@@ -33,8 +33,9 @@ enum class LineNumbers { shown, hidden };
 
 class Builder : public YAML::EventHandler {
  public:
-  Builder(std::string const& name, LineNumbers numbers)
-      : source_(std::make_shared<std::string>(name)), numbers_(numbers) {}
+  /// `text` is what the parser reads.
+  Builder(std::string const& name, LineNumbers numbers, std::string const& text)
+      : source_(std::make_shared<std::string>(name)), numbers_(numbers), text_(text) {}
 
   Node document() const { return root_ == nullptr ? Node{Node::Kind::null, "", "", {}, origin(0)} : expand(*root_); }
 
@@ -47,8 +48,9 @@ class Builder : public YAML::EventHandler {
   void OnNull(YAML::Mark const& mark, YAML::anchor_t anchor) override {
     close(begin(Node::Kind::null, mark, ""), anchor);
   }
-  void OnScalar(YAML::Mark const& mark, std::string const& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(YAML::Mark const& mark, std::string const& tag, YAML::anchor_t anchor,
                 std::string const& value) override {
+    if (tag != "?") refuse_open_quote(mark);
     close(begin(Node::Kind::text, mark, value), anchor);
   }
   void OnAlias(YAML::Mark const& mark, YAML::anchor_t anchor) override {
@@ -72,6 +74,25 @@ class Builder : public YAML::EventHandler {
   static constexpr std::size_t least_bytes = 8;
 
   Origin origin(int line) const { return {source_, numbers_ == LineNumbers::shown ? line : 0}; }
+
+  /// yaml-cpp lets a quote run to the end of the file, or to one that a later line forgot as well. A value may still be
+  /// folded over lines, as long as none of them holds a key.
+  void refuse_open_quote(YAML::Mark const& mark) const {
+    std::size_t at = std::min<std::size_t>(mark.pos, text_.size());
+    while (text_[at] == '&' || text_[at] == '!')
+      at = std::min(text_.find_first_not_of(' ', text_.find(' ', at)), text_.size());
+    char const quote = text_[at];
+    if (quote != '"' && quote != '\'') return;
+    bool folded = false;
+    for (++at; at < text_.size(); ++at) {
+      bool const escaped = quote == '"' ? text_[at] == '\\' : text_.compare(at, 2, "''") == 0;
+      if (!escaped && text_[at] == quote) return;
+      folded = folded || text_[at] == '\n';
+      if (folded && text_.compare(at, 2, ": ") == 0) break;
+      at += escaped ? 1 : 0;
+    }
+    fail(mark.line + 1, fmt::format("the quote ({}) that opens on this line is not closed", quote));
+  }
 
   Draft& begin(Node::Kind kind, YAML::Mark const& mark, std::string const& text) {
     return drafts_.emplace_back(Draft{kind, mark.line + 1, text, {}, std::max(text.size(), least_bytes)});
@@ -151,6 +172,7 @@ class Builder : public YAML::EventHandler {
 
   std::shared_ptr<std::string const> source_;
   LineNumbers numbers_;
+  std::string const& text_;
   std::deque<Draft> drafts_;
   std::vector<std::pair<Draft*, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Draft const*> anchors_;
@@ -167,15 +189,31 @@ bool opens_too_deep(std::string const& line, int& run) {
   return false;
 }
 
+/// Text that is pasted from a page has no-break spaces, which YAML takes for letters. Those in a value stay.
+void open_no_break_spaces(std::string& line) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  std::size_t const quoted = std::min(line.find_first_of("\"'"), line.size());
+  if (line.find(no_break_space) >= quoted) return;
+  std::string opened;
+  for (std::size_t at = 0; at < quoted; ++at) {
+    bool const parts = line.compare(at, no_break_space.size(), no_break_space) == 0 &&
+                       (opened.empty() || std::string_view(" :-,[{").find(opened.back()) != std::string_view::npos);
+    opened += parts ? ' ' : line[at];
+    at += parts ? 1 : 0;
+  }
+  line.replace(0, quoted, opened);
+}
+
 Node parse(std::istream& stream, std::string const& name, LineNumbers numbers) {
-  Builder builder(name, numbers);
-  TextLines lines(stream, name);
   std::string text;
+  Builder builder(name, numbers, text);
+  TextLines lines(stream, name);
   int brackets = 0;
   for (std::string line; lines.next(line); text += line + '\n') {
     if (text.size() + line.size() > most_yaml_bytes)
       builder.fail(0, "the file is larger than the limit of 16 MiB of YAML");
     if (opens_too_deep(line, brackets)) builder.fail(lines.line_number(), "the nesting is deeper than the limit of 64");
+    open_no_break_spaces(line);
     std::size_t const indent = line.find_first_not_of(" \t");
     if (indent == std::string::npos || line[indent] == '#') line.clear();
     if (!line.empty() && line.find('\t') < indent && brackets == 0) {

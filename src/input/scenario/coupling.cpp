@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "input/tone_table.hpp"
+#include "input/tables/tone_table.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::input {
@@ -56,9 +56,7 @@ std::vector<double> read_offsets_db(Field const& field, std::vector<LineLayout> 
     }
   } else if (field.node().find("file") != nullptr) {
     Field const file = Section(field, {"file"}).need("file");
-    offsets = read_tone_table(reading.locate(file), {static_cast<std::size_t>(lines), "receivers"}, lines,
-                              Columns::one_per_line)
-                  .values();
+    offsets = read_line_matrix(reading.locate(file), reading.binder.line_names, reading);
     for (double const offset : offsets) {
       if (!(offset >= least_offset_db && offset <= most_offset_db)) {
         file.fail(fmt::format("has {}, and needs dB between {} and {}", offset, least_offset_db, most_offset_db));

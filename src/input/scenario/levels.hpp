@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "input/breakpoint_file.hpp"
-#include "input/tone_table.hpp"
+#include "input/tables/tone_table.hpp"
 #include "plant/profile.hpp"
 
 namespace tonewise::input {
@@ -12,27 +12,25 @@ namespace tonewise::input {
 inline constexpr double least_dbm_hz = -300;
 inline constexpr double most_dbm_hz = 100;
 inline constexpr double most_hz = 1e12;
-
-/// A scenario's `tones`. With a channel file, `channel_tones` is its number of tones, and it may have frequencies.
-plant::ToneGrid read_tones(Field const& field, std::optional<int> channel_tones, std::vector<double> const& channel_hz);
+inline constexpr int most_tone_index = 100'000'000;
 
 /// A power spectral density on every tone, for one line or for each.
 class Levels {
  public:
-  /// A limit may be `none`, which is infinity. A signal that is on the wire may not.
-  enum class Kind { signal, limit };
+  /// A limit may be `none`, which is infinity. Noise and a signal may not.
+  enum class Kind { noise, signal, limit };
 
   /// From a number, breakpoints or a file, all in dBm/Hz.
-  Levels(Field const& field, plant::ToneGrid const& grid, int lines, Kind kind, Reading& reading);
+  Levels(Field const& field, plant::ToneGrid const& grid, Kind kind, Reading& reading);
 
-  /// Watts on each tone for the line at this position, with this name and group.
+  /// Watts on each tone for the line at this position, with this name and group. NaN is no data.
   std::vector<double> of_line(int line, std::string const& name, std::string const& group);
 
   /// It is null unless the levels are from a file of breakpoints.
   BreakpointFile const* breakpoints() const { return named_ ? &*named_ : nullptr; }
 
  private:
-  void read_file(Field const& file, int lines, Reading& reading);
+  void read_file(Section const& keys, Kind kind, Reading& reading);
 
   plant::ToneGrid const& grid_;
   std::optional<BreakpointFile> named_;

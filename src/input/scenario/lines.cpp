@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "input/scenario/measured.hpp"
 #include "input/scenario/presets.hpp"
 #include "input/scenario/shaping.hpp"
 #include "problem/alone.hpp"
@@ -18,8 +19,12 @@ namespace {
 /// A target that rounding puts this little above a whole number of bits does not need one bit more.
 constexpr double rounding_bits = 1e-9;
 
+constexpr double usual_noise_dbm_hz = -140;
 constexpr double most_length_db = 128;
+constexpr std::int64_t most_count = std::int64_t{1} << 32U;
 constexpr std::int64_t most_pair = 1'000'000;
+
+std::string default_name(std::size_t place) { return fmt::format("line{}", place + 1); }
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
 double gap_ratio(Field const& field) { return plant::ratio_of_db(field.number(-30, 90)); }
@@ -32,9 +37,9 @@ std::string vectoring_group_of(Field const& field) {
 
 /// The scenario's own values, which are checked even where every line overrides them.
 struct Shared {
-  Shared(Section const& top, plant::ToneGrid const& grid, int lines, CableShelf& shelf, Reading& reading)
-      : noise(top.get("noise_dbm_hz", -140), grid, lines, Levels::Kind::signal, reading),
-        mask(top.get("mask_dbm_hz", "none"), grid, lines, Levels::Kind::limit, reading),
+  Shared(Section const& top, plant::ToneGrid const& grid, CableShelf& shelf, Reading& reading)
+      : noise(top.get("noise_dbm_hz", usual_noise_dbm_hz), grid, Levels::Kind::noise, reading),
+        mask(top.get("mask_dbm_hz", "none"), grid, Levels::Kind::limit, reading),
         cable(shelf.add(top.get("cable", "awg24"))) {
     gap_ratio(top.get("gap_db", 12.95));
     bit_limit(top.get("max_bits", 15));
@@ -48,19 +53,18 @@ struct Shared {
 
 class LineReader {
  public:
-  LineReader(Section const& top, int lines, bool needs_loops, CableShelf& shelf, Scenario& scenario)
+  LineReader(Section const& top, bool needs_loops, CableShelf& shelf, Scenario& scenario)
       : top_(top),
         scenario_(scenario),
         grid_(scenario.grid),
-        lines_(lines),
         needs_loops_(needs_loops),
         shelf_(shelf),
         reading_(scenario.reading),
-        shared_(top, grid_, lines, shelf, reading_) {}
+        shared_(top, grid_, shelf, reading_) {}
 
   void read(Section const& keys, std::vector<LineEntry>& entries) {
     int const count = keys.has("count") ? static_cast<int>(keys.need("count").whole(1, most_lines)) : 1;
-    Field const name = keys.get("name", fmt::format("line{}", entries.size() + 1));
+    Field const name = keys.get("name", default_name(entries.size()));
     LineEntry entry;
     entry.layout.entry = entries.empty() ? 0 : entries.back().layout.entry + 1;
     entry.layout.group = group_of(keys);
@@ -70,20 +74,25 @@ class LineReader {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
     }
     entry.layout.fixed = keys.has("fixed_psd_dbm_hz");
-    for (char const* const key : {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db",
-                                  "max_bits", "profile", "band_plan", "us0", "kl0_db", "dpbo"}) {
+    for (char const* const key :
+         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "profile",
+          "band_plan", "us0", "kl0_db", "dpbo", "dump", "channel", "crosstalk"}) {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
+    }
+    for (char const* const key : {"dump", "channel", "crosstalk"}) {
+      if (!needs_loops_ && keys.has(key))
+        keys.need(key).fail("cannot be given with the scenario's channel, which has every gain");
     }
     if (!entry.layout.fixed) {
       read_equipment(keys, entry.layout);
       read_limits(keys, entry.layout, entry.line);
     }
     if (auto const notches = keys.find("notches")) read_notches(*notches, grid_, entry.layout);
-    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::signal);
+    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::noise);
     std::optional<Levels> mask = entry.layout.fixed ? own_levels(keys, "fixed_psd_dbm_hz", Levels::Kind::signal)
                                                     : own_levels(keys, "mask_dbm_hz", Levels::Kind::limit);
     for (int copy = 1; copy <= count; ++copy) {
-      entry.line.name = entry.layout.name = count > 1 ? fmt::format("{}-{}", name.text(), copy) : name.text();
+      entry.line.name = entry.layout.name = reading_.binder.line_names[entries.size()];
       if (!names_.insert(entry.line.name).second)
         name.fail(fmt::format("gives a second line the name {}", shown(entry.line.name)));
       int const n = static_cast<int>(entries.size());
@@ -91,7 +100,9 @@ class LineReader {
       if (!entry.layout.fixed)
         added.noise_w = (noise ? *noise : shared_.noise).of_line(n, entry.line.name, entry.layout.group);
       added.mask_w = mask_of(mask ? *mask : shared_.mask, n, entry.layout);
+      switch_off_without_levels(added);
       shape_mask(scenario_, added.layout, added.mask_w);
+      read_own_measurements(keys, added, scenario_);
       if (auto const pair = keys.find("pair")) {
         added.layout.pair = pair->whole(1, most_pair) + copy - 1;
         if (!pairs_.insert(*added.layout.pair).second)
@@ -104,6 +115,14 @@ class LineReader {
   Field inherited(Section const& keys, std::string_view key) const {
     if (keys.has(key)) return keys.need(key);
     return keys.get(key, top_.need(key, "give it, for the scenario or for each line, or give a profile").node());
+  }
+
+  void switch_off_without_levels(LineEntry& entry) const {
+    for (int k = 0; k < grid_.size(); ++k) {
+      bool const lacks_noise = !entry.noise_w.empty() && std::isnan(entry.noise_w[k]);
+      if (lacks_noise) entry.noise_w[k] = grid_.watts(usual_noise_dbm_hz);
+      if (lacks_noise || std::isnan(entry.mask_w[k])) switch_off(entry, k);
+    }
   }
 
   std::vector<double> mask_of(Levels& levels, int n, LineLayout const& line) const {
@@ -156,13 +175,12 @@ class LineReader {
 
   std::optional<Levels> own_levels(Section const& keys, std::string_view key, Levels::Kind kind) const {
     if (!keys.has(key)) return {};
-    return Levels(keys.need(key), grid_, lines_, kind, reading_);
+    return Levels(keys.need(key), grid_, kind, reading_);
   }
 
   Section const& top_;
   Scenario& scenario_;
   plant::ToneGrid const& grid_;
-  int lines_;
   bool needs_loops_;
   CableShelf& shelf_;
   Reading& reading_;
@@ -177,31 +195,48 @@ std::vector<Field> line_items(Field const& lines) {
   return lines.items("[{from_m: 0, to_m: 3000}], with at least one line");
 }
 
-Section line_section(Field const& line) {
-  return {line,
-          {"name",
-           "group",
-           "vectoring_group",
-           "count",
-           "pair",
-           "profile",
-           "band_plan",
-           "us0",
-           "from_m",
-           "to_m",
-           "weight",
-           "min_rate_mbps",
-           "power_dbm",
-           "mask_dbm_hz",
-           "noise_dbm_hz",
-           "gap_db",
-           "max_bits",
-           "cable",
-           "loop",
-           "notches",
-           "kl0_db",
-           "dpbo",
-           "fixed_psd_dbm_hz"}};
+std::vector<std::string_view> const& line_keys() {
+  static std::vector<std::string_view> const keys{"name",
+                                                  "group",
+                                                  "vectoring_group",
+                                                  "count",
+                                                  "pair",
+                                                  "profile",
+                                                  "band_plan",
+                                                  "us0",
+                                                  "from_m",
+                                                  "to_m",
+                                                  "weight",
+                                                  "min_rate_mbps",
+                                                  "power_dbm",
+                                                  "mask_dbm_hz",
+                                                  "noise_dbm_hz",
+                                                  "gap_db",
+                                                  "max_bits",
+                                                  "cable",
+                                                  "loop",
+                                                  "notches",
+                                                  "kl0_db",
+                                                  "dpbo",
+                                                  "fixed_psd_dbm_hz",
+                                                  "dump",
+                                                  "channel",
+                                                  "crosstalk"};
+  return keys;
+}
+
+Section line_section(Field const& line) { return {line, line_keys()}; }
+
+std::vector<std::string> line_names(Field const& lines) {
+  std::vector<std::string> names;
+  for (Field const& item : line_items(lines)) {
+    Section const keys = line_section(item);
+    std::int64_t const count = keys.has("count") ? keys.need("count").whole(1, most_count) : 1;
+    std::string const name = keys.has("name") ? keys.need("name").text() : default_name(names.size());
+    for (std::int64_t copy = 1; copy <= count && names.size() <= most_lines; ++copy)
+      names.push_back(count > 1 ? fmt::format("{}-{}", name, copy) : name);
+  }
+  return names;
 }
 
 std::string group_of(Section const& line) {
@@ -217,7 +252,7 @@ std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel
   std::int64_t count = 0;
   for (Field const& item : items) {
     auto const copies = line_section(item).find("count");
-    count += copies ? copies->whole(1, std::int64_t{1} << 32U) : 1;
+    count += copies ? copies->whole(1, most_count) : 1;
   }
   try {
     check_size(scenario.grid.size(), count);
@@ -227,7 +262,8 @@ std::vector<LineEntry> read_lines(Section const& top, std::optional<int> channel
   if (channel_lines && count != *channel_lines) {
     field.fail(fmt::format("has {} lines, but the channel file has {}", count, *channel_lines));
   }
-  LineReader reader(top, static_cast<int>(count), !channel_lines, shelf, scenario);
+  scenario.reading.binder.line_names = line_names(field);
+  LineReader reader(top, !channel_lines, shelf, scenario);
   std::vector<LineEntry> entries;
   for (Field const& item : items) reader.read(line_section(item), entries);
   auto const all_lines = [&](auto const& test) { return std::all_of(entries.begin(), entries.end(), test); };

@@ -13,12 +13,17 @@ namespace tonewise::input {
 struct LineEntry {
   Line line;
   LineLayout layout;
-  std::vector<double> noise_w;  ///< Per tone.
-  std::vector<double> mask_w;   ///< Per tone. For a fixed line, what it sends.
+  std::vector<double> noise_w;         ///< Per tone.
+  std::vector<double> mask_w;          ///< Per tone. For a fixed line, what it sends.
+  std::vector<double> direct_gains{};  ///< Per tone, if the line has its own measurement. NaN is no data.
 };
 
 std::vector<Field> line_items(Field const& lines);
+std::vector<std::string_view> const& line_keys();
 Section line_section(Field const& line);
+
+/// With `count` expanded. It stops once it is past the limit of lines.
+std::vector<std::string> line_names(Field const& lines);
 
 /// The line's service class: its `group`, or its name if it has a `count`. It is empty if it has neither.
 std::string group_of(Section const& line);

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "input/scenario/directions.hpp"
-#include "input/scenario/line_list.hpp"
 #include "input/scenario/lines.hpp"
+#include "input/tables/line_list.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::input {
@@ -96,6 +96,7 @@ class Presets {
       field.fail(
           "is for solve, export, tune, evaluate and check. Here, choose one direction, as with --set direction=up");
     scenario_.direction = half_.value_or(choice == 0 ? Direction::down : Direction::up);
+    scenario_.reading.binder.direction = scenario_.direction;
     if (half_) field.node().text = name_of(*half_);
     for (char const* const key : {"lines", "tiers"}) {
       if (half_ && top_.has(key)) require_directed_targets(top_.need(key));
@@ -189,6 +190,8 @@ class Presets {
     for (auto const& [first, last] : type.bands(direction)) {
       for (int tone = first; tone <= last; ++tone) bands_.insert(tone);
     }
+    int& tones = scenario_.reading.binder.profile_tones;
+    tones = std::max(tones, tone_count(profile));
     has_plan_ = has_plan_ || type.plan != nullptr;
     if (first_profile_ == nullptr) preset_grid(name, profile);
     if (profile.spacing_hz != first_profile_->spacing_hz) {
@@ -226,6 +229,7 @@ class Presets {
   }
 
   void preset_ranges() const {
+    scenario_.reading.binder.band.assign(bands_.begin(), bands_.end());
     Node const* const channel = top_.field().node().find("channel");
     if (channel != nullptr && channel->find("frequencies") != nullptr) return;
     Node ranges = node_of(plant::ranges_of({bands_.begin(), bands_.end()}));

@@ -9,8 +9,10 @@
 #include "device/memory.hpp"
 #include "input/scenario/coupling.hpp"
 #include "input/scenario/lines.hpp"
+#include "input/scenario/measured.hpp"
 #include "input/scenario/presets.hpp"
 #include "input/scenario/shaping.hpp"
+#include "input/scenario/tones.hpp"
 #include "input/scenario/vectoring.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
@@ -39,6 +41,15 @@ Options read_options(Field const& field) {
   auto const memory = keys.unless_auto("memory_mb");
   options.memory_mb = memory ? memory->positive(1e9) : 0;
   return options;
+}
+
+Channel read_binders_channel(Section const& top, formats::Phases phases, Reading& reading) {
+  ChannelSize size{stated_tones(top), std::nullopt};
+  if (auto const lines = top.find("lines")) {
+    reading.binder.line_names = line_names(*lines);
+    size.lines = reading.binder.line_names.size();
+  }
+  return read_channel(top.need("channel"), size, reading, phases);
 }
 
 /// Appends those of one tone's gains among `lines` lines that are among the problem's `own`.
@@ -215,13 +226,17 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder, fo
   std::optional<Channel> channel;
   auto const groups = top.find("vectoring");
   if (groups && has_precoder(*groups)) phases = formats::Phases::kept;
-  if (auto const source = top.find("channel")) channel = read_channel(*source, reading, phases);
-  scenario.grid = read_tones(top.get("tones", Node::of_map({})), channel ? std::optional(channel->tones) : std::nullopt,
-                             channel ? channel->frequencies_hz : std::vector<double>());
+  if (top.has("channel")) channel = read_binders_channel(top, phases, reading);
+  scenario.grid = read_tones(top.get("tones", Node::of_map({})), channel ? &channel->rows : nullptr, reading);
+  if (channel) {
+    reading.binder.channel_rows = channel->rows;
+    place_channel(*channel, scenario.grid, reading);
+  }
   CableShelf shelf(reading);
   std::vector<LineEntry> entries =
       read_lines(top, channel ? std::optional(channel->lines) : std::nullopt, shelf, scenario);
   plant::Binder binder{shelf.cables(), {}, scenario.direction, fext_db};
+  channel ? switch_off_unmeasured(*channel, entries, scenario) : add_measurements(top, entries, binder, scenario);
   for (LineEntry const& entry : entries) {
     scenario.layout.push_back(entry.layout);
     binder.loops.push_back(entry.layout.loop);

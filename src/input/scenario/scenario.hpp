@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "input/scenario/channel.hpp"
+#include "input/channel/channel.hpp"
+#include "input/tables/dump.hpp"
 #include "plant/back_off.hpp"
 #include "plant/binder.hpp"
 #include "plant/profile.hpp"
@@ -46,6 +47,8 @@ struct LineLayout {
   double length_db = 0;      ///< Its kl0, upstream: the forced one, or else the modem's estimate.
   bool shares_dpbo = false;  ///< Whether the scenario's downstream back-off, if there is any, is for this line.
   std::optional<plant::Dpbo> own_dpbo{};
+  std::vector<int> places_off{};  ///< Of the tones for which a file has no data.
+  std::optional<ModemBits> modem_bits{};
 };
 
 /// One line on one tone, as it would be with no precoder or canceller in the binder.

@@ -152,6 +152,7 @@ void shape_mask(Scenario const& scenario, LineLayout const& line, std::vector<do
       if (notch.covers(grid.frequencies_hz[k])) mask_w[k] = std::min(mask_w[k], grid.watts(notch.dbm_hz));
     }
   }
+  for (int const place : line.places_off) mask_w[place] = 0;
   if (!line.type) return;
   plant::ToneRanges const bands = line.type->bands(scenario.direction);
   double const nominal_share = plant::ratio_of_db(-headroom_db(scenario, line));

@@ -13,9 +13,6 @@
 namespace tonewise::input {
 namespace {
 
-/// A warning names at most this many tones.
-constexpr std::size_t most_named_tones = 5;
-
 std::vector<Section> group_sections(Field const& field) {
   std::vector<Section> sections;
   for (Field const& item : field.items("[{group: cabinet, precoder: zero-forcing}]", 0))
@@ -49,20 +46,12 @@ void warn_of_strays(Field const& field, std::set<std::string> named, Scenario& s
   }
 }
 
-std::string describe_tones(std::vector<int> const& places, plant::ToneGrid const& grid) {
-  std::vector<int> named;
-  for (std::size_t i = 0; i < std::min(places.size(), most_named_tones); ++i) named.push_back(grid.indices[places[i]]);
-  std::string const rest =
-      places.size() > named.size() ? fmt::format(" and {} more", places.size() - named.size()) : "";
-  return fmt::format("{} {}{}", places.size() == 1 ? "tone" : "tones", fmt::join(named, ", "), rest);
-}
-
 void warn_of_singular_tones(std::vector<std::vector<int>> const& singular, Scenario& scenario) {
   for (std::size_t g = 0; g < singular.size(); ++g) {
     if (singular[g].empty()) continue;
     scenario.reading.warnings.push_back(fmt::format("{} has a singular channel on {}, where its lines are switched off",
                                                     scenario.zero_forcing->subjects[g],
-                                                    describe_tones(singular[g], scenario.grid)));
+                                                    describe_tones(scenario.grid.indices_at(singular[g]))));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "formats/checksum.hpp"
 #include "formats/format_version.hpp"
 #include "problem/names.hpp"
+#include "report/cabinet/modem_bits.hpp"
 #include "report/json/line_entries.hpp"
 
 namespace tonewise::report {
@@ -41,7 +42,8 @@ void add_vectoring(input::Scenario const& scenario, std::vector<tools::Vectoring
     put_rate(lines[n], "unvectored_", scenario, n, gain.unvectored);
     put_rate(lines[n], "alone_", scenario, n, gain.alone);
     lines[n]["lost_to_outsiders_mbps"] =
-        gain.lost_to_outsiders ? Json(scenario.grid.mbps(*gain.lost_to_outsiders)) : Json();
+        gain.lost_to_outsiders ? Json(scenario.sold_change_mbps(n, static_cast<double>(*gain.lost_to_outsiders)))
+                               : Json();
   }
 }
 
@@ -123,12 +125,18 @@ std::string result_json(tools::VerifyResult const& result) {
       {{"verified", result.outcome() == verify::Outcome::proved}, {"checks", checks}, {"verify_s", result.verify_s}});
 }
 
-std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks) {
+std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation,
+                        std::vector<int> const& predicted_bits, device::Ranks const& ranks) {
   Json lines = Json::array();
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
     Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
     entry["margin_db"] = line.margin ? Json(plant::db_of_ratio(*line.margin)) : Json();
+  }
+  for (ModemAgreement const& line : modem_agreements(scenario, predicted_bits)) {
+    lines[line.line]["modem_bits_per_symbol"] = line.modem_bits;
+    lines[line.line]["predicted_bits_per_symbol"] = line.predicted_bits;
+    lines[line.line]["bits_in_dump"] = line.bits_in_dump;
   }
   add_outlook(scenario, tools::outlook_of(scenario.problem, evaluation), lines);
   Json violations = Json::array();

@@ -16,7 +16,8 @@ namespace tonewise::report {
 
 std::string result_json(input::Scenario const& scenario, tools::SolveResult const& result, device::Ranks const& ranks);
 std::string result_json(input::Scenario const& scenario, tools::CheckResult const& result);
-std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation, device::Ranks const& ranks);
+std::string result_json(input::Scenario const& scenario, Evaluation const& evaluation,
+                        std::vector<int> const& predicted_bits, device::Ranks const& ranks);
 std::string result_json(input::Scenario const& scenario, tools::CompareResult const& result,
                         device::Ranks const& ranks);
 std::string result_json(input::Scenario const& scenario, tools::RegionResult const& result, device::Ranks const& ranks);

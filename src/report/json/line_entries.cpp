@@ -29,7 +29,7 @@ void put_rate(Json& entry, std::string const& prefix, input::Scenario const& sce
 Json percentiles_of(std::vector<double> const& sorted) {
   Json percentiles = Json::object();
   for (int const percent : tools::usual_percents)
-    percentiles[std::to_string(percent)] = tools::percentile_of(sorted, percent);
+    percentiles[std::to_string(percent)] = sorted.empty() ? Json() : Json(tools::percentile_of(sorted, percent));
   return percentiles;
 }
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "formats/text/table.hpp"
+#include "formats/text/cells.hpp"
 #include "report/json/document.hpp"
 #include "tools/export/standard.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "formats/text/table.hpp"
+#include "formats/text/cells.hpp"
 #include "report/drawing/echo_chart.hpp"
 #include "report/drawing/page.hpp"
 #include "report/json/physics_results.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "support/words.hpp"
 #include "tools/batch/record.hpp"
 #include "tools/batch/solving.hpp"
 
@@ -34,10 +35,11 @@ class Tally {
       first_error_index_ = record.index;
       summary_.first_error = record.error;
     }
+    std::vector<double>& rates = rates_mbps_[has_cases() ? record.index - record.index % study_.draws() : 0];
     if (record.rates_mbps.empty()) return;
+    check_versions(record.sources);
     summary_.most_tones = std::max(summary_.most_tones, record.frequencies_hz.size());
     summary_.most_lines = std::max(summary_.most_lines, record.rates_mbps.size());
-    std::vector<double>& rates = rates_mbps_[has_draws() ? record.index - record.index % study_.draws() : 0];
     rates.insert(rates.end(), record.rates_mbps.begin(), record.rates_mbps.end());
   }
 
@@ -45,19 +47,29 @@ class Tally {
     for (auto& [first_binder, rates] : rates_mbps_) {
       std::sort(rates.begin(), rates.end());
       BatchCase& entry = summary_.cases.emplace_back();
-      if (has_draws()) entry.name = study_.describe_case(first_binder);
+      if (has_cases()) entry.name = study_.describe_case(first_binder);
       entry.sorted_rates_mbps = std::move(rates);
     }
     return std::move(summary_);
   }
 
  private:
-  bool has_draws() const { return study_.draws() > 1; }
+  bool has_cases() const { return study_.draws() > 1 || study_.has_sweep(); }
+
+  /// Each rank keeps to one version of a file, but two ranks may have begun on either side of a change.
+  void check_versions(std::string const& sources) {
+    for (std::string_view const line : words_of(sources, "\n")) {
+      std::size_t const space = line.find(' ');
+      auto const known = checksums_.emplace(line.substr(space + 1), line.substr(0, space)).first;
+      if (known->second != line.substr(0, space)) throw input::ChangedFile(known->first);
+    }
+  }
 
   input::Study const& study_;
   BatchSummary summary_;
   std::int64_t first_error_index_ = INT64_MAX;
   std::map<std::int64_t, std::vector<double>> rates_mbps_;  ///< By the first binder of their case.
+  std::map<std::string, std::string> checksums_;
 };
 
 }  // namespace

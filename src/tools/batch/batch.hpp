@@ -28,9 +28,9 @@ double percentile_of(std::vector<double> const& sorted, double percent);
 
 /// The rates of all the lines in the draws of one scenario and one combination of swept values.
 struct BatchCase {
-  /// A study without draws has one case with no name, since only all its binders together make a distribution.
+  /// A plain list of scenarios has one case with no name, since only all its binders together make a distribution.
   std::optional<std::string> name;
-  std::vector<double> sorted_rates_mbps;
+  std::vector<double> sorted_rates_mbps;  ///< Empty if all its binders failed.
 };
 
 /// What a batch's journal adds up to.

@@ -36,9 +36,9 @@ DrawsResult evaluate_draws(input::Study const& study, fs::path const& spectra, d
   once.on_warning = [&](std::string const& warning) {
     if (told.insert(warning).second) context.warn(warning);
   };
-  each_draw(study, context, [&](std::int64_t index, input::Scenario const& binder) {
-    if (index == 0) std::for_each(binder.reading.warnings.begin(), binder.reading.warnings.end(), once.on_warning);
+  each_draw(study, context, [&](std::int64_t index, input::Scenario& binder) {
     EvaluateRequest const request{input::read_spectra(input::spectra_in(spectra, binder.direction), binder), {}};
+    if (index == 0) std::for_each(binder.reading.warnings.begin(), binder.reading.warnings.end(), once.on_warning);
     Evaluation const evaluation = evaluate(binder, request, once);
     std::vector<input::LineLayout> const lines = binder.own_lines();
     for (std::size_t n = 0; n < lines.size(); ++n) {

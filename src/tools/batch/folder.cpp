@@ -19,9 +19,10 @@
 namespace tonewise::tools {
 namespace {
 
-std::string journal_heading(input::Study const& study) {
-  return fmt::format("# format_version {}\n{}", formats::format_version, study.fingerprint());
-}
+/// In the journal, it says that the results beside it are an earlier batch's.
+constexpr char const* earlier_mark = "after-a-finished-batch";
+
+std::string journal_heading() { return fmt::format("# format_version {}\n", formats::format_version); }
 
 fs::path make_temporary_folder() {
   std::string path = fs::temp_directory_path() / "tonewise-XXXXXX";
@@ -47,6 +48,8 @@ std::vector<char> BatchFolder::open(input::Study const& study, Start start) {
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError(folder_.string() + ": another batch is running in this folder");
   }
+  remove_staged_leftovers(folder_);
+  remove_staged_leftovers(folder_.parent_path());
   std::vector<fs::path> records;
   std::uintmax_t recorded = 0;
   for (fs::path const& path : fs::directory_iterator(folder_)) {
@@ -61,11 +64,13 @@ std::vector<char> BatchFolder::open(input::Study const& study, Start start) {
                      ": it holds an unfinished batch. Go on with --resume, or remove it to start again");
   }
   // The steps come in this order so that a kill at any point leaves no records under the wrong study.
+  if (fs::exists(folder_.parent_path() / "results.csv"))
+    std::ofstream(folder_ / earlier_mark) << "Its files stay until this batch is whole.\n";
   fs::remove(folder_ / "study");
   fs::remove(folder_ / "complete");
   for (fs::path const& path : records) fs::remove(path);
   StagedFiles files;
-  files.write(folder_ / "study", journal_heading(study));
+  files.write(folder_ / "study", journal_heading() + study.fingerprint());
   files.commit();
   return std::vector<char>(study.size());
 }
@@ -77,13 +82,14 @@ std::vector<char> BatchFolder::recall(input::Study const& study) const {
         folder_.string(), what));
   };
   std::ifstream stream = open_input(folder_ / "study");
-  if (std::string(std::istreambuf_iterator<char>(stream), {}) != journal_heading(study))
-    refuse("the study, a --set or a scenario");
+  std::string const heading(std::istreambuf_iterator<char>(stream), {});
+  if (heading.rfind(journal_heading(), 0) != 0 || !study.has_fingerprint(heading.substr(journal_heading().size())))
+    refuse("the study, a --set or the list of scenarios");
   std::vector<char> done(study.size());
   std::set<std::string> checked;
   formats::Journal const journal(folder_, study.size(), [&](formats::BinderRecord const& record) {
     done[record.index] = record.status == error_status ? 0 : 1;
-    std::istringstream sources(record.sources);
+    std::istringstream sources(record.status == error_status ? "" : record.sources);
     for (std::string line; std::getline(sources, line);) {
       std::string const name = line.substr(line.find(' ') + 1);
       if (checked.insert(line).second &&
@@ -94,7 +100,13 @@ std::vector<char> BatchFolder::recall(input::Study const& study) const {
   return done;
 }
 
+bool BatchFolder::holds_finished_files() const {
+  return fs::exists(folder_.parent_path() / "results.csv") &&
+         (fs::exists(folder_ / earlier_mark) || fs::exists(folder_ / "complete"));
+}
+
 void BatchFolder::mark_complete() const {
+  fs::remove(folder_ / earlier_mark);
   std::ofstream(folder_ / "complete") << "Every binder is in results.csv, and this folder may be removed.\n";
 }
 

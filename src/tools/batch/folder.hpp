@@ -23,6 +23,8 @@ class BatchFolder {
   /// InputError if it would lose an unfinished batch, or mix results from before and after a change to the study or its
   /// files.
   std::vector<char> open(input::Study const& study, Start start);
+  /// Whether the results beside the journal are those of a whole batch, which a part of one must not replace.
+  bool holds_finished_files() const;
   void mark_complete() const;
 
  private:

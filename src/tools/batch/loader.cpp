@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "balance/plan.hpp"
-#include "formats/checksum.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -51,7 +50,7 @@ std::string const& BinderLoader::source_line(fs::path const& file) {
   auto const [entry, is_new] = source_lines_.emplace(file, "");
   if (is_new) {
     fs::path const relative = fs::proximate(file, fs::absolute(study_.path()).parent_path());
-    entry->second = fmt::format("{} {}\n", formats::sha256_of(file), relative.string());
+    entry->second = fmt::format("{} {}\n", study_.checksum(file), relative.string());
   }
   return entry->second;
 }

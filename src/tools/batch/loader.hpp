@@ -10,7 +10,7 @@ namespace tonewise::tools {
 /// The most device memory that a small binder needs.
 inline constexpr std::size_t most_small_bytes = std::size_t{64} << 20U;
 
-/// Reads binders, and takes the checksum of each file that they name only once.
+/// Reads binders, with the checksums of their files.
 class BinderLoader {
  public:
   /// A binder is small if it can do with one of this many equal shares of the device.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "device/memory.hpp"
-#include "formats/text/table.hpp"
+#include "formats/text/cells.hpp"
 #include "problem/names.hpp"
 #include "support/words.hpp"
 

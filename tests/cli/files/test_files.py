@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -40,7 +43,58 @@ def save_npy(values):
     return save
 
 
+def save_octave_text(path, **arrays):
+    """As Octave's save does by default."""
+    text = "# Created by Octave 7.3.0\n"
+    for name, values in arrays.items():
+        kind = "complex matrix" if np.iscomplexobj(values) else "matrix"
+        cell = (lambda z: f"({z.real},{z.imag})") if np.iscomplexobj(values) else str
+        if values.ndim == 2:
+            size, rows = "rows: {}\n# columns: {}".format(*values.shape), values
+        else:
+            size, rows = f"ndims: 3\n {' '.join(map(str, values.shape))}", values.reshape(-1, 1, order="F")
+        text += (
+            f"# name: {name}\n# type: {kind}\n# {size}\n"
+            + "".join(f" {' '.join(map(cell, row))}\n" for row in rows)
+            + "\n\n"
+        )
+    path.write_text(text)
+
+
+def save_octave_hdf5(path):
+    with h5py.File(path, "w") as file:
+        file.create_group("H").attrs["OCTAVE_NEW_FORMAT"] = 1
+        file["H"].update(type=np.bytes_("matrix"), value=GAINS.transpose(1, 2, 0).T)
+
+
+def save_half(path):
+    with h5py.File(path, "w") as file:
+        file.create_dataset("H", GAINS.shape, "f8", chunks=(2, 3, 3))[:6] = GAINS[:6]
+
+
+def copy_latest(path):
+    """h5py 3.16 with HDF5 2.0 wrote AMPLITUDES * 1j there with libver="latest", both plainly and in gzip chunks."""
+    shutil.copyfile(Path(__file__).with_name("complex-latest.h5"), path)
+
+
 FORMS = {
+    "flat.npy": (save_npy(GAINS.reshape(TONES, 9)), ""),
+    "flat.mat": (
+        lambda path: scipy.io.savemat(path, {"H": GAINS.reshape(TONES, 9, order="F")}),
+        "order: transmitter-first",
+    ),
+    "struct.mat": (
+        lambda path: scipy.io.savemat(
+            path, {"b": {"note": "x", "in": {"H": GAINS}, "f": FREQUENCIES}}, do_compression=True
+        ),
+        "frequencies: b.f",
+    ),
+    "octave.mat": (lambda path: save_octave_text(path, H=AMPLITUDES * 1j, f=FREQUENCIES[None]), "frequencies: f"),
+    "octave.txt": (lambda path: save_octave_text(path, H=GAINS.reshape(TONES, 9)), "order: receiver-first"),
+    "octave.h5": (save_octave_hdf5, TONES_LAST),
+    "octave-as-stored.h5": (save_octave_hdf5, "order: transmitter-first, variable: H/value"),
+    "latest.h5": (copy_latest, "variable: plain"),
+    "latest-packed.h5": (copy_latest, "variable: packed"),
     "big-endian.npy": (save_npy(GAINS.astype(">f8")), ""),
     "SINGLE.NPY": (save_npy(GAINS.astype("f4")), ""),
     "fortran.npy": (save_npy(np.asfortranarray(GAINS)), ""),
@@ -105,6 +159,26 @@ def test_written_channels_open_elsewhere_and_read_back(tonewise):
     )
 
 
+@pytest.mark.parametrize("kind", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"])
+def test_a_vector_of_any_whole_type_is_one_line(tonewise, kind):
+    losses_db = np.arange(40, 47, dtype=kind)
+    scipy.io.savemat(tonewise.folder / "g.mat", {"loss": losses_db, "lines": 1})
+    np.save(tonewise.folder / "g.npy", losses_db)
+    for name in ("g.mat", "g.npy"):
+        tonewise.run("channel", scenario_for(tonewise, name, "units: loss-db"), "-o", "read.npy")
+        np.testing.assert_allclose(np.load(tonewise.folder / "read.npy"), 10 ** (losses_db[:, None, None] / -10))
+
+
+def test_noise_may_be_a_row_among_other_arrays(tonewise):
+    noise = np.linspace(-130, -100, TONES)
+    scipy.io.savemat(tonewise.folder / "b.mat", {"H": GAINS, "noise": noise, "f": FREQUENCIES})
+    np.savetxt(tonewise.folder / "noise.txt", noise)
+    scenario = scenario_for(tonewise, "b.mat")
+    named, plain = (settings(f"noise_dbm_hz={{file: {name}}}") for name in ("b.mat, variable: noise", "noise.txt"))
+    assert tonewise.json("solve", scenario, *named)["lines"] == tonewise.json("solve", scenario, *plain)["lines"]
+    tonewise.refuses("solve", scenario, *settings("noise_dbm_hz={file: b.mat}"), saying=["noise_dbm_hz.variable"])
+
+
 def claim_huge(path):
     with h5py.File(path, "w") as file:
         file.create_dataset("H", (4096, 256, 256), "f8", chunks=(1, 16, 16))
@@ -119,6 +193,10 @@ def claim_huge(path):
         ("long.csv", FORMS["bare-long.csv"][0], "channel.layout"),
         ("two.h5", FORMS["nested.hdf5"][0], "channel.variable"),
         ("v7.mat", FORMS["v7.mat"][0], "channel.axes"),
+        ("half.h5", save_half, "half of the array 'H' is not written"),
+        ("flat.mat", FORMS["flat.mat"][0], "channel.order"),
+        ("octave.h5", save_octave_hdf5, "channel.axes"),
+        ("two.txt", lambda path: save_octave_text(path, hlog=GAINS[:, 0, :1], qln=GAINS[:, 0, :1]), "'hlog', 'qln'"),
         ("huge.h5", claim_huge, "too small"),
         ("g.npz", lambda path: np.savez(path, GAINS), "numpy.save"),
     ],
@@ -128,7 +206,7 @@ def test_an_ambiguous_channel_is_refused_with_the_key_that_settles_it(tonewise, 
     tonewise.refuses("solve", scenario_for(tonewise, name), saying=[name, saying], preexec_fn=one_gigabyte)
 
 
-@pytest.mark.parametrize("name", ["v5.mat", "v7.mat", "v73.mat", "plain.h5"])
+@pytest.mark.parametrize("name", ["v5.mat", "v7.mat", "v73.mat", "plain.h5", "struct.mat", "octave.mat"])
 def test_a_truncated_binary_file_is_refused(tonewise, name):
     save, keys = FORMS[name]
     save(tonewise.folder / name)

@@ -1,0 +1,78 @@
+// The JSON of ubus call dsl statistics. JSON is a form of YAML, whose reader knows the line of each value.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "formats/measured/layouts.hpp"
+#include "formats/yaml/field.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::formats {
+namespace {
+
+/// Without a shell's prompts before and after it, and with the same line numbers.
+Node read_openwrt_object(TextLines& lines) {
+  std::string text;
+  std::ptrdiff_t depth = 0;
+  bool begun = false;
+  for (std::string line; (!begun || depth > 0) && lines.next(line); text += '\n') {
+    begun = begun || trimmed(line).rfind('{', 0) == 0;
+    if (text.size() + line.size() > most_yaml_bytes) lines.fail("the JSON is larger than the limit of 16 MiB");
+    if (!begun) continue;
+    depth += std::count(line.begin(), line.end(), '{') - std::count(line.begin(), line.end(), '}');
+    std::replace(line.begin(), line.end(), '\t', ' ');
+    text += line;
+  }
+  if (depth > 0) lines.fail("the file is cut off: the JSON has no closing brace");
+  std::istringstream stream(text);
+  return read_yaml(stream, lines.name());
+}
+
+Field openwrt_member(Field const& object, char const* key) {
+  Node* const member = object.node().find(key);
+  if (member == nullptr) object.fail(fmt::format("has no {}", key));
+  return {*member, object.path() + "." + key};
+}
+
+ModemTable read_openwrt_table(Field const& object, Measure measure, Side side) {
+  constexpr double most_db = 300;
+  ModemTable table{measure, side, object.node().origin.describe(), {}};
+  for (Field const& item :
+       openwrt_member(object, "data").items("[-20.5, null], of at most 16384 values", 0, most_dump_tones)) {
+    bool const absent = item.node().kind == Node::Kind::null;
+    table.values.push_back(absent                     ? NAN
+                           : measure == Measure::bits ? static_cast<double>(item.whole(0, most_dump_bits))
+                                                      : item.number(-most_db, most_db));
+  }
+  if (table.values.empty()) return table;
+  table.group_size = static_cast<int>(openwrt_member(object, "groupsize").whole(1, most_group_size));
+  Field const groups = openwrt_member(object, "groups");
+  if (groups.whole(0, most_dump_tones) != static_cast<std::int64_t>(table.values.size()))
+    groups.fail(fmt::format("is not the number of values in data, which is {}", table.values.size()));
+  return table;
+}
+
+}  // namespace
+
+bool marks_openwrt(std::string_view line) { return line.find("\"groupsize\"") != std::string_view::npos; }
+
+ModemDump read_openwrt(TextLines& lines) {
+  Node root = read_openwrt_object(lines);
+  ModemDump dump;
+  for (Measure const measure : {Measure::hlog, Measure::qln, Measure::bits}) {
+    std::string const key = lower_case(measure_names.at(static_cast<std::size_t>(measure)));
+    Node* const sides = root.find(key);
+    for (Side const side : {Side::down, Side::up}) {
+      char const* const direction = side == Side::down ? "downstream" : "upstream";
+      Node* const object = sides == nullptr ? nullptr : sides->find(direction);
+      if (object == nullptr || object->children.empty()) continue;
+      dump.add(read_openwrt_table({*object, key + "." + direction}, measure, side));
+    }
+  }
+  return dump;
+}
+
+}  // namespace tonewise::formats

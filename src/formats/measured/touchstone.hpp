@@ -1,0 +1,81 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/text/text_lines.hpp"
+
+namespace tonewise::formats {
+
+inline constexpr int most_touchstone_ports = 1024;
+inline constexpr int most_touchstone_frequencies = 1 << 20;
+
+/// One row and column of the S-matrix.
+struct NetworkPort {
+  enum class Mode { single, differential, common };
+
+  Mode mode = Mode::single;
+  std::vector<int>
+      wires;  ///< The analyser's ports, from 1: two for a mode of a pair, or none if the file does not say.
+  double reference_ohm = 50;
+};
+
+/// Whether the name or the first lines make it a Touchstone file. The stream is left at its start.
+bool is_touchstone(std::istream& stream, std::string const& name);
+
+/// A network analyser's S-parameters in Touchstone 1 or 2, read one frequency at a time.
+class Touchstone {
+ public:
+  /// In version 1, only the name gives the number of ports.
+  Touchstone(std::istream& stream, std::string name);
+
+  std::vector<NetworkPort> const& ports() const { return ports_; }
+
+  /// Moves to the next frequency. False at the end.
+  bool next();
+  double frequency_hz() const { return frequency_hz_; }
+  /// Row by row, where row i has the waves into port i.
+  std::vector<std::complex<double>> const& matrix() const { return matrix_; }
+
+  [[noreturn]] void fail(std::string const& cause) const { lines_.fail(cause); }
+
+ private:
+  enum class Notation { real_imaginary, magnitude_angle, db_angle };
+  enum class Part { full, lower, upper };
+
+  bool read_words();
+  void read_options();
+  void read_keyword(std::string const& keyword, std::string_view value);
+  void settle_ports();
+  void read_modes();
+  double number_in(std::string_view word) const;
+  double next_number();
+  std::complex<double> next_value();
+  void skip_noise_figures();
+
+  TextLines lines_;
+  std::string line_;                     ///< Without its comment.
+  std::vector<std::string_view> words_;  ///< Of that line.
+  std::size_t taken_ = 0;
+
+  double hz_each_ = 1e9;
+  Notation notation_ = Notation::magnitude_angle;
+  Part part_ = Part::full;
+  bool has_options_ = false;
+  bool version_2_ = false;
+  std::optional<bool> by_columns_;  ///< For two ports.
+  int port_count_ = 0;
+  std::optional<int> stated_frequencies_;
+  std::vector<double> references_ohm_{50};
+  std::string mode_order_;
+  std::string modes_in_comment_;
+  std::vector<NetworkPort> ports_;
+
+  int frequencies_ = 0;
+  double frequency_hz_ = 0;
+  std::vector<std::complex<double>> matrix_;
+};
+
+}  // namespace tonewise::formats

@@ -1,0 +1,246 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "device/memory.hpp"
+#include "formats/arrays/array_files.hpp"
+#include "input/channel/sources.hpp"
+#include "problem/limits.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+enum Axis : std::size_t { tone_axis, receiver_axis, transmitter_axis, draw_axis };
+
+/// An array's extent and stride along each Axis. One that it lacks has extent 1.
+struct Axes {
+  std::array<std::size_t, 4> extent{1, 1, 1, 1};
+  std::array<std::size_t, 4> stride{};
+
+  std::size_t at(std::size_t k, std::size_t n, std::size_t m) const {
+    return k * stride[0] + n * stride[1] + m * stride[2];
+  }
+};
+
+Axes arrange(formats::Array const& array, std::vector<std::size_t> const& order) {
+  Axes axes;
+  std::vector<std::size_t> const strides = array.strides();
+  for (std::size_t i = 0; i < std::min(order.size(), strides.size()); ++i) {
+    axes.extent[order[i]] = array.shape[i];
+    axes.stride[order[i]] = strides[i];
+  }
+  return axes;
+}
+
+/// In a cable, direct gains are mostly the strongest: the share of receivers for which that holds.
+double direct_share(formats::Array const& array, Axes const& axes) {
+  std::size_t strongest = 0;
+  std::size_t const size = axes.extent[0];
+  for (std::size_t i = 0; i < size * size; ++i) {
+    bool leads = true;
+    for (std::size_t m = 0; m < size; ++m) {
+      leads = leads && (m == i % size || array.values[axes.at(i / size, i % size, m)] <
+                                             array.values[axes.at(i / size, i % size, i % size)]);
+    }
+    strongest += leads ? 1 : 0;
+  }
+  return static_cast<double>(strongest) / static_cast<double>(size * size);
+}
+
+void question_cube(formats::Array const& array, Field const& file, Reading& reading) {
+  std::string const cause = fmt::format(
+      "has shape {}, which could have the tones first or last. Set channel.axes to [tone, receiver, transmitter] or "
+      "[receiver, transmitter, tone]",
+      formats::describe_shape(array.shape));
+  double const first = direct_share(array, arrange(array, {tone_axis, receiver_axis, transmitter_axis}));
+  double const last = direct_share(array, arrange(array, {receiver_axis, transmitter_axis, tone_axis}));
+  if (last > 0.75 && last > first) file.fail(cause);
+  reading.warnings.push_back(file.describe(cause + "; it is read as the former"));
+}
+
+std::vector<std::size_t> read_axes(Field const& given) {
+  std::vector<std::size_t> order;
+  for (Field const& item : given.items("[receiver, transmitter, tone]", 2, 4)) {
+    order.push_back(item.choice({"tone", "receiver", "transmitter", "draw"}));
+    if (std::count(order.begin(), order.end(), order.back()) > 1) item.fail("is there twice");
+  }
+  if (std::count(order.begin(), order.end(), receiver_axis) + std::count(order.begin(), order.end(), transmitter_axis) <
+      2)
+    given.fail("must name both receiver and transmitter");
+  return order;
+}
+
+/// An array with one or two axes is a table, and has the layouts of one.
+Axes axes_of_table(formats::Array array, ChannelRequest const& request) {
+  Field const file = request.keys.need("file");
+  array.shape.resize(2, 1);
+  std::size_t const rows = array.shape[0];
+  std::size_t const width = array.shape[1];
+  std::vector<std::size_t> const strides = array.strides();
+  std::optional<std::size_t> const side = side_of_square(width);
+  Layout const layout = layout_of(request, rows, width);
+  if (rows == 1 && (layout == Layout::row || (layout == Layout::unstated && !side)))
+    return {{width, 1, 1, 1}, {strides[1]}};
+  if (layout == Layout::matrix && rows % width == 0)
+    return {{rows / width, width, width, 1}, {width * strides[0], strides[0], strides[1]}};
+  if (!side || (layout != Layout::unstated && layout != Layout::wide)) {
+    file.fail(fmt::format("has shape {}, which is not {}", formats::describe_shape(array.shape),
+                          layout != Layout::unstated
+                              ? "what channel.layout says"
+                              : "(tones, lines, lines) or (tones, lines x lines). For one tone's "
+                                "matrix, set channel.axes: [receiver, transmitter]"));
+  }
+  // MATLAB's reshape runs through the receivers first, and NumPy's through the transmitters.
+  if (*side > 1 && rows > 1 && rows != width && array.first_axis_fastest && !request.keys.has("order")) {
+    file.fail(fmt::format(
+        "has shape {}, whose rows could go receiver by receiver or transmitter by transmitter. Set channel.order "
+        "to receiver-first, or after MATLAB's reshape to transmitter-first",
+        formats::describe_shape(array.shape)));
+  }
+  return {{rows, *side, *side, 1}, {strides[0], *side * strides[1], strides[1]}};
+}
+
+bool fits_axes(formats::Array const& array, std::vector<std::size_t> const& order) {
+  // MATLAB drops axes of extent 1 from the end.
+  std::size_t const rank = array.shape.size();
+  Axes const axes = arrange(array, order);
+  return (rank == order.size() || (array.first_axis_fastest && rank >= 2 && rank < order.size())) &&
+         axes.extent[receiver_axis] == axes.extent[transmitter_axis];
+}
+
+std::vector<std::size_t> order_of(Section const& keys) {
+  return keys.has("axes") ? read_axes(keys.need("axes"))
+                          : std::vector<std::size_t>{tone_axis, receiver_axis, transmitter_axis};
+}
+
+Axes find_axes(formats::Array const& array, ChannelRequest const& request) {
+  Section const& keys = request.keys;
+  std::size_t const rank = array.shape.size();
+  if (rank <= 2 && !keys.has("axes")) return axes_of_table(array, request);
+  if (keys.has("layout"))
+    keys.need("layout").fail("applies only to text, and to an array with two axes that have no names");
+  if (fits_axes(array, order_of(keys))) return arrange(array, order_of(keys));
+  bool const tones_last = rank == 3 && array.shape[0] == array.shape[1];
+  keys.need("file").fail(fmt::format(
+      "has shape {}, which is not {}", formats::describe_shape(array.shape),
+      keys.has("axes") ? "what channel.axes says, with as many receivers as transmitters"
+      : tones_last     ? "(tones, lines, lines). With the tones last, set channel.axes: [receiver, transmitter, tone]"
+                       : "(tones, lines, lines). For another layout, name its axes in channel.axes"));
+}
+
+/// `axes` name those of Octave's own array. A scenario may instead describe the reversed one that its HDF5 file stores,
+/// with transmitter-first or with axes that fit nothing else.
+bool describes_stored_array(formats::Array const& octaves, ChannelRequest const& request) {
+  formats::Array stored = octaves;
+  stored.reverse_axes();
+  std::vector<std::size_t> const order = order_of(request.keys);
+  return (request.transmitter_first || request.keys.has("axes")) && !fits_axes(octaves, order) &&
+         fits_axes(stored, order);
+}
+
+/// Whether the array's values are a channel's gains as they lie, so that they need no copy.
+bool is_in_order(Axes const& axes) {
+  std::size_t const lines = axes.extent[receiver_axis];
+  return axes.extent[draw_axis] == 1 && axes.stride[0] == lines * lines && axes.stride[1] == lines &&
+         axes.stride[2] == 1;
+}
+
+void require_room(formats::Array const& empty, Axes const& axes, Field const& file, formats::Phases phases) {
+  std::size_t const doubles_each = phases == formats::Phases::kept ? 3 : 1;
+  std::size_t const copies = doubles_each * (axes.extent[draw_axis] + (is_in_order(axes) ? 0 : 1));
+  double const bytes =
+      static_cast<double>(copies) * gain_bytes(static_cast<int>(axes.extent[tone_axis]), axes.extent[receiver_axis]);
+  if (bytes < device::negligible_bytes) return;
+  if (std::string const cause = device::memory_shortage(0, bytes, {}); !cause.empty()) {
+    throw device::OutOfMemory(
+        file.describe(fmt::format("has shape {}. Reading it {}", formats::describe_shape(empty.shape), cause)));
+  }
+}
+
+void check_array(formats::Array const& empty, Axes const& axes, ChannelRequest const& request) {
+  Field const file = request.keys.need("file");
+  try {
+    check_size(static_cast<std::int64_t>(axes.extent[tone_axis]),
+               static_cast<std::int64_t>(axes.extent[receiver_axis]));
+  } catch (InputError const& error) {
+    file.fail(fmt::format("has shape {}: {}", formats::describe_shape(empty.shape), error.what()));
+  }
+  check_phases(request, empty.complex);
+  GainUnits::Kind const kind = request.units.kind();
+  if (empty.complex && kind != GainUnits::Kind::unstated && kind != GainUnits::Kind::amplitude)
+    request.keys.need("units").fail("cannot apply to complex values, which are amplitudes");
+  require_room(empty, axes, file, request.phases);
+}
+
+/// HDF5 and NumPy's memory maps hold zeros wherever nothing was written.
+void question_trailing_zeros(Channel const& channel, Field const& file, Reading& reading) {
+  auto const zeros = std::find_if(channel.gains.rbegin(), channel.gains.rend(), [](double gain) { return gain != 0; }) -
+                     channel.gains.rbegin();
+  if (std::ptrdiff_t const tones = zeros / channel.lines / channel.lines; tones > 0) {
+    reading.warnings.push_back(file.describe(
+        fmt::format("has only zeros on its last {} of {} tones, as a file does that was not written to its end", tones,
+                    channel.tones)));
+  }
+}
+
+}  // namespace
+
+Channel read_array_channel(ChannelRequest& request, Reading& reading) {
+  Section const& keys = request.keys;
+  Field const file = keys.need("file");
+  Axes axes;
+  bool as_stored = false;
+  formats::Array array = formats::read_array(
+      request.name, {keys.find("variable"), "channel.variable", 3, request.phases}, [&](formats::Array empty) {
+        as_stored = empty.from_octave_hdf5 && describes_stored_array(empty, request);
+        if (as_stored) empty.reverse_axes();
+        axes = find_axes(empty, request);
+        check_array(empty, axes, request);
+      });
+  if (as_stored) array.reverse_axes();
+  if (as_stored && keys.has("axes")) {
+    reading.warnings.push_back(keys.need("axes").describe(
+        "do not fit the array as Octave has it, so they are taken for those of the file, which are the reverse"));
+  }
+  GainUnits const units = array.complex ? GainUnits(GainUnits::Kind::power) : request.units;
+  if (!keys.has("axes") && array.shape.size() == 3 && axes.extent[0] == axes.extent[1] && axes.extent[0] > 1)
+    question_cube(array, file, reading);
+  std::size_t const lines = axes.extent[receiver_axis];
+  auto const last_draw = static_cast<std::int64_t>(axes.extent[draw_axis]) - 1;
+  std::size_t const draw = last_draw > 0 || keys.has("draw") ? keys.get("draw", 0).whole(0, last_draw) : 0;
+
+  Channel channel{static_cast<int>(axes.extent[tone_axis]), static_cast<int>(lines), {}, {}, {},
+                  {request.name, axes.extent[tone_axis]}};
+  bool const in_order = is_in_order(axes);
+  if (!in_order) channel.gains.resize(channel.tones * lines * lines);
+  std::vector<double>& gains = in_order ? array.values : channel.gains;
+  for (std::size_t i = 0; i < gains.size(); ++i) {
+    std::size_t const k = i / lines / lines;
+    std::size_t const place = axes.at(k, i / lines % lines, i % lines) + draw * axes.stride[draw_axis];
+    double const value = array.values[place];
+    if (!in_order && !array.amplitudes.empty()) channel.amplitudes.push_back(array.amplitudes[place]);
+    std::optional<double> const gain = units.to_power(value);
+    if (!gain) {
+      file.fail(fmt::format("has {} at tone {}, receiver {}, transmitter {} (counting from 0), which {}", value, k,
+                            i / lines % lines, i % lines, units.why_not(value)));
+    }
+    gains[i] = *gain;
+  }
+  if (in_order) channel.gains = std::move(array.values);
+  if (in_order) channel.amplitudes = std::move(array.amplitudes);
+  if (array.shape.size() == 2 && !keys.has("axes")) question_shape(channel, request);
+  question_trailing_zeros(channel, file, reading);
+  if (auto const name = keys.find("frequencies")) {
+    channel.rows.frequencies = formats::read_array(request.name, {name}).values;
+    channel.rows.asked_for = true;
+    if (channel.rows.frequencies.size() != channel.rows.count)
+      name->fail(
+          fmt::format("has {} values, and the channel has {} tones", channel.rows.frequencies.size(), channel.tones));
+  }
+  return channel;
+}
+
+}  // namespace tonewise::input

@@ -1,0 +1,208 @@
+#include "input/channel/channel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/arrays/array_files.hpp"
+#include "formats/measured/touchstone.hpp"
+#include "input/channel/sources.hpp"
+#include "input/tables/dump.hpp"
+#include "input/tables/tone_rows.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+/// Refuses the keys that this kind of file has no use for. `order` is in every full scenario, with its default.
+void allow_only(ChannelRequest const& request, std::vector<std::string_view> const& allowed, char const* kind) {
+  for (Node const& child : request.keys.field().node().children) {
+    bool const harmless = child.key == "file" || (child.key == "order" && !request.transmitter_first);
+    if (!harmless && std::count(allowed.begin(), allowed.end(), child.key) == 0)
+      request.keys.need(child.key).fail(fmt::format("does not apply to {}", kind));
+  }
+}
+
+Channel read_dump_channel(formats::ModemDump const& dump, ChannelRequest& request, Reading& reading) {
+  if (request.units.kind() != GainUnits::Kind::unstated && request.units.kind() != GainUnits::Kind::db)
+    request.keys.need("units").fail("does not apply to a modem's dump, whose layout gives its units");
+  check_phases(request, /*complex=*/false);
+  plant::ToneRanges& bands = reading.binder.modem_bands;
+  bands = dump.bands.at(reading.binder.direction == plant::Direction::down ? 0 : 1);
+  if (auto const stated = request.keys.find("bands")) bands = read_bands(*stated, reading);
+  DumpRows rows = rows_of(dump, formats::Measure::hlog, request.name, {bands, reading.binder.profile_tones}, reading);
+  for (double& value : rows.values) value = plant::ratio_of_db(value);
+  return {static_cast<int>(rows.values.size()), 1, std::move(rows.values), {}, {}, std::move(rows.labels)};
+}
+
+Channel read_by_content(ChannelRequest& request, Reading& reading) {
+  if (formats::is_array_file(request.name)) {
+    allow_only(request, {"units", "order", "axes", "variable", "frequencies", "layout", "draw"}, "an array file");
+    return read_array_channel(request, reading);
+  }
+  std::ifstream stream = open_input(request.name);
+  if (formats::is_touchstone(stream, request.name)) {
+    allow_only(request, {"ports", "impedance_ohm"}, "a Touchstone file");
+    return read_network_channel(stream, request, reading);
+  }
+  if (auto const dump = formats::read_modem_dump(stream, request.name)) {
+    allow_only(request, {"units", "bands"}, "a modem's dump");
+    return read_dump_channel(*dump, request, reading);
+  }
+  allow_only(request, {"units", "order", "variable", "frequencies", "layout"}, "delimited text");
+  return read_text_channel(stream, request, reading);
+}
+
+template <class Gain>
+void transpose(std::vector<Gain>& gains, std::size_t lines) {
+  for (std::size_t start = 0; start < gains.size(); start += lines * lines) {
+    for (std::size_t n = 0; n < lines; ++n) {
+      for (std::size_t m = 0; m < n; ++m) std::swap(gains[start + n * lines + m], gains[start + m * lines + n]);
+    }
+  }
+}
+
+/// Looks in the direct gains for a modem's codes, and for what it writes in place of no data.
+void question_decibels(Channel const& channel, Field const& file, Reading& reading) {
+  constexpr double rounding_db = 1e-6;
+  constexpr double most_usual_loss_db = 200;
+  auto const lines = static_cast<std::size_t>(channel.lines);
+  std::vector<double> losses_db;
+  for (std::size_t i = 0; i < channel.tones * lines; ++i) {
+    double const gain = channel.gains[i * lines + i % lines];
+    if (gain > 0) losses_db.push_back(-plant::db_of_ratio(gain));
+  }
+  if (losses_db.empty()) return;
+  auto const is_whole = [](double db) { return std::abs(db - std::round(db)) < rounding_db; };
+  auto const [least, most] = std::minmax_element(losses_db.begin(), losses_db.end());
+  if (*least > most_usual_loss_db ||
+      (*most > most_usual_loss_db && std::all_of(losses_db.begin(), losses_db.end(), is_whole))) {
+    std::string const cause = fmt::format(
+        "has losses of hundreds of dB, from {:.0f} to {:.0f}. If they are a modem's codes for Hlog, "
+        "set channel.units: hlog-code",
+        *least, *most);
+    if (*least > most_usual_loss_db) file.fail(cause);
+    reading.warnings.push_back(file.describe(cause));
+  }
+  auto const is_no_data = [](double loss_db) {
+    return std::any_of(formats::no_data_hlog_db.begin(), formats::no_data_hlog_db.end(),
+                       [&](double code_db) { return std::abs(code_db + loss_db) < rounding_db; });
+  };
+  if (lines == 1 && std::any_of(losses_db.begin(), losses_db.end(), is_no_data)) {
+    reading.warnings.push_back(
+        file.describe("has -96 or -96.3 dB, which modems write for no data. They are taken as gains: to "
+                      "switch those tones off, write NaN, or head the column hlog"));
+  }
+}
+
+void question_units(Channel const& channel, ChannelRequest const& request, Reading& reading) {
+  Field const file = request.keys.need("file");
+  GainUnits::Kind const kind = request.units.kind();
+  auto const attenuates = [](double gain) { return gain <= 1; };
+  if (std::all_of(channel.gains.begin(), channel.gains.end(), [](double gain) { return std::isnan(gain); }))
+    file.fail("has no data on any tone");
+  if (channel.rows.kind != RowLabels::Kind::table) return;
+  if ((kind == GainUnits::Kind::unstated || kind == GainUnits::Kind::db) &&
+      std::none_of(channel.gains.begin(), channel.gains.end(), attenuates)) {
+    file.fail(
+        "has only gains above 1, which no cable has. If they are losses in dB, set channel.units: loss-db; if they "
+        "are a modem's codes, hlog-code; and if they are meant, power");
+  }
+  if (kind == GainUnits::Kind::db || kind == GainUnits::Kind::loss_db) question_decibels(channel, file, reading);
+}
+
+/// Straight in decibels, or in amplitude beside a zero, which has none.
+double gain_between(double gain, double next, double share) {
+  if (gain > 0 && next > 0) return gain * std::pow(next / gain, share);
+  return std::pow((1 - share) * std::sqrt(gain) + share * std::sqrt(next), 2);
+}
+
+void write_text(std::ostream& stream, Channel const& channel, std::vector<int> const& tone_labels) {
+  std::ptrdiff_t const width = static_cast<std::ptrdiff_t>(channel.lines) * channel.lines;
+  stream << "# tone, then the power gains: receiver 0 from transmitters 0, 1, ..., then receiver 1, ...\n";
+  for (int k = 0; k < channel.tones; ++k) {
+    auto const row = channel.gains.begin() + k * width;
+    stream << fmt::format("{},{}\n", tone_labels[k], fmt::join(row, row + width, ","));
+  }
+}
+
+}  // namespace
+
+double gain_bytes(int tones, std::size_t lines) { return static_cast<double>(sizeof(double) * tones * lines * lines); }
+
+Channel read_channel(Field const& field, ChannelSize const& size, Reading& reading, formats::Phases phases) {
+  Section const keys(field, {"file", "units", "order", "axes", "variable", "frequencies", "layout", "draw", "bands",
+                             "ports", "impedance_ohm"});
+  ChannelRequest request{keys, reading.locate(keys.need("file")).string(), size, phases};
+  if (auto const units = keys.find("units"))
+    request.units = GainUnits(GainUnits::Kind(1 + units->choice({"power", "amplitude", "db", "loss-db", "hlog-code"})));
+  if (auto const layout = keys.find("layout"))
+    request.layout = Layout(1 + layout->choice({"wide", "long", "matrix", "row"}));
+  if (auto const order = keys.find("order"))
+    request.transmitter_first = order->choice({"receiver-first", "transmitter-first"}) == 1;
+  if (request.transmitter_first && keys.has("axes"))
+    keys.need("order").fail("cannot be given with channel.axes, which settles the order");
+
+  Channel channel = read_by_content(request, reading);
+  keys.get("order", "receiver-first");
+  if (request.transmitter_first) {
+    transpose(channel.gains, channel.lines);
+    transpose(channel.amplitudes, channel.lines);
+  }
+  question_units(channel, request, reading);
+  return channel;
+}
+
+void place_channel(Channel& channel, plant::ToneGrid& grid, Reading& reading) {
+  std::vector<RowPlace> const places = place_rows(channel.rows, grid, reading);
+  auto const lines = static_cast<std::size_t>(channel.lines);
+  auto const of_gains = [](double const* row, double const* next, std::size_t i, double share) {
+    return gain_between(row[i], next[i], share);
+  };
+  // A cable's delay turns all that a receiver gets alike, by what may be several turns between two rows. A precoder
+  // needs only the phases relative to the direct gain, which turn slowly, so those are what is interpolated.
+  auto const of_amplitudes = [lines](std::complex<double> const* row, std::complex<double> const* next, std::size_t i,
+                                     double share) {
+    auto const turn = [&](std::size_t j) { return std::arg(next[j]) - std::arg(row[j]); };
+    double const direct_turn = std::arg(std::polar(1.0, turn(i / lines * (lines + 1))));
+    double const own_turn = direct_turn + std::arg(std::polar(1.0, turn(i) - direct_turn));
+    return std::sqrt(gain_between(std::norm(row[i]), std::norm(next[i]), share)) *
+           std::exp(std::complex(0.0, std::arg(row[i]) + share * own_turn));
+  };
+  channel.gains = on_tones(std::move(channel.gains), lines * lines, places, of_gains);
+  channel.amplitudes = on_tones(std::move(channel.amplitudes), lines * lines, places, of_amplitudes);
+  channel.tones = grid.size();
+  for (std::size_t k = 0; k < places.size() && channel.rows.asked_for; ++k) {
+    if (places[k].share == 0) grid.frequencies_hz[k] = channel.rows.frequencies[places[k].row];
+  }
+}
+
+void scale_gains(Channel& channel, std::vector<double> const& shares) {
+  for (std::size_t i = 0; i < channel.gains.size(); ++i) channel.gains[i] *= shares[i % shares.size()];
+  for (std::size_t i = 0; i < channel.amplitudes.size(); ++i)
+    channel.amplitudes[i] *= std::sqrt(shares[i % shares.size()]);
+}
+
+void write_channel(fs::path const& path, Channel const& channel, std::vector<int> const& tone_labels) {
+  std::string const extension = extension_of(path);
+  StagedFiles files;
+  bool const complex = !channel.amplitudes.empty();
+  if (extension == ".csv" || extension == ".txt") {
+    if (complex) throw InputError(path.string() + ": complex gains need a name that ends in .npy, .h5 or .mat");
+    std::ofstream stream(files.stage(path), std::ios::binary);
+    write_text(stream, channel, tone_labels);
+    finish_writing(stream, path);
+  } else {
+    auto const lines = static_cast<std::size_t>(channel.lines);
+    auto const* const parts = reinterpret_cast<double const*>(channel.amplitudes.data());
+    std::vector<double> const pairs(parts, parts + 2 * channel.amplitudes.size());
+    formats::write_arrays(
+        path, files,
+        {{"H", {static_cast<std::size_t>(channel.tones), lines, lines}, complex ? pairs : channel.gains, complex},
+         {"f", {channel.frequencies_hz.size()}, channel.frequencies_hz}});
+  }
+  files.commit();
+}
+
+}  // namespace tonewise::input

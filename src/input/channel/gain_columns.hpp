@@ -1,0 +1,54 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <vector>
+
+#include "input/channel/sources.hpp"
+#include "input/tables/columns.hpp"
+
+namespace tonewise::input {
+
+/// Where a row of text has its gains, and how they are written. The header decides, as far as it says anything.
+class GainColumns {
+ public:
+  /// `free` are the columns that are no labels. For a row per tone, they must be the gains of some N x N, after an
+  /// optional column of labels, which this finds. With `Count::one`, they must be one gain.
+  enum class Count { square, one, any };
+  GainColumns(formats::Table const& table, ToneColumns& columns, std::vector<std::size_t> free, Count count,
+              ChannelRequest& request, std::vector<std::string> const& line_names);
+
+  std::size_t size() const { return entries_.size(); }
+
+  /// Reads gain i of the current row, by receiver and then transmitter. Returns its power, or NaN for no data.
+  double read(std::size_t i, std::complex<double>& amplitude) const;
+
+ private:
+  /// What a column holds of its gain.
+  enum class Part { whole, real, imaginary, degrees, radians, angle };
+
+  struct Entry {
+    std::size_t column;
+    std::string name;  ///< The heading's words but those for its part and unit, with spaces between.
+    GainUnits::Kind kind = GainUnits::Kind::unstated;
+    Part part = Part::whole;
+    std::optional<std::size_t> second{};  ///< The column of its imaginary part or its phase.
+    Part second_part = Part::whole;
+  };
+
+  Entry describe(std::size_t column) const;
+  void pair_parts();
+  void choose_named(Field const& variable);
+  void question_names() const;
+  void order_by_names(std::vector<std::string> const& line_names);
+  void settle_units();
+  [[noreturn]] void refuse_all(std::string const& cause) const;
+
+  formats::Table const& table_;
+  ToneColumns& columns_;
+  ChannelRequest& request_;
+  std::vector<Entry> entries_;
+  bool is_hlog_ = false;
+};
+
+}  // namespace tonewise::input

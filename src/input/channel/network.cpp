@@ -1,0 +1,224 @@
+// From a network analyser's S-parameters to the gains among pairs between matched ends.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "formats/measured/touchstone.hpp"
+#include "formats/text/cells.hpp"
+#include "input/channel/sources.hpp"
+#include "input/scenario/directions.hpp"
+#include "problem/limits.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+using formats::NetworkPort;
+using Waves = std::vector<std::complex<double>>;
+
+constexpr double usual_impedance_ohm = 100;
+
+/// One end of a pair: a row of the S-matrix, or the difference of two.
+struct PairEnd {
+  std::size_t plus;
+  std::optional<std::size_t> minus{};
+  double sign = 1;  ///< It is -1 where the file's mode has the two wires the other way round.
+};
+
+struct PairEnds {
+  std::vector<PairEnd> near, far;
+};
+
+/// Finds the ends that `ports` names among a file's rows.
+class EndFinder {
+ public:
+  explicit EndFinder(std::vector<NetworkPort> const& ports) : ports_(ports) {}
+
+  PairEnds read(Field const& field) {
+    Section const keys(field, {"near", "far"});
+    PairEnds ends{read_ends(keys.need("near")), read_ends(keys.need("far"))};
+    if (ends.near.size() != ends.far.size()) keys.need("far").fail("must have an end for each one in near");
+    return ends;
+  }
+
+ private:
+  std::vector<PairEnd> read_ends(Field const& field) {
+    std::vector<PairEnd> ends;
+    for (Field const& item : field.is_list()
+                                 ? field.items("[1, 2] or [[1, 3]], with an entry for each line", 1, most_lines)
+                                 : std::vector{field}) {
+      ends.push_back(item.is_list() ? pair_of_wires(item) : PairEnd{item.is_number() ? wire(item) : mode(item)});
+      if (!used_.insert(ends.back().plus).second || (ends.back().minus && !used_.insert(*ends.back().minus).second))
+        item.fail("has a port that is used already");
+    }
+    return ends;
+  }
+
+  std::optional<std::size_t> find(NetworkPort::Mode kind, std::vector<int> const& wires) const {
+    auto const found = std::find_if(ports_.begin(), ports_.end(),
+                                    [&](auto const& port) { return port.mode == kind && port.wires == wires; });
+    return found == ports_.end() ? std::nullopt : std::optional<std::size_t>(found - ports_.begin());
+  }
+
+  int number(Field const& field) const {
+    return static_cast<int>(field.whole(1, static_cast<std::int64_t>(ports_.size())));
+  }
+
+  std::size_t wire(Field const& field) const {
+    auto const row = find(NetworkPort::Mode::single, {number(field)});
+    if (!row) field.fail("is no port of its own in this file, which is in mixed mode. Name a differential port, as D1");
+    return *row;
+  }
+
+  PairEnd pair_of_wires(Field const& field) const {
+    std::vector<Field> const wires = field.items("[1, 3], with the ports of a pair's two wires", 2, 2);
+    if (auto const row = find(NetworkPort::Mode::differential, {number(wires[0]), number(wires[1])})) return {*row};
+    if (auto const row = find(NetworkPort::Mode::differential, {number(wires[1]), number(wires[0])}))
+      return {*row, {}, -1};
+    return {wire(wires[0]), wire(wires[1])};
+  }
+
+  /// "D2" is the second of the file's differential ports, and "C2" of its common ones.
+  std::size_t mode(Field const& field) const {
+    std::string const name = lower_case(field.text());
+    auto const kind = name[0] == 'd' ? NetworkPort::Mode::differential : NetworkPort::Mode::common;
+    int count = 0;
+    for (std::size_t row = 0; row < ports_.size() && (name[0] == 'd' || name[0] == 'c'); ++row) {
+      if (ports_[row].mode == kind && std::to_string(++count) == name.substr(1)) return row;
+    }
+    field.fail("must be a port's number, two of them as [1, 3], or a port of a file in mixed mode as D1");
+  }
+
+  std::vector<NetworkPort> const& ports_;
+  std::set<std::size_t> used_;
+};
+
+/// No keyword says which port is which, so only a file with just two ends needs no `ports`.
+PairEnds find_ends(std::vector<NetworkPort> const& ports, Section const& keys) {
+  if (auto const stated = keys.find("ports")) return EndFinder(ports).read(*stated);
+  std::vector<std::size_t> ends;
+  for (std::size_t row = 0; row < ports.size(); ++row) {
+    if (ports[row].mode != NetworkPort::Mode::common) ends.push_back(row);
+  }
+  if (ends.size() == 2) return {{{ends[0]}}, {{ends[1]}}};
+  keys.need("file").fail(fmt::format(
+      "has {} ports, and does not say which is which. Set channel.ports, with an entry for each line: {}", ports.size(),
+      ends.size() < ports.size() ? "{near: [D1, D2], far: [D3, D4]}"
+                                 : "{near: [1, 2], far: [3, 4]} for two pairs through baluns, or {near: [[1, 3]], far: "
+                                   "[[2, 4]]} for one pair wire by wire"));
+}
+
+/// What each port's wave is reflected by, when the resistance at it changes to that of the pairs' ends.
+std::vector<double> port_reflections(std::vector<NetworkPort> const& ports, PairEnds const& ends,
+                                     double impedance_ohm) {
+  // The ports that are not named belong to other pairs, and are ended as the first one is.
+  std::vector<bool> is_wire(ports.size(), ends.near.front().minus.has_value());
+  for (auto const* const side : {&ends.near, &ends.far}) {
+    for (PairEnd const& end : *side) is_wire[end.plus] = is_wire[end.minus.value_or(end.plus)] = end.minus.has_value();
+  }
+  std::vector<double> reflections;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    double const ohm = impedance_ohm / (ports[i].mode == NetworkPort::Mode::common ? 4 : (is_wire[i] ? 2 : 1));
+    reflections.push_back((ohm - ports[i].reference_ohm) / (ohm + ports[i].reference_ohm));
+  }
+  return reflections;
+}
+
+/// S' = K (S - G) (I - G S)^-1 K^-1, where G has the reflections and K = (I - G^2)^-1/2. The same operations on columns
+/// that turn I - G S into I turn S - G into the product.
+Waves renormalised(Waves const& s, std::vector<double> const& reflections) {
+  std::size_t const size = reflections.size();
+  std::vector<Waves> columns(size, Waves(2 * size));
+  for (std::size_t i = 0; i < s.size(); ++i) {
+    double const identity = i / size == i % size ? 1 : 0;
+    columns[i % size][i / size] = identity - reflections[i / size] * s[i];
+    columns[i % size][size + i / size] = s[i] - identity * reflections[i / size];
+  }
+  for (std::size_t k = 0; k < size; ++k) {
+    auto const smaller = [k](Waves const& a, Waves const& b) { return std::norm(a[k]) < std::norm(b[k]); };
+    std::swap(columns[k], *std::max_element(columns.begin() + static_cast<std::ptrdiff_t>(k), columns.end(), smaller));
+    std::complex<double> const inverse = 1.0 / columns[k][k];
+    for (std::complex<double>& value : columns[k]) value *= inverse;
+    for (std::size_t j = 0; j < size; ++j) {
+      std::complex<double> const factor = columns[j][k];
+      for (std::size_t i = k; i < 2 * size && j != k; ++i) columns[j][i] -= factor * columns[k][i];
+    }
+  }
+  Waves result(s.size());
+  auto const kept = [&](std::size_t port) { return 1 - reflections[port] * reflections[port]; };
+  for (std::size_t i = 0; i < s.size(); ++i)
+    result[i] = columns[i % size][size + i / size] * std::sqrt(kept(i % size) / kept(i / size));
+  return result;
+}
+
+std::complex<double> wave_between(Waves const& s, std::size_t size, PairEnd const& into, PairEnd const& from) {
+  auto const at_row = [&](std::size_t row) {
+    return from.minus ? (s[row * size + from.plus] - s[row * size + *from.minus]) / std::sqrt(2.0)
+                      : s[row * size + from.plus];
+  };
+  return into.sign * from.sign *
+         (into.minus ? (at_row(into.plus) - at_row(*into.minus)) / std::sqrt(2.0) : at_row(into.plus));
+}
+
+/// An instrument that sends from one port writes zeros for the waves from the others.
+bool was_sent_from(Waves const& s, std::size_t size, std::size_t port) {
+  constexpr double least_wave = 1e-15;
+  for (std::size_t row = 0; row < size; ++row) {
+    if (std::abs(s[row * size + port]) > least_wave) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Channel read_network_channel(std::istream& stream, ChannelRequest& request, Reading& reading) {
+  formats::Touchstone file(stream, request.name);
+  Section const& keys = request.keys;
+  PairEnds const ends = find_ends(file.ports(), keys);
+  Field const impedance = keys.get("impedance_ohm", usual_impedance_ohm);
+  std::vector<double> const reflections = port_reflections(file.ports(), ends, impedance.number(1, 1e4));
+  bool const matched =
+      std::all_of(reflections.begin(), reflections.end(), [](double reflection) { return reflection == 0; });
+  bool const down = reading.binder.direction == plant::Direction::down;
+  std::vector<PairEnd> const& senders = down ? ends.near : ends.far;
+  std::vector<PairEnd> const& receivers = down ? ends.far : ends.near;
+
+  std::size_t const size = file.ports().size();
+  std::size_t const lines = senders.size();
+  Channel channel{0, static_cast<int>(lines), {}, {}, {}, {request.name, 0, RowLabels::Kind::sweep}};
+  std::vector<bool> sent(size);
+  while (file.next()) {
+    if (channel.gains.size() + lines * lines > most_gains) file.fail("the file has more gains than the limit of 2^28");
+    for (std::size_t port = 0; port < size; ++port) sent[port] = sent[port] || was_sent_from(file.matrix(), size, port);
+    Waves const s = matched ? file.matrix() : renormalised(file.matrix(), reflections);
+    for (std::size_t i = 0; i < lines * lines; ++i) {
+      std::complex<double> const wave = wave_between(s, size, receivers[i / lines], senders[i % lines]);
+      if (!(std::norm(wave) <= most_gain)) file.fail("these S-parameters are of no passive network, and give no gain");
+      channel.gains.push_back(std::norm(wave));
+      if (request.phases == formats::Phases::kept) channel.amplitudes.push_back(wave);
+    }
+    channel.rows.frequencies.push_back(file.frequency_hz());
+  }
+  for (PairEnd const& sender : senders) {
+    if (sent[sender.plus] && sent[sender.minus.value_or(sender.plus)]) continue;
+    keys.need("file").fail(
+        fmt::format("has only zeros for the waves from a port that sends in direction: {}, so that direction was "
+                    "not measured. To use the other one, swap near and far in channel.ports",
+                    name_of(reading.binder.direction)));
+  }
+  if (!matched && std::count(sent.begin(), sent.end(), false) > 0) {
+    reading.warnings.push_back(
+        impedance.describe(fmt::format("is not the reference of {}, which lacks the waves from some port, so the "
+                                       "change is only approximate. If baluns match "
+                                       "the pair to the instrument, set it to the file's reference",
+                                       request.name)));
+  }
+  channel.rows.count = channel.rows.frequencies.size();
+  channel.tones = static_cast<int>(channel.rows.count);
+  return channel;
+}
+
+}  // namespace tonewise::input

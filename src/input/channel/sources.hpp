@@ -1,0 +1,61 @@
+#pragma once
+
+// The readers of each kind of channel file, and what they share.
+
+#include <istream>
+#include <optional>
+#include <string>
+
+#include "input/channel/channel.hpp"
+
+namespace tonewise::input {
+
+/// Turns the values of a channel file into power gains, and refuses those that cannot be.
+class GainUnits {
+ public:
+  enum class Kind { unstated, power, amplitude, db, loss_db, hlog_code };
+
+  explicit GainUnits(Kind kind) : kind_(kind) {}
+
+  Kind kind() const { return kind_; }
+  bool in_db() const { return kind_ == Kind::db || kind_ == Kind::loss_db || kind_ == Kind::hlog_code; }
+
+  /// NaN for no data. None if the value cannot be a gain; why_not() then gives the cause.
+  std::optional<double> to_power(double value) const;
+  std::string why_not(double value) const;
+
+ private:
+  Kind kind_;
+};
+
+/// How a table holds a channel: a row per tone, a row per gain, a row per receiver, or one row for one line.
+enum class Layout { unstated, wide, tall, matrix, row };
+
+/// A channel's keys, and what the rest of the scenario asks of it.
+struct ChannelRequest {
+  Section keys;
+  std::string name;  ///< Of the file.
+  ChannelSize size{};
+  formats::Phases phases = formats::Phases::dropped;
+  GainUnits units{GainUnits::Kind::unstated};  ///< A reader replaces unstated ones by those that its file gives.
+  Layout layout = Layout::unstated;
+  bool transmitter_first = false;  ///< A reader whose file names the ends clears it.
+};
+
+Channel read_array_channel(ChannelRequest& request, Reading& reading);
+Channel read_text_channel(std::istream& stream, ChannelRequest& request, Reading& reading);
+Channel read_network_channel(std::istream& stream, ChannelRequest& request, Reading& reading);
+
+/// The layout of a table with no header, if it is stated, or if the scenario's size leaves only one.
+Layout layout_of(ChannelRequest const& request, std::size_t rows, std::size_t width);
+
+/// Throws if a channel that was read as a row per tone could as well be one line's row, or one tone's matrix.
+void question_shape(Channel const& channel, ChannelRequest const& request);
+
+/// Throws unless the phases are not needed, or these complex values can give them.
+void check_phases(ChannelRequest const& request, bool complex);
+
+/// N, if `count` is N x N.
+std::optional<std::size_t> side_of_square(std::size_t count);
+
+}  // namespace tonewise::input

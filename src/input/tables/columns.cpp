@@ -1,0 +1,144 @@
+#include "input/tables/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "input/tables/tone_rows.hpp"
+#include "support/words.hpp"
+
+namespace tonewise::input {
+namespace {
+
+bool is_for_tones(Heading const& heading) {
+  return heading.is({"tone", "tones", "k", "tone number", "tone no", "tone index", "subcarrier", "subcarrier index",
+                     "carrier", "bin"});
+}
+
+/// What pandas and R put before the columns. It is a label only where the table has no other.
+bool is_index(Heading const& heading) { return heading.word.empty() || heading.is({"unnamed 0", "index", "row"}); }
+
+std::optional<std::string> frequency_unit(Heading const& heading) {
+  if (heading.is({"hz", "khz", "mhz", "ghz"})) return heading.word;
+  return heading.unit_if({"frequency", "frequencies", "freq", "f"});
+}
+
+/// A whole bare word such as "h12", "s21" or "rx1tx2".
+bool names_a_pair(std::string const& word) {
+  bool const indexed = word.size() >= 3 && std::string_view("hgs").find(word[0]) != std::string_view::npos &&
+                       formats::all_digits(word.substr(1, 2));
+  return indexed || (word.find("rx") != std::string::npos && word.find("tx") != std::string::npos);
+}
+
+}  // namespace
+
+std::vector<std::string_view> const& words_for(Quantity quantity) {
+  static std::array<std::vector<std::string_view>, 5> const words{
+      {{"gain", "hlog", "h", "hlin", "loss", "insertion loss", "attenuation", "magnitude", "mag", "amplitude", "phase",
+        "angle", "real", "imag", "re", "im"},
+       {"noise", "qln", "noise psd"},
+       {"psd", "mask", "tx power", "tx psd", "psd mask"},
+       {"bits", "bit allocation", "bit loading"},
+       {"snr", "sinr"}}};
+  return words.at(static_cast<std::size_t>(quantity));
+}
+
+std::optional<Quantity> quantity_of(Heading const& heading) {
+  for (Quantity const quantity : {Quantity::gain, Quantity::noise, Quantity::psd, Quantity::bits, Quantity::snr}) {
+    if (heading.is(words_for(quantity))) return quantity;
+  }
+  return names_a_pair(heading.word) ? std::optional(Quantity::gain) : std::nullopt;
+}
+
+bool is_for_notes(Heading const& heading) {
+  return heading.is({"note", "notes", "comment", "comments", "remark", "remarks", "description"});
+}
+
+bool is_known_heading(Heading const& heading) {
+  return is_for_tones(heading) || frequency_unit(heading) || is_index(heading) || is_for_notes(heading) ||
+         quantity_of(heading);
+}
+
+ToneColumns::ToneColumns(formats::Table const& table, std::string const& frequency_column)
+    : table_(table), header_(table.header()), labels_{table.name()} {
+  // R gives its column of row names no heading at all.
+  if (has_header() && header_.size() + 1 == table.width()) header_.insert(header_.begin(), Heading(""));
+  if (!has_header()) header_.resize(table.width(), Heading(""));
+  for (std::size_t column = 0; column < header_.size(); ++column) sort_column(column, frequency_column);
+  if (!has_labels()) tone_ = index_;
+  labels_.asked_for = !frequency_column.empty();
+  if (labels_.asked_for && !frequency_)
+    table.fail(fmt::format("frequencies names the column {}, which the header does not have", shown(frequency_column)));
+}
+
+void ToneColumns::sort_column(std::size_t column, std::string const& frequency_column) {
+  Heading const& heading = header_[column];
+  if (is_for_notes(heading)) return;
+  needed_cells_ = column + 1;
+  bool const named = !frequency_column.empty() &&
+                     (heading.is({frequency_column}) || lower_case(heading.text) == lower_case(frequency_column));
+  if (named || (frequency_column.empty() && frequency_unit(heading))) {
+    claim(frequency_, column);
+    std::string const unit = frequency_unit(heading).value_or(heading.unit);
+    constexpr std::array units{"hz", "khz", "mhz", "ghz"};
+    auto const* const known = std::find(units.begin(), units.end(), unit);
+    if (known == units.end() && !unit.empty()) refuse({column}, "must be in Hz, kHz, MHz or GHz");
+    labels_.hz_each = unit.empty() ? 0 : std::pow(1e3, known - units.begin());
+  } else if (is_for_tones(heading)) {
+    claim(tone_, column);
+  } else if (has_header() && is_index(heading) && values_.empty() && !has_labels()) {
+    index_ = column;
+  } else if (!frequency_unit(heading)) {
+    values_.push_back(column);
+  }
+}
+
+void ToneColumns::claim(std::optional<std::size_t>& role, std::size_t column) const {
+  if (role) refuse({*role, column}, "say the same thing: keep one");
+  role = column;
+}
+
+void ToneColumns::take_first_as_labels() {
+  tone_ = values_.front();
+  values_.erase(values_.begin());
+}
+
+void ToneColumns::check_width() const {
+  // With spaces alone, a note is as many cells as it has words.
+  bool const ends_in_notes = needed_cells_ < header_.size();
+  if (table_.written_size() >= needed_cells_ && (table_.size() <= header_.size() || ends_in_notes)) return;
+  table_.fail(fmt::format("the row has {} values, and {} {}", table_.size(),
+                          has_header() ? "the header has" : "other rows have", header_.size()));
+}
+
+double ToneColumns::label() const { return table_.number(frequency_ ? *frequency_ : tone_.value()); }
+
+void ToneColumns::add_row() {
+  constexpr std::size_t most_empty_rows = 1U << 16U;
+  if (tone_) labels_.tones.push_back(table_.number(*tone_));
+  if (frequency_) labels_.frequencies.push_back(table_.number(*frequency_));
+  if (labels_.empty_before.size() + table_.empty_rows_before() <= most_empty_rows)
+    labels_.empty_before.insert(labels_.empty_before.end(), table_.empty_rows_before(), labels_.count);
+  ++labels_.count;
+}
+
+RowLabels ToneColumns::labels() && {
+  if (tone_ == index_ && counts_rows(labels_.tones) && std::is_sorted(labels_.tones.begin(), labels_.tones.end()))
+    labels_.tones.clear();
+  return std::move(labels_);
+}
+
+void ToneColumns::refuse(std::vector<std::size_t> const& columns, std::string const& cause) const {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> names;
+  for (std::size_t const column : columns) {
+    if (names.size() < most_named)
+      names.push_back(header_[column].text.empty() ? std::to_string(column + 1) : shown(header_[column].text));
+  }
+  table_.fail(fmt::format("the column{} {}{} {}", columns.size() > 1 ? "s" : "", fmt::join(names, ", "),
+                          columns.size() > most_named ? "..." : "", cause));
+}
+
+}  // namespace tonewise::input

@@ -1,0 +1,68 @@
+#pragma once
+
+// The one rule by which the columns of a table with a row per tone are accounted for. docs/tables.md states it.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/text/table.hpp"
+#include "input/tables/row_labels.hpp"
+
+namespace tonewise::input {
+
+using formats::Heading;
+
+/// What a column of values can hold. One table may have several, and each reader takes its own.
+enum class Quantity { gain, noise, psd, bits, snr };
+
+/// None for a heading that names no quantity.
+std::optional<Quantity> quantity_of(Heading const& heading);
+std::vector<std::string_view> const& words_for(Quantity quantity);
+
+/// Whether the column is for people, and no reader's concern.
+bool is_for_notes(Heading const& heading);
+
+/// Whether it is a heading for labels, notes or a quantity.
+bool is_known_heading(Heading const& heading);
+
+/// Sorts a table's columns into labels, notes and values, and gathers the labels as the rows go by.
+class ToneColumns {
+ public:
+  /// The table is on its first row. `frequency_column` is a heading that the scenario gives, or empty.
+  ToneColumns(formats::Table const& table, std::string const& frequency_column);
+
+  /// The columns that are neither labels nor notes. The reader must use each, or refuse it.
+  std::vector<std::size_t> const& values() const { return values_; }
+  /// An empty one if the table has no header.
+  Heading const& heading(std::size_t column) const { return header_.at(column); }
+  bool has_header() const { return !table_.header().empty(); }
+  bool has_labels() const { return tone_ || frequency_; }
+
+  /// For a table in which no heading says so.
+  void take_first_as_labels();
+
+  /// Throws if the current row has more cells than the table, or lacks one that is needed.
+  void check_width() const;
+  /// What tells the current row's tone from the others.
+  double label() const;
+  /// Notes the current row as that of a new tone.
+  void add_row();
+  RowLabels labels() &&;
+
+  /// Refuses these columns by name, with a cause that follows "the columns 'a', 'b' ".
+  [[noreturn]] void refuse(std::vector<std::size_t> const& columns, std::string const& cause) const;
+
+ private:
+  void sort_column(std::size_t column, std::string const& frequency_column);
+  void claim(std::optional<std::size_t>& role, std::size_t column) const;
+
+  formats::Table const& table_;
+  std::vector<Heading> header_;
+  std::optional<std::size_t> tone_, frequency_, index_;
+  std::vector<std::size_t> values_;
+  std::size_t needed_cells_ = 0;
+  RowLabels labels_;
+};
+
+}  // namespace tonewise::input

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tonewise::input {
+
+/// What a file says of the tone that each of its rows is for. Either list of labels may be empty.
+struct RowLabels {
+  enum class Kind {
+    table,
+    sweep,         ///< An analyser's frequencies, which need not be tones.
+    dump,          ///< A modem's tones that have data.
+    two_way_dump,  ///< The same, with nothing to tell the two directions apart.
+  };
+
+  std::string source;
+  std::size_t count = 0;
+  Kind kind = Kind::table;
+  std::vector<double> tones{};  ///< Under a heading that gives no unit, they may turn out to be frequencies.
+  std::vector<double> frequencies{};
+  double hz_each = 0;                       ///< 0 if the file gives no unit for them.
+  bool asked_for = false;                   ///< Whether the scenario names them, and so takes them as they are.
+  std::vector<std::size_t> empty_before{};  ///< For each empty row of text, the row that follows it.
+};
+
+}  // namespace tonewise::input

@@ -1,0 +1,325 @@
+#include "input/tables/tone_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/arrays/array_files.hpp"
+#include "input/tables/tone_rows.hpp"
+#include "problem/limits.hpp"
+#include "support/words.hpp"
+#include "tonewise/problem.hpp"
+
+namespace tonewise::input {
+namespace {
+
+/// A file may have more rows than the scenario has tones.
+constexpr std::size_t most_table_rows = 4 * most_tones;
+
+/// A table's values in the file's own rows.
+struct FileRows {
+  RowLabels labels;
+  std::size_t width = 1;
+  std::vector<double> values{};
+  std::vector<std::string> names{};
+  bool is_qln = false;
+};
+
+std::optional<Field> key_of(ToneTableRequest const& request, char const* key) {
+  return request.keys ? request.keys->find(key) : std::nullopt;
+}
+
+struct NamedLine {
+  std::string name;
+  std::string unit;
+};
+
+/// The line that a heading names, as "north", "north (dBm/Hz)" or "noise_north" do.
+std::optional<NamedLine> line_named(Heading const& heading, ToneTableRequest const& request) {
+  for (std::string const& name : request.lines) {
+    if (trimmed(name) == heading.text) return NamedLine{name, ""};
+  }
+  for (std::string const& name : request.lines) {
+    if (lower_case(trimmed(name)) == heading.stem) return NamedLine{name, heading.unit};
+  }
+  for (std::string const& name : request.lines) {
+    if (heading.word.find(formats::bare(name)) == std::string::npos) continue;
+    if (auto const unit = heading.unit_if({name})) return NamedLine{name, *unit};
+    for (std::string_view const word : words_for(request.quantity)) {
+      if (auto const unit = heading.unit_if({std::string(word) + name, name + std::string(word)}))
+        return NamedLine{name, *unit};
+    }
+  }
+  return {};
+}
+
+/// Chooses the columns that hold what is asked for, and refuses any that it cannot account for.
+class ColumnChooser {
+ public:
+  ColumnChooser(formats::Table const& table, ToneColumns& columns, ToneTableRequest const& request)
+      : table_(table), columns_(columns), request_(request) {}
+
+  std::vector<std::size_t> choose(std::vector<std::string>& names) {
+    if (lacks_label_heading()) columns_.take_first_as_labels();
+    std::vector<std::size_t> chosen = candidates();
+    if (auto const variable = key_of(request_, "variable")) chosen = {named_column(*variable)};
+    if (chosen.empty())
+      columns_.refuse(columns_.values(), fmt::format("cannot be {}", words_for(request_.quantity).front()));
+    std::vector<std::size_t> unnamed;
+    for (std::size_t const column : chosen) {
+      std::optional<NamedLine> const line = line_named(columns_.heading(column), request_);
+      if (line && std::count(names.begin(), names.end(), line->name) > 0)
+        columns_.refuse({column}, "is a second one for its line");
+      line ? names.push_back(line->name) : unnamed.push_back(column);
+      check_unit(
+          column,
+          line
+              ? line->unit
+              : columns_.heading(column).unit_if(words_for(request_.quantity)).value_or(columns_.heading(column).unit));
+    }
+    if (!names.empty() && !unnamed.empty())
+      columns_.refuse(unnamed,
+                      "must name lines of the scenario, as the others do. A column headed notes is passed over");
+    if (names.empty()) check_unnamed(chosen);
+    return chosen;
+  }
+
+ private:
+  bool is_own(Heading const& heading) const {
+    return line_named(heading, request_) || quantity_of(heading) == request_.quantity;
+  }
+
+  std::vector<std::size_t> candidates() const {
+    std::vector<std::size_t> found;
+    for (std::size_t const column : columns_.values()) {
+      Heading const& heading = columns_.heading(column);
+      if (is_own(heading) || !quantity_of(heading)) found.push_back(column);
+    }
+    // Noise is a PSD too.
+    for (std::size_t const column :
+         found.empty() && request_.quantity == Quantity::noise ? columns_.values() : std::vector<std::size_t>()) {
+      if (columns_.heading(column).is({"psd"})) found.push_back(column);
+    }
+    return found;
+  }
+
+  /// Levels are negative and tones are not, which tells two lines from a tone and a shared level.
+  bool lacks_label_heading() const {
+    std::vector<std::size_t> const found = candidates();
+    if (columns_.has_labels() || found.size() < 2 || found[0] != 0 || is_own(columns_.heading(0))) return false;
+    return found.size() != request_.lines.size() || is_own(columns_.heading(found[1])) ||
+           (request_.may_share && table_.measurement(0) >= 0);
+  }
+
+  std::size_t named_column(Field const& variable) const {
+    for (std::size_t const column : columns_.values()) {
+      if (variable.is(columns_.heading(column).text) || variable.is(columns_.heading(column).stem)) return column;
+    }
+    columns_.refuse(columns_.values(),
+                    fmt::format("do not include {}, which {} names", shown(variable.text()), variable.path()));
+  }
+
+  void check_unit(std::size_t column, std::string const& unit) const {
+    bool const of_bits = request_.quantity == Quantity::bits;
+    bool const takes_watts = request_.quantity == Quantity::psd && !request_.may_share;
+    if (unit.empty() ||
+        (of_bits ? unit == "bits" || unit == "bit" : unit == "dbmhz" || unit == "db" || (takes_watts && unit == "w")))
+      return;
+    columns_.refuse({column},
+                    of_bits ? "must be in bits" : (takes_watts ? "must be in dBm/Hz or W" : "must be in dBm/Hz"));
+  }
+
+  void check_unnamed(std::vector<std::size_t> const& chosen) const {
+    auto const differs = [&](std::size_t column) {
+      return columns_.heading(column).word != columns_.heading(chosen[0]).word;
+    };
+    auto const has_quantity = [&](std::size_t column) { return quantity_of(columns_.heading(column)).has_value(); };
+    if (std::any_of(chosen.begin(), chosen.end(), differs) && std::any_of(chosen.begin(), chosen.end(), has_quantity)) {
+      columns_.refuse(chosen,
+                      "could each be the one that is meant. Name it in variable, head the others notes, or head "
+                      "each with its line's name");
+    }
+    if (chosen.size() != request_.lines.size() && !(request_.may_share && chosen.size() == 1)) {
+      columns_.refuse(chosen, fmt::format("cannot be one for each of the {} lines{}", request_.lines.size(),
+                                          request_.may_share ? ", or one for them all" : ""));
+    }
+  }
+
+  formats::Table const& table_;
+  ToneColumns& columns_;
+  ToneTableRequest const& request_;
+};
+
+/// Headings that merely count, as "n1" and "n2" do, agree with the order. Any others may have been meant as names.
+void warn_of_unknown_names(formats::Table const& table, ToneColumns const& columns,
+                           std::vector<std::size_t> const& chosen, Reading& reading) {
+  std::vector<std::string> headings;
+  bool from_0 = true;
+  bool from_1 = true;
+  for (std::size_t const column : chosen) {
+    Heading const& heading = columns.heading(column);
+    if (heading.word.empty() || quantity_of(heading)) return;
+    from_0 = from_0 && ends_with(heading.word, std::to_string(headings.size()));
+    from_1 = from_1 && ends_with(heading.word, std::to_string(headings.size() + 1));
+    headings.push_back(shown(heading.text));
+  }
+  if (headings.size() < 2 || from_0 || from_1) return;
+  reading.warnings.push_back(fmt::format("{}: the columns {} name no line of the scenario, so they are taken in order",
+                                         table.name(), fmt::join(headings, ", ")));
+}
+
+FileRows read_text_rows(fs::path const& path, ToneTableRequest const& request, Reading& reading) {
+  std::ifstream stream = open_input(path);
+  formats::Table table(stream, path.string(), [&](Heading const& heading) {
+    return is_known_heading(heading) || line_named(heading, request);
+  });
+  if (!table.next()) table.fail("the file holds no rows of numbers");
+  auto const frequencies = key_of(request, "frequencies");
+  ToneColumns columns(table, frequencies ? frequencies->text() : "");
+  if (columns.values().empty()) table.fail("the table has no column of values");
+  FileRows rows;
+  std::vector<std::size_t> const chosen = ColumnChooser(table, columns, request).choose(rows.names);
+  if (rows.names.empty()) warn_of_unknown_names(table, columns, chosen, reading);
+  rows.width = chosen.size();
+  rows.is_qln = columns.heading(chosen[0]).word.find("qln") != std::string::npos;
+  do {
+    if (rows.values.size() == most_table_rows * rows.width)
+      table.fail(fmt::format("the table has more rows than the limit of {}", most_table_rows));
+    columns.check_width();
+    columns.add_row();
+    for (std::size_t const column : chosen) rows.values.push_back(table.measurement(column));
+  } while (table.next());
+  rows.labels = std::move(columns).labels();
+  return rows;
+}
+
+/// The tones are the first axis, unless only the second has as many as `usual_rows`.
+FileRows read_array_rows(fs::path const& path, ToneTableRequest const& request, std::size_t usual_rows) {
+  FileRows rows{{path.string()}};
+  if (auto const name = key_of(request, "frequencies")) {
+    rows.labels.frequencies = formats::read_array(path, {name}).values;
+    usual_rows = rows.labels.frequencies.size();
+  }
+  auto const is_width = [&](std::size_t extent) {
+    return extent == request.lines.size() || (request.may_share && extent == 1);
+  };
+  bool across = false;
+  std::string const key = request.keys ? request.keys->field().path() + ".variable" : "";
+  formats::Array array =
+      formats::read_array(path, {key_of(request, "variable"), key}, [&](formats::Array const& empty) {
+        std::vector<std::size_t> shape = empty.shape;
+        if (shape.size() == 1) shape.push_back(1);
+        across = shape.size() == 2 && shape[0] != usual_rows && shape[1] == usual_rows;
+        if (!empty.complex && shape.size() == 2 && is_width(shape[across ? 0 : 1]) &&
+            shape[across ? 1 : 0] <= most_table_rows &&
+            (rows.labels.frequencies.empty() || shape[across ? 1 : 0] == usual_rows))
+          return;
+        throw InputError(fmt::format(
+            "{}: its shape is {}, and it needs real numbers in {} rows, with a column for each of the {} lines{}",
+            path.string(), formats::describe_shape(empty.shape), usual_rows, request.lines.size(),
+            request.may_share ? " or one for them all" : ""));
+      });
+  array.shape.resize(2, 1);
+  std::vector<std::size_t> const strides = array.strides();
+  rows.labels.count = array.shape[across ? 1 : 0];
+  rows.width = array.shape[across ? 0 : 1];
+  for (std::size_t i = 0; i < array.values.size(); ++i)
+    rows.values.push_back(
+        array.values[i / rows.width * strides[across ? 1 : 0] + i % rows.width * strides[across ? 0 : 1]]);
+  return rows;
+}
+
+FileRows read_file_rows(fs::path const& path, ToneTableRequest const& request, std::size_t usual_rows,
+                        Reading& reading) {
+  if (auto const bands = key_of(request, "bands")) bands->fail("applies only to a modem's dump");
+  return formats::is_array_file(path) ? read_array_rows(path, request, usual_rows)
+                                      : read_text_rows(path, request, reading);
+}
+
+std::vector<double> read_dump_values(formats::ModemDump const& dump, fs::path const& path,
+                                     ToneTableRequest const& request, plant::ToneGrid const& grid, Reading& reading) {
+  if (request.quantity != Quantity::noise)
+    throw InputError(path.string() + ": this is a modem's dump, which gives a channel, noise and bits, but no PSD");
+  for (char const* const key : {"variable", "frequencies"}) {
+    if (auto const field = key_of(request, key)) field->fail("does not apply to a modem's dump");
+  }
+  auto const bands = key_of(request, "bands");
+  DumpHints const hints{bands ? read_bands(*bands, reading) : reading.binder.modem_bands, reading.binder.profile_tones};
+  return values_on(rows_of(dump, formats::Measure::qln, path.string(), hints, reading), grid, reading);
+}
+
+/// Under the heading QLN, a modem's values for no data mean that. Elsewhere they could be meant, so they stay.
+void question_modem_codes(FileRows& rows, Reading& reading) {
+  auto const is_code = [](double value) {
+    return std::count(formats::no_data_qln_dbm_hz.begin(), formats::no_data_qln_dbm_hz.end(), value) > 0;
+  };
+  if (rows.is_qln) return std::replace_if(rows.values.begin(), rows.values.end(), is_code, NAN);
+  if (std::none_of(rows.values.begin(), rows.values.end(), is_code) ||
+      std::all_of(rows.values.begin(), rows.values.end(), is_code))
+    return;
+  reading.warnings.push_back(rows.labels.source +
+                             ": it has -160 or -150.5 dBm/Hz, which modems write for no data. They are "
+                             "taken as noise: to switch those tones off, write NaN, or head the column qln");
+}
+
+}  // namespace
+
+ToneTable::ToneTable(std::string source, std::size_t columns, std::vector<double> values,
+                     std::vector<std::string> names)
+    : source_(std::move(source)), columns_(columns), values_(std::move(values)), names_(std::move(names)) {}
+
+std::vector<double> ToneTable::of_line(std::size_t position, std::string const& name) const {
+  auto const found = std::find(names_.begin(), names_.end(), name);
+  if (!names_.empty() && found == names_.end()) {
+    throw InputError(fmt::format("{}: its header names some lines and not others, such as {}: name them all, or none",
+                                 source_, shown(name)));
+  }
+  std::vector<double> column;
+  for (std::size_t i = names_.empty() ? position % columns_ : found - names_.begin(); i < values_.size(); i += columns_)
+    column.push_back(values_[i]);
+  return column;
+}
+
+ToneTable read_tone_table(fs::path const& path, ToneTableRequest const& request, plant::ToneGrid const& grid,
+                          Reading& reading) {
+  FileRows rows;
+  if (auto const dump = read_dump(path)) {
+    rows.values = read_dump_values(*dump, path, request, grid, reading);
+  } else {
+    rows = read_file_rows(path, request, grid.indices.size(), reading);
+    if (request.quantity == Quantity::noise) question_modem_codes(rows, reading);
+    // A table that has no labels and a row for each of the channel's goes with the channel's.
+    RowLabels const& channel = reading.binder.channel_rows;
+    if (rows.labels.tones.empty() && rows.labels.frequencies.empty() && rows.labels.count == channel.count &&
+        channel.count != grid.indices.size() && channel.kind == RowLabels::Kind::table) {
+      rows.labels = channel;
+      rows.labels.source = path.string();
+    }
+    auto const between = [&](double const* row, double const* next, std::size_t i, double share) {
+      if (request.quantity == Quantity::bits)
+        throw InputError(path.string() + ": bits cannot be interpolated: give a row for each tone");
+      return (1 - share) * row[i] + share * next[i];
+    };
+    rows.values = on_tones(std::move(rows.values), rows.width, place_rows(rows.labels, grid, reading), between);
+  }
+  if (std::all_of(rows.values.begin(), rows.values.end(), [](double value) { return std::isnan(value); }))
+    throw InputError(fmt::format("{}: it has no data on any of {}", path.string(), describe_tones(grid.indices)));
+  warn_of_no_data(path.string(), places_without_data(rows.values, rows.width), grid, reading);
+  return {path.string(), rows.width, std::move(rows.values), std::move(rows.names)};
+}
+
+std::vector<double> read_line_matrix(fs::path const& path, std::vector<std::string> const& lines, Reading& reading) {
+  FileRows rows = read_file_rows(path, {Quantity::gain, lines}, lines.size(), reading);
+  if (rows.labels.count != lines.size() || rows.width != lines.size()) {
+    throw InputError(
+        fmt::format("{}: it has {} rows of {} values, and needs a row and a column for each of the {} lines",
+                    path.string(), rows.labels.count, rows.width, lines.size()));
+  }
+  if ((!rows.names.empty() && rows.names != lines) ||
+      !std::is_sorted(rows.labels.tones.begin(), rows.labels.tones.end()))
+    throw InputError(path.string() + ": its rows and columns must be in the order of the scenario's lines");
+  return std::move(rows.values);
+}
+
+}  // namespace tonewise::input
