@@ -8,6 +8,7 @@
 #include "cli/earlier_result.hpp"
 #include "cli/monitor.hpp"
 #include "cli/world.hpp"
+#include "input/reading.hpp"
 #include "tools/evaluate.hpp"
 #include "tools/solve.hpp"
 
@@ -17,7 +18,10 @@ namespace {
 void write_files(report::Report const& report, std::string const& json, Arguments const& arguments) {
   fs::path const folder = arguments.output;
   StagedFiles files;
-  for (auto const& [name, content] : report.files) files.write(folder / name, content());
+  for (auto const& [name, content] : report.files) {
+    if (arguments.opened->has(folder / name)) input::refuse_to_write_over(folder / name);
+    files.write(folder / name, content());
+  }
   if (report.stage_large_files) report.stage_large_files(files, folder);
   files.write(folder / "result.json", json);
   files.commit([&] {

@@ -19,13 +19,15 @@ fs::path Reading::locate(Field const& field) {
   return path;
 }
 
+void refuse_to_write_over(fs::path const& path) {
+  throw InputError(fmt::format("{}: this run reads that file, so it will not be written over", path.string()));
+}
+
 void check_output(Reading const& reading, fs::path const& path) {
   check_writable(path.parent_path());
   for (fs::path const& source : reading.files) {
     std::error_code absent;
-    if (fs::equivalent(source, path, absent)) {
-      throw InputError(fmt::format("{}: this run reads that file, so it will not be written over", path.string()));
-    }
+    if (fs::equivalent(source, path, absent)) refuse_to_write_over(path);
   }
 }
 

@@ -43,6 +43,8 @@ struct Reading {
   BinderFacts binder{};
 };
 
+[[noreturn]] void refuse_to_write_over(fs::path const& path);
+
 /// Throws InputError if this file cannot be made, or is one that was read.
 void check_output(Reading const& reading, fs::path const& path);
 

@@ -20,6 +20,7 @@ struct Array {
   std::vector<double> values;
   std::vector<std::complex<double>> amplitudes{};  ///< The complex values themselves, if their phases are kept.
   bool from_octave_hdf5 = false;                   ///< Then the file stores the axes in reverse.
+  bool notes_units = false, notes_axes = false;    ///< Whether it has attributes for them, which no standard governs.
 
   /// Gives the same values the opposite order of axes.
   void reverse_axes();

@@ -53,8 +53,9 @@ bool is_array_file(fs::path const& path) { return format_of(path) != Format::tex
 std::size_t ArrayChoice::among(std::vector<ListedArray> const& arrays, fs::path const& path) const {
   constexpr std::size_t most_named = 20;
   if (arrays.empty()) throw InputError(path.string() + ": the file holds no plain array of numbers");
-  std::vector<std::string> listed;
-  for (std::size_t i = 0; i < std::min(arrays.size(), most_named); ++i) listed.push_back(shown(arrays[i].name));
+  if (listed != nullptr) *listed = arrays;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(arrays.size(), most_named); ++i) names.push_back(shown(arrays[i].name));
   auto const only = [&](auto const& test) -> std::optional<std::size_t> {
     if (std::count_if(arrays.begin(), arrays.end(), test) != 1) return {};
     return std::find_if(arrays.begin(), arrays.end(), test) - arrays.begin();
@@ -64,10 +65,11 @@ std::size_t ArrayChoice::among(std::vector<ListedArray> const& arrays, fs::path 
     if (auto const same = only([&](ListedArray const& array) { return array.name == wanted; })) return *same;
     if (auto const alike = only([&](ListedArray const& array) { return is_same_member(array.name, wanted); }))
       return *alike;
-    variable->fail(fmt::format("is not among the arrays of {}, which are {}", path.string(), fmt::join(listed, ", ")));
+    variable->fail(fmt::format("is not among the arrays of {}, which are {}", path.string(), fmt::join(names, ", ")));
   }
-  auto const is_array = [](ListedArray const& array) {
-    return std::any_of(array.shape.begin(), array.shape.end(), [](std::size_t extent) { return extent > 1; });
+  auto const is_array = [&](ListedArray const& array) {
+    return !is_same_member(array.name, not_named) &&
+           std::any_of(array.shape.begin(), array.shape.end(), [](std::size_t extent) { return extent > 1; });
   };
   auto const is_usual = [&](ListedArray const& array) { return is_array(array) && array.shape.size() >= usual_rank; };
   if (arrays.size() == 1) return 0;
@@ -76,7 +78,7 @@ std::size_t ArrayChoice::among(std::vector<ListedArray> const& arrays, fs::path 
   if (auto const usual = only(is_usual)) return *usual;
   if (auto const any = only(is_array)) return *any;
   throw InputError(
-      fmt::format("{}: the file holds the arrays {}: {}", path.string(), fmt::join(listed, ", "),
+      fmt::format("{}: the file holds the arrays {}: {}", path.string(), fmt::join(names, ", "),
                   key.empty() ? "save the one that is meant on its own" : "name the one that is meant in " + key));
 }
 

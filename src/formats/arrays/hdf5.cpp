@@ -157,6 +157,8 @@ Array read_hdf5(fs::path const& path, ArrayChoice const& choice, ShapeCheck cons
   array.from_octave_hdf5 = is_octaves(file, contents.datasets[chosen]);
   if (reversed || array.from_octave_hdf5) array.reverse_axes();
   array.complex = parts.has_value();
+  array.notes_units = H5Aexists(dataset, "units") > 0 || H5Aexists(dataset, "unit") > 0;
+  array.notes_axes = H5Aexists(dataset, "DIMENSION_LABELS") > 0 || H5Aexists(dataset, "axes") > 0;
   std::size_t const count = checked_count(array, path.string());
   Handle const layout(H5Dget_create_plist(dataset));
   if (H5Pget_external_count(layout) > 0 || H5Pget_layout(layout) == H5D_VIRTUAL) {

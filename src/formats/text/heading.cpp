@@ -97,8 +97,8 @@ class PreambleFinder {
     std::size_t const first_data = first_row([&](Cells const& row) { return looks_like_data(row); });
     std::optional<std::size_t> heading = known_header();
     if (!heading) heading = unknown_header(first_data);
-    if (!heading) return {{}, model_ == nullptr ? 0 : first_data};
-    Preamble preamble{headings_of(rows_[*heading], spaced_), *heading + 1};
+    if (!heading) return model_ == nullptr ? Preamble() : Preamble{{}, first_data, first_data};
+    Preamble preamble{headings_of(rows_[*heading], spaced_), *heading + 1, *heading};
     for (; preamble.rows < rows_.size(); ++preamble.rows) {
       Cells const& row = rows_[preamble.rows];
       if (is_rule(row)) continue;
@@ -155,7 +155,7 @@ class PreambleFinder {
         continue;
       std::vector<Heading> const header = headings_of(rows_[i], spaced_);
       std::size_t const known = std::count_if(header.begin(), header.end(), [&](Heading const& heading) {
-        return !heading.text.empty() && knows_(heading);
+        return !heading.word.empty() && knows_(heading);
       });
       bool const all_known = known >= 2 && known == header.size() - first_filled(rows_[i]);
       bool const fits = spaced_ && width > 0 ? header.size() == width : header.size() >= width;
@@ -198,6 +198,14 @@ std::string bare(std::string_view text) {
   return result;
 }
 
+bool could_be_unit(std::string const& word) {
+  constexpr std::array parts{"db", "hz", "neper", "volt", "watt", "percent", "tone", "code"};
+  constexpr std::array remarks{"f", "k", "i", "ds", "us", "up"};
+  auto const has = [&](char const* part) { return word.find(part) != std::string::npos; };
+  return is_unit(word) || std::any_of(parts.begin(), parts.end(), has) ||
+         (word.size() <= 2 && std::find(remarks.begin(), remarks.end(), word) == remarks.end());
+}
+
 Heading::Heading(std::string_view written) : text(written) {
   // Brackets with a digit in them belong to the name, as in "H(1,2)".
   std::size_t const bracket = written.find_last_of("([");
@@ -237,7 +245,8 @@ std::vector<Heading> header_in_comment(Cells const& comment, std::size_t width, 
   std::vector<Heading> header = headings_of(comment, spaced);
   bool const known = std::all_of(header.begin(), header.end(),
                                  [&](Heading const& heading) { return heading.text.empty() || knows(heading); });
-  if (!known || header.size() != width) header.clear();
+  auto const is_worded = [](Heading const& heading) { return !heading.word.empty(); };
+  if (!known || std::none_of(header.begin(), header.end(), is_worded) || header.size() != width) header.clear();
   return header;
 }
 

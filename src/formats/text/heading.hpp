@@ -13,6 +13,9 @@ namespace tonewise::formats {
 /// In lower case, and with letters and digits alone. Words and units are compared in this form: "dBm/Hz" is "dbmhz".
 std::string bare(std::string_view text);
 
+/// Whether a bare word from a heading's brackets may be a unit, known or not, and no remark such as "measured".
+bool could_be_unit(std::string const& word);
+
 /// One cell of a header, such as "Length (km)" or "length_km".
 struct Heading {
   explicit Heading(std::string_view written);
@@ -35,6 +38,7 @@ using Vocabulary = std::function<bool(Heading const&)>;
 struct Preamble {
   std::vector<Heading> header;  ///< Empty if there is none.
   std::size_t rows = 0;         ///< Titles, the header, and any units and rules under it. Every later row is data.
+  std::size_t titles = 0;       ///< The rows above the header.
 };
 
 /// `spaced` says that the cells are only spaces apart, so that a heading may be in several.

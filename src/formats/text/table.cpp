@@ -16,6 +16,7 @@ constexpr std::size_t most_sample_lines = 64;
 constexpr std::size_t most_sample_bytes = 1U << 20U;
 constexpr std::size_t most_kept_comments = 256;
 constexpr std::size_t longest_kept_comment = 1024;
+constexpr std::size_t most_comments_before = 16;
 constexpr int most_lines_in_a_cell = 8;
 
 /// How pandas and the csv module write the empty cell of a table that has one column.
@@ -39,6 +40,7 @@ Table::Table(std::istream& stream, std::string name, Vocabulary const& knows, Ha
 /// The next line that holds more than delimiters and comments.
 bool Table::read_line(Line& line) {
   line.empty_before = 0;
+  line.comments_before.clear();
   while (lines_.next(line.text)) {
     line.number = lines_.line_number();
     if (trimmed(line.text) == lone_empty_cell) return true;
@@ -51,9 +53,10 @@ bool Table::read_line(Line& line) {
     bool const named = first > 0 && line.text[first - 1] == '"' &&
                        line.text.find_first_not_of(" \t,;|", line.text.find('"', first) + 1) != std::string::npos;
     if (comment_at(line.text, first, hashes_) && !named) {
-      line.comment_before = line.text.substr(first + 1);
-      if (line.comment_before.find_first_not_of(" \t#") == 0 && tight_comments_.size() < most_kept_comments)
-        tight_comments_.push_back({line.comment_before.substr(0, longest_kept_comment), line.number});
+      if (line.comments_before.size() == most_comments_before) line.comments_before.erase(line.comments_before.begin());
+      std::string const& comment = line.comments_before.emplace_back(line.text.substr(first + 1));
+      if (comment.find_first_not_of(" \t#") == 0 && tight_comments_.size() < most_kept_comments)
+        tight_comments_.push_back({comment.substr(0, longest_kept_comment), line.number});
       continue;
     }
     std::string more;
@@ -92,7 +95,33 @@ void Table::choose_delimiter() {
     most_values = std::max(most_values, all_values);
     best = std::max(best, score);
   }
+  if (delimiter_ == ' ' && has_gaps_between_tabs()) delimiter_ = '\t';
   cells_.clear();
+}
+
+/// Tabs that only line the columns up make no row as wide as one that has two of them together.
+bool Table::has_gaps_between_tabs() {
+  std::size_t widest_full = 0;
+  std::size_t widest_with_gap = 0;
+  for (Line line : ahead_) {
+    split_cells(line.text, '\t', hashes_, cells_);
+    std::size_t& widest = std::count(cells_.begin(), cells_.end(), "") > 0 ? widest_with_gap : widest_full;
+    widest = std::max(widest, cells_.size());
+  }
+  return widest_with_gap > 0 && widest_with_gap <= widest_full;
+}
+
+/// numpy.savetxt takes its header as one string, which need not have the data's delimiter.
+void Table::take_header_from_comments(Vocabulary const& knows) {
+  std::vector<std::string> const& comments = ahead_.front().comments_before;
+  for (auto comment = comments.rbegin(); comment != comments.rend(); ++comment) {
+    for (char const delimiter : {delimiter_, ',', ';', '\t', ' '}) {
+      std::string text = *comment;
+      split_cells(text, delimiter, Hashes::comments, cells_);
+      header_ = header_in_comment(cells_, width_, delimiter == ' ', knows);
+      if (!header_.empty()) return;
+    }
+  }
 }
 
 void Table::take_preamble(Vocabulary const& knows) {
@@ -101,6 +130,10 @@ void Table::take_preamble(Vocabulary const& knows) {
   for (std::size_t i = 0; i < rows.size(); ++i) split_cells(copies[i].text, delimiter_, hashes_, rows[i]);
   Preamble preamble = find_preamble(rows, delimiter_ == ' ', knows);
   header_ = std::move(preamble.header);
+  for (std::size_t i = 0; i < std::min(preamble.rows + 1, ahead_.size()); ++i) {
+    for (std::string const& comment : ahead_[i].comments_before) titles_ += comment + '\n';
+    if (i < preamble.titles) titles_ += ahead_[i].text + '\n';
+  }
   if (!header_.empty()) line_.number = ahead_[preamble.rows - 1].number;
   ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(preamble.rows));
   rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(preamble.rows));
@@ -113,8 +146,7 @@ void Table::take_preamble(Vocabulary const& knows) {
   }
   if (header_.empty() && !ahead_.empty()) {
     ahead_.front().empty_before = 0;
-    split_cells(ahead_.front().comment_before, delimiter_, Hashes::comments, cells_);
-    header_ = header_in_comment(cells_, width_, delimiter_ == ' ', knows);
+    take_header_from_comments(knows);
   }
   for (std::size_t i = 0; i < header_.size(); ++i) margin = header_[i].text.empty() ? margin : std::min(margin, i);
   empty_columns_ = margin == most_cells ? 0 : margin;

@@ -24,6 +24,8 @@ class Table {
 
   /// Empty if there is none.
   std::vector<Heading> const& header() const { return header_; }
+  /// The titles and comments above the data.
+  std::string const& titles() const { return titles_; }
   /// The column with this word, whatever unit it has in brackets. Throws if there are two.
   std::optional<std::size_t> column(std::string_view word) const;
 
@@ -66,11 +68,13 @@ class Table {
     std::string text;
     int number = 0;
     int empty_before = 0;
-    std::string comment_before{};
+    std::vector<std::string> comments_before{};  ///< The last few.
   };
 
   bool read_line(Line& line);
   void choose_delimiter();
+  bool has_gaps_between_tabs();
+  void take_header_from_comments(Vocabulary const& knows);
   void take_preamble(Vocabulary const& knows);
   void survey_sample();
   void refuse_grouping(std::size_t cell) const;
@@ -87,6 +91,7 @@ class Table {
   std::size_t first_rows_ = 0;
   std::size_t width_ = 0;
   std::vector<Heading> header_;
+  std::string titles_;
   Line line_;
   Cells cells_;
   std::size_t written_ = 0;

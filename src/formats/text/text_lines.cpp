@@ -138,7 +138,7 @@ bool TextLines::next(std::string& line) {
 }
 
 void TextLines::fail(std::string const& cause) const {
-  throw InputError(fmt::format("{}:{}: {}", name_, line_number_, cause));
+  throw InputError(line_number_ > 0 ? fmt::format("{}:{}: {}", name_, line_number_, cause) : name_ + ": " + cause);
 }
 
 std::size_t display_width(std::string_view text) {

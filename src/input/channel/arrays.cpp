@@ -7,6 +7,7 @@
 #include "device/memory.hpp"
 #include "formats/arrays/array_files.hpp"
 #include "input/channel/sources.hpp"
+#include "input/tables/array_labels.hpp"
 #include "problem/limits.hpp"
 #include "support/words.hpp"
 
@@ -93,13 +94,6 @@ Axes axes_of_table(formats::Array array, ChannelRequest const& request) {
                               : "(tones, lines, lines) or (tones, lines x lines). For one tone's "
                                 "matrix, set channel.axes: [receiver, transmitter]"));
   }
-  // MATLAB's reshape runs through the receivers first, and NumPy's through the transmitters.
-  if (*side > 1 && rows > 1 && rows != width && array.first_axis_fastest && !request.keys.has("order")) {
-    file.fail(fmt::format(
-        "has shape {}, whose rows could go receiver by receiver or transmitter by transmitter. Set channel.order "
-        "to receiver-first, or after MATLAB's reshape to transmitter-first",
-        formats::describe_shape(array.shape)));
-  }
   return {{rows, *side, *side, 1}, {strides[0], *side * strides[1], strides[1]}};
 }
 
@@ -175,6 +169,27 @@ void check_array(formats::Array const& empty, Axes const& axes, ChannelRequest c
   require_room(empty, axes, file, request.phases);
 }
 
+/// MATLAB's reshape runs through the receivers first, and NumPy's through the transmitters.
+void question_flattening(formats::Array const& array, std::size_t lines, ChannelRequest const& request) {
+  if (lines == 1 || array.shape[1] != lines * lines || array.shape[0] == 1 || !array.first_axis_fastest ||
+      request.keys.has("order"))
+    return;
+  request.keys.need("file").fail(fmt::format(
+      "has shape {}, whose rows could go receiver by receiver or transmitter by transmitter. Set channel.order "
+      "to receiver-first, or after MATLAB's reshape to transmitter-first",
+      formats::describe_shape(array.shape)));
+}
+
+void question_attributes(formats::Array const& array, Section const& keys, Reading& reading) {
+  auto const question = [&](bool noted, char const* key) {
+    if (!noted || keys.has(key)) return;
+    reading.warnings.push_back(keys.need("file").describe(
+        fmt::format("has an attribute for its {0}, which is not read. Give them in channel.{0}", key)));
+  };
+  question(array.notes_units && !array.complex, "units");
+  question(array.notes_axes, "axes");
+}
+
 /// HDF5 and NumPy's memory maps hold zeros wherever nothing was written.
 void question_trailing_zeros(Channel const& channel, Field const& file, Reading& reading) {
   auto const zeros = std::find_if(channel.gains.rbegin(), channel.gains.rend(), [](double gain) { return gain != 0; }) -
@@ -193,13 +208,15 @@ Channel read_array_channel(ChannelRequest& request, Reading& reading) {
   Field const file = keys.need("file");
   Axes axes;
   bool as_stored = false;
-  formats::Array array = formats::read_array(
-      request.name, {keys.find("variable"), "channel.variable", 3, request.phases}, [&](formats::Array empty) {
-        as_stored = empty.from_octave_hdf5 && describes_stored_array(empty, request);
-        if (as_stored) empty.reverse_axes();
-        axes = find_axes(empty, request);
-        check_array(empty, axes, request);
-      });
+  ArrayLabels labels(request.name, keys.find("frequencies"));
+  formats::Array array =
+      formats::read_array(request.name, labels.beside({keys.find("variable"), "channel.variable", 3, request.phases}),
+                          [&](formats::Array empty) {
+                            as_stored = empty.from_octave_hdf5 && describes_stored_array(empty, request);
+                            if (as_stored) empty.reverse_axes();
+                            axes = find_axes(empty, request);
+                            check_array(empty, axes, request);
+                          });
   if (as_stored) array.reverse_axes();
   if (as_stored && keys.has("axes")) {
     reading.warnings.push_back(keys.need("axes").describe(
@@ -213,7 +230,7 @@ Channel read_array_channel(ChannelRequest& request, Reading& reading) {
   std::size_t const draw = last_draw > 0 || keys.has("draw") ? keys.get("draw", 0).whole(0, last_draw) : 0;
 
   Channel channel{static_cast<int>(axes.extent[tone_axis]), static_cast<int>(lines), {}, {}, {},
-                  {request.name, axes.extent[tone_axis]}};
+                  labels.of_rows(axes.extent[tone_axis])};
   bool const in_order = is_in_order(axes);
   if (!in_order) channel.gains.resize(channel.tones * lines * lines);
   std::vector<double>& gains = in_order ? array.values : channel.gains;
@@ -231,15 +248,13 @@ Channel read_array_channel(ChannelRequest& request, Reading& reading) {
   }
   if (in_order) channel.gains = std::move(array.values);
   if (in_order) channel.amplitudes = std::move(array.amplitudes);
-  if (array.shape.size() == 2 && !keys.has("axes")) question_shape(channel, request);
-  question_trailing_zeros(channel, file, reading);
-  if (auto const name = keys.find("frequencies")) {
-    channel.rows.frequencies = formats::read_array(request.name, {name}).values;
-    channel.rows.asked_for = true;
-    if (channel.rows.frequencies.size() != channel.rows.count)
-      name->fail(
-          fmt::format("has {} values, and the channel has {} tones", channel.rows.frequencies.size(), channel.tones));
+  if (array.shape.size() == 2 && !keys.has("axes")) {
+    question_shape(channel, request);
+    question_flattening(array, lines, request);
   }
+  question_attributes(array, keys, reading);
+  question_trailing_zeros(channel, file, reading);
+  channel.rows.asked_for = !channel.rows.frequencies.empty();
   return channel;
 }
 

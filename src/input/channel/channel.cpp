@@ -103,8 +103,13 @@ void question_units(Channel const& channel, ChannelRequest const& request, Readi
   if (std::all_of(channel.gains.begin(), channel.gains.end(), [](double gain) { return std::isnan(gain); }))
     file.fail("has no data on any tone");
   if (channel.rows.kind != RowLabels::Kind::table) return;
-  if ((kind == GainUnits::Kind::unstated || kind == GainUnits::Kind::db) &&
-      std::none_of(channel.gains.begin(), channel.gains.end(), attenuates)) {
+  if (!channel.rows.tones.empty() && channel.rows.tones.front() < 0 && channel.lines == 1)
+    file.fail(fmt::format("has {} where a tone belongs. If the gains have decimal commas, use points",
+                          channel.rows.tones.front()));
+  bool const amplifies = std::none_of(channel.gains.begin(), channel.gains.end(), attenuates);
+  if (amplifies && kind == GainUnits::Kind::loss_db)
+    file.fail("has only negative losses, which no cable has. If they are gains in dB, set channel.units: db");
+  if (amplifies && (kind == GainUnits::Kind::unstated || kind == GainUnits::Kind::db)) {
     file.fail(
         "has only gains above 1, which no cable has. If they are losses in dB, set channel.units: loss-db; if they "
         "are a modem's codes, hlog-code; and if they are meant, power");

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "formats/measured/modem_dump.hpp"
-#include "input/channel/pair_names.hpp"
 #include "problem/limits.hpp"
 #include "support/words.hpp"
 
@@ -31,6 +30,9 @@ std::vector<std::string> heading_words(Heading const& heading) {
     if (std::size_t const at = text.find(arrow); at != std::string::npos)
       text.replace(at, arrow.size(), arrow == "->" || arrow == "\u2192" ? " to " : " from ");
   }
+  for (std::string_view const square : {"^2", "**2", "\u00B2"}) {
+    if (ends_with(text, square)) text.resize(text.size() - square.size());
+  }
   std::vector<std::string_view> const words = words_of(text, " _-.,:;/|()[]{}");
   return {words.begin(), words.end()};
 }
@@ -38,8 +40,8 @@ std::vector<std::string> heading_words(Heading const& heading) {
 }  // namespace
 
 GainColumns::GainColumns(formats::Table const& table, ToneColumns& columns, std::vector<std::size_t> free, Count count,
-                         ChannelRequest& request, std::vector<std::string> const& line_names)
-    : table_(table), columns_(columns), request_(request) {
+                         ChannelRequest& request, Reading& reading)
+    : table_(table), columns_(columns), request_(request), reading_(reading) {
   auto const is_other = [&](std::size_t column) {
     Heading const& heading = columns.heading(column);
     bool const is_named = request.keys.has("variable") && request.keys.need("variable").is(heading.text);
@@ -67,10 +69,7 @@ GainColumns::GainColumns(formats::Table const& table, ToneColumns& columns, std:
         "for one line's gains in a row, set channel.layout",
         table.width()));
   }
-  if (count == Count::square && columns.has_header()) {
-    question_names();
-    order_by_names(line_names);
-  }
+  if (count == Count::square && columns.has_header()) find_order();
   settle_units();
 }
 
@@ -99,9 +98,12 @@ GainColumns::Entry GainColumns::describe(std::size_t column) const {
   for (std::string const& word : heading_words(heading)) {
     if (!takes(word)) entry.name += (entry.name.empty() ? "" : " ") + word;
   }
-  if (!heading.unit.empty() && !takes(heading.unit) && request_.units.kind() == UnitKind::unstated)
+  if (!heading.unit.empty() && !takes(heading.unit) && request_.units.kind() == UnitKind::unstated &&
+      !columns_.passes_over_remark(column, heading.unit, reading_.warnings))
     columns_.refuse({column}, "has a unit that is not known. Say what it is in channel.units");
-  bool const squared = entry.name.find("^2") != std::string::npos || entry.name.find("squared") != std::string::npos;
+  auto const has = [&](char const* text) { return heading.stem.find(text) != std::string::npos; };
+  bool const squared = has("^2") || has("**2") || has("|2") || has("\u00B2") || has("squared") || has("power");
+  is_magnitude = is_magnitude || has("|") || entry.name == "hlin";
   if ((is_magnitude && !squared) || is_s_parameter(entry.name)) entry.kind = UnitKind::amplitude;
   if (in_db) entry.kind = is_loss ? UnitKind::loss_db : UnitKind::db;
   return entry;
@@ -148,9 +150,9 @@ void GainColumns::choose_named(Field const& variable) {
 }
 
 /// Some headers have N x N columns only by chance.
-void GainColumns::question_names() const {
-  auto const is_of_one_line = [](Entry const& entry) {
-    return entry.name.rfind("hlog", 0) == 0 || is_s_parameter(entry.name) ||
+void GainColumns::question_names(bool name_pairs) const {
+  auto const is_of_one_line = [&](Entry const& entry) {
+    return (entry.name.rfind("hlog", 0) == 0 && !name_pairs) || is_s_parameter(entry.name) ||
            ((entry.name.rfind("line", 0) == 0 || entry.name.rfind("pair", 0) == 0) &&
             formats::all_digits(formats::bare(entry.name.substr(4))));
   };
@@ -168,23 +170,32 @@ void GainColumns::question_names() const {
   }
 }
 
-void GainColumns::order_by_names(std::vector<std::string> const& line_names) {
+void GainColumns::find_order() {
   std::vector<std::string> names;
   for (Entry const& entry : entries_) names.push_back(entry.name);
-  std::optional<PairOrder> const order = order_of_pairs(names, line_names);
-  if (!order) return;
-  std::size_t const lines = side_of_square(names.size()).value();
+  std::optional<PairOrder> const order = order_of_pairs(names, reading_.binder.line_names);
+  question_names(order.has_value());
+  if (order) return order_by_names(*order);
+  if (request_.layout == Layout::wide) return;
+  columns_.question_order(first_columns(),
+                          "do not say which gain is which, so they are taken receiver by receiver. Head them as h12, "
+                          "or set channel.layout: wide",
+                          reading_.warnings);
+}
+
+void GainColumns::order_by_names(PairOrder const& order) {
+  std::size_t const lines = side_of_square(entries_.size()).value();
   std::vector<Entry> ordered(entries_.size(), {SIZE_MAX, ""});
   bool by_transmitters = true;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    Entry& place = ordered[order->places[i]];
+    Entry& place = ordered[order.places[i]];
     if (place.column != SIZE_MAX) columns_.refuse({place.column, entries_[i].column}, "are for the same gain");
     place = entries_[i];
-    by_transmitters = by_transmitters && order->places[i] == i % lines * lines + i / lines;
+    by_transmitters = by_transmitters && order.places[i] == i % lines * lines + i / lines;
   }
   entries_ = std::move(ordered);
   if (by_transmitters) request_.transmitter_first = false;
-  if (request_.transmitter_first && order->says_which_end)
+  if (request_.transmitter_first && order.says_which_end)
     request_.keys.need("order").fail("is not the order that the header gives: remove the key");
 }
 
@@ -214,11 +225,13 @@ void GainColumns::settle_units() {
   is_hlog_ = first.name.rfind("hlog", 0) == 0 && request_.units.kind() == UnitKind::db;
 }
 
-void GainColumns::refuse_all(std::string const& cause) const {
+std::vector<std::size_t> GainColumns::first_columns() const {
   std::vector<std::size_t> all;
   for (Entry const& entry : entries_) all.push_back(entry.column);
-  columns_.refuse(all, cause);
+  return all;
 }
+
+void GainColumns::refuse_all(std::string const& cause) const { columns_.refuse(first_columns(), cause); }
 
 double GainColumns::read(std::size_t i, std::complex<double>& amplitude) const {
   Entry const& entry = entries_[i];

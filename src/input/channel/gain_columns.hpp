@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "input/channel/pair_names.hpp"
 #include "input/channel/sources.hpp"
 #include "input/tables/columns.hpp"
 
@@ -16,7 +17,7 @@ class GainColumns {
   /// optional column of labels, which this finds. With `Count::one`, they must be one gain.
   enum class Count { square, one, any };
   GainColumns(formats::Table const& table, ToneColumns& columns, std::vector<std::size_t> free, Count count,
-              ChannelRequest& request, std::vector<std::string> const& line_names);
+              ChannelRequest& request, Reading& reading);
 
   std::size_t size() const { return entries_.size(); }
 
@@ -39,14 +40,17 @@ class GainColumns {
   Entry describe(std::size_t column) const;
   void pair_parts();
   void choose_named(Field const& variable);
-  void question_names() const;
-  void order_by_names(std::vector<std::string> const& line_names);
+  void question_names(bool name_pairs) const;
+  void order_by_names(PairOrder const& order);
+  void find_order();
+  std::vector<std::size_t> first_columns() const;
   void settle_units();
   [[noreturn]] void refuse_all(std::string const& cause) const;
 
   formats::Table const& table_;
   ToneColumns& columns_;
   ChannelRequest& request_;
+  Reading& reading_;
   std::vector<Entry> entries_;
   bool is_hlog_ = false;
 };

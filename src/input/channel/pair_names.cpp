@@ -26,6 +26,8 @@ std::optional<NamedPair> numbered_pair(std::string const& name) {
   if (numbers.empty() || !std::all_of(numbers.begin(), numbers.end(), formats::all_digits)) return {};
   if (numbers.size() == 1 && numbers[0].size() == 2)
     return NamedPair{std::string(numbers[0].substr(0, 1)), std::string(numbers[0].substr(1)), false};
+  if (numbers.size() == 1 && name.rfind("direct", 0) == 0)
+    return NamedPair{std::string(numbers[0]), std::string(numbers[0]), false};
   if (numbers.size() != 2) return {};
   std::size_t const first_end = numbers[0].data() - name.data() + numbers[0].size();
   std::vector<std::string_view> const between =
@@ -48,8 +50,10 @@ NamedPair worded_pair(std::string const& name) {
   return {formats::bare(name), formats::bare(name), true};
 }
 
-/// As "ab".
+/// As "ab" or "east west".
 std::optional<NamedPair> lettered_pair(std::string const& name) {
+  if (auto const words = words_of(name); words.size() == 2)
+    return NamedPair{formats::bare(words[0]), formats::bare(words[1]), false};
   if (name.size() != 2) return {};
   return NamedPair{name.substr(0, 1), name.substr(1), false};
 }

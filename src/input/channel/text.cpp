@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "input/channel/gain_columns.hpp"
 #include "problem/limits.hpp"
@@ -43,7 +44,11 @@ bool could_be_tall(formats::Table const& table) {
   return table.size() == 4 && counts(0, HUGE_VAL) && counts(1, most_lines) && counts(2, most_lines);
 }
 
-void question_first_row(formats::Table const& table) {
+void question_first_row(formats::Table const& table, ChannelRequest const& request, Reading& reading) {
+  if (table.width() == 1 && table.text(0) == "0" && !request.size.tones) {
+    reading.warnings.push_back(table.describe(
+        "this row is taken as a gain. If it is the heading that pandas gives a column, put # before it"));
+  }
   bool counts_columns = table.size() >= 4;
   for (std::size_t i = 0; i < table.size(); ++i) counts_columns = counts_columns && table.text(i) == std::to_string(i);
   if (counts_columns)
@@ -51,15 +56,36 @@ void question_first_row(formats::Table const& table) {
         "this row could be gains or the columns' numbers. Put # before it, or set channel.layout: wide if it is gains");
 }
 
+/// Notices a first column that goes up in even, whole steps, as tones do and gains do not.
+class StepWatcher {
+ public:
+  void see(std::string_view cell) {
+    double const value = formats::parse_cell(cell).value_or(-1);
+    even_ = even_ && is_whole(value) && value >= 0 && (rows_ == 0 || value > last_) &&
+            (rows_ < 2 || value - last_ == step_);
+    step_ = value - std::exchange(last_, value);
+    ++rows_;
+  }
+
+  bool saw_tones() const {
+    constexpr double most_likely_gain = 8;
+    return even_ && rows_ > 2 && last_ > most_likely_gain;
+  }
+
+ private:
+  bool even_ = true;
+  double last_ = 0, step_ = 0;
+  std::size_t rows_ = 0;
+};
+
 /// Every layout but the long one has its gains in the order of a channel's. The table is on its first row.
-Channel read_in_order(formats::Table& table, ToneColumns& columns, ChannelRequest& request, Reading const& reading) {
+Channel read_in_order(formats::Table& table, ToneColumns& columns, ChannelRequest& request, Reading& reading) {
   bool const unexplained = request.layout == Layout::unstated && !columns.has_header();
   Layout const layout = columns.has_header() ? request.layout : layout_of(request, table.first_rows(), table.width());
   bool const wide = layout != Layout::matrix && layout != Layout::row;
-  if (unexplained) question_first_row(table);
+  if (unexplained) question_first_row(table, request, reading);
   GainColumns const entries(table, columns, columns.values(),
-                            wide ? GainColumns::Count::square : GainColumns::Count::any, request,
-                            reading.binder.line_names);
+                            wide ? GainColumns::Count::square : GainColumns::Count::any, request, reading);
   std::size_t const lines =
       wide ? side_of_square(entries.size()).value() : (layout == Layout::row ? 1 : entries.size());
   std::deque<double> gains;
@@ -67,11 +93,13 @@ Channel read_in_order(formats::Table& table, ToneColumns& columns, ChannelReques
   std::size_t rows = 0;
   bool tall_so_far = unexplained && wide;
   bool any_crosstalk = false;
+  StepWatcher first_column;
   do {
     columns.check_width();
     columns.add_row();
     if (++rows > 1 && layout == Layout::row) table.fail("with channel.layout: row, the file must have one row");
     check_size_at(table, (rows * entries.size() + lines * lines - 1) / (lines * lines), lines);
+    if (unexplained && wide && lines > 1 && !columns.has_labels()) first_column.see(table.text(0));
     tall_so_far = tall_so_far && could_be_tall(table);
     any_crosstalk = any_crosstalk || (tall_so_far && table.number(1) + table.number(2) > 0);
     constexpr std::size_t telling_rows = 64;
@@ -86,6 +114,12 @@ Channel read_in_order(formats::Table& table, ToneColumns& columns, ChannelReques
     throw InputError(table.name() +
                      ": the four columns could be two lines' gains, or tone, receiver, transmitter and gain. "
                      "Set channel.layout to wide or long");
+  }
+  if (first_column.saw_tones() && !reading.finder) {
+    throw InputError(
+        fmt::format("{}: the first column looks like tones, and the other {} are no N x N gains. Give the table a "
+                    "header, or set channel.layout: wide if all are gains",
+                    table.name(), entries.size() - 1));
   }
   if (gains.size() % (lines * lines) != 0)
     table.fail(fmt::format("the table has {} rows, which do not make matrices of {} x {}", rows, lines, lines));
@@ -116,7 +150,7 @@ class LongLayoutReader {
       : table_(table), columns_(columns), request_(request) {}
 
   Channel read(Reading& reading) {
-    GainColumns const entry(table_, columns_, find_columns(), GainColumns::Count::one, request_, {});
+    GainColumns const entry(table_, columns_, find_columns(), GainColumns::Count::one, request_, reading);
     do {
       columns_.check_width();
       read_row(entry);

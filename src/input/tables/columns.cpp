@@ -8,14 +8,10 @@
 
 #include "input/tables/tone_rows.hpp"
 #include "support/words.hpp"
+#include "tonewise/problem.hpp"
 
 namespace tonewise::input {
 namespace {
-
-bool is_for_tones(Heading const& heading) {
-  return heading.is({"tone", "tones", "k", "tone number", "tone no", "tone index", "subcarrier", "subcarrier index",
-                     "carrier", "bin"});
-}
 
 /// What pandas and R put before the columns. It is a label only where the table has no other.
 bool is_index(Heading const& heading) { return heading.word.empty() || heading.is({"unnamed 0", "index", "row"}); }
@@ -33,6 +29,13 @@ bool names_a_pair(std::string const& word) {
 }
 
 }  // namespace
+
+bool is_for_tones(Heading const& heading) {
+  return heading.is({"tone", "tones", "k", "tone number", "tone no", "tone index", "subcarrier", "subcarrier index",
+                     "carrier", "bin"});
+}
+
+bool is_for_labels(Heading const& heading) { return is_for_tones(heading) || frequency_unit(heading); }
 
 std::vector<std::string_view> const& words_for(Quantity quantity) {
   static std::array<std::vector<std::string_view>, 5> const words{
@@ -57,8 +60,7 @@ bool is_for_notes(Heading const& heading) {
 }
 
 bool is_known_heading(Heading const& heading) {
-  return is_for_tones(heading) || frequency_unit(heading) || is_index(heading) || is_for_notes(heading) ||
-         quantity_of(heading);
+  return is_for_labels(heading) || is_index(heading) || is_for_notes(heading) || quantity_of(heading);
 }
 
 ToneColumns::ToneColumns(formats::Table const& table, std::string const& frequency_column)
@@ -130,15 +132,39 @@ RowLabels ToneColumns::labels() && {
   return std::move(labels_);
 }
 
-void ToneColumns::refuse(std::vector<std::size_t> const& columns, std::string const& cause) const {
+std::string ToneColumns::describe(std::vector<std::size_t> const& columns, std::string const& cause) const {
   constexpr std::size_t most_named = 10;
   std::vector<std::string> names;
   for (std::size_t const column : columns) {
     if (names.size() < most_named)
       names.push_back(header_[column].text.empty() ? std::to_string(column + 1) : shown(header_[column].text));
   }
-  table_.fail(fmt::format("the column{} {}{} {}", columns.size() > 1 ? "s" : "", fmt::join(names, ", "),
-                          columns.size() > most_named ? "..." : "", cause));
+  return table_.describe(fmt::format("the column{} {}{} {}", columns.size() > 1 ? "s" : "", fmt::join(names, ", "),
+                                     columns.size() > most_named ? "..." : "", cause));
+}
+
+void ToneColumns::refuse(std::vector<std::size_t> const& columns, std::string const& cause) const {
+  throw InputError(describe(columns, cause));
+}
+
+void ToneColumns::question_order(std::vector<std::size_t> const& columns, std::string const& cause,
+                                 std::vector<std::string>& warnings) const {
+  bool from_0 = true;
+  bool from_1 = true;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    std::string const& word = header_[columns[i]].word;
+    if (word.empty()) return;
+    from_0 = from_0 && ends_with(word, std::to_string(i));
+    from_1 = from_1 && ends_with(word, std::to_string(i + 1));
+  }
+  if (columns.size() > 1 && !from_0 && !from_1) warnings.push_back(describe(columns, cause));
+}
+
+bool ToneColumns::passes_over_remark(std::size_t column, std::string const& unit,
+                                     std::vector<std::string>& warnings) const {
+  if (formats::could_be_unit(unit)) return false;
+  warnings.push_back(describe({column}, fmt::format("has {} in brackets, which is taken for no unit", shown(unit))));
+  return true;
 }
 
 }  // namespace tonewise::input

@@ -98,6 +98,9 @@ class LineColumnFinder {
       refuse(column,
              "has no unit. Head it min_rate_mbps for Mbit/s, or down_mbps or up_mbps, or target for bits per symbol");
     }
+    std::string const& text = table_.header()[column].text;
+    if (text.find("B/s") != std::string::npos)
+      refuse(column, "could be in bytes or bits: use Mbit/s, kbit/s or Gbit/s");
     bool const says_bits =
         &role == &found_.target && (unit == "bits" || unit == "bitspersymbol" || unit == "bitssymbol");
     claim(role, column, says_bits ? "" : unit, mbps_of);
@@ -168,6 +171,16 @@ bool is_line_heading(Heading const& heading) {
     if (heading.is(*words)) return true;
   }
   return heading.is({"line", "id"}) || line_key_of(heading) || describes_the_customer(heading);
+}
+
+void question_titles(formats::Table const& table, std::vector<std::string>& warnings) {
+  std::string const titles = lower_case(table.titles());
+  for (std::string_view const word : words_of(titles, " \t\n,;:.|()[]\"")) {
+    if (auto const unit = metres_of.find(word); unit == metres_of.end() || unit->second == 1) continue;
+    warnings.push_back(
+        fmt::format("{}: its title speaks of {}, and its lengths are taken in m. Set lines.units", table.name(), word));
+    return;
+  }
 }
 
 LineColumns find_line_columns(formats::Table const& table, std::optional<double> metres_each,

@@ -29,4 +29,7 @@ bool is_line_heading(formats::Heading const& heading);
 LineColumns find_line_columns(formats::Table const& table, std::optional<double> metres_each,
                               std::vector<std::string>& warnings);
 
+/// For a list whose lengths have no unit: warns if a title or comment above it has one.
+void question_titles(formats::Table const& table, std::vector<std::string>& warnings);
+
 }  // namespace tonewise::input

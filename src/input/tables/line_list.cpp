@@ -159,6 +159,7 @@ Node read_line_list(std::istream& stream, std::string const& name, std::optional
     throw InputError(
         fmt::format("{}: no line ends past {}, which looks like km. Set lines.units to km, or to m", name, furthest));
   }
+  if (!reader.has_length_unit()) question_titles(table, warnings);
   for (std::string const& row : table.commented_rows()) comments.push_back(row);
   if (!comments.empty()) {
     warnings.push_back(

@@ -22,6 +22,8 @@ struct RowLabels {
   double hz_each = 0;                       ///< 0 if the file gives no unit for them.
   bool asked_for = false;                   ///< Whether the scenario names them, and so takes them as they are.
   std::vector<std::size_t> empty_before{};  ///< For each empty row of text, the row that follows it.
+  std::vector<double> unnamed{};            ///< An array that looks like labels, and that the scenario does not name.
+  std::string unnamed_array{};
 };
 
 }  // namespace tonewise::input

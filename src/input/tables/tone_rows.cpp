@@ -85,6 +85,7 @@ class RowPlacer {
   std::vector<RowPlace> place() const {
     if (rows_.kind == RowLabels::Kind::sweep) return between_frequencies();
     if (rows_.kind != RowLabels::Kind::table) return by_tones();
+    if (as_many_ && !rows_.unnamed.empty()) question_unnamed();
     if (rows_.tones.empty() && rows_.frequencies.empty()) return unlabelled();
     std::vector<std::size_t> const order = rising_order(rows_.frequencies.empty() ? rows_.tones : rows_.frequencies);
     if (as_many_ && rows_.frequencies.empty() && counts_rows(rows_.tones)) return in_order(order);
@@ -107,6 +108,24 @@ class RowPlacer {
 
  private:
   void warn(std::string const& cause) const { reading_.warnings.push_back(rows_.source + ": " + cause); }
+
+  void question_unnamed() const {
+    std::vector<double> const& labels = rows_.unnamed;
+    bool const rises = std::is_sorted(labels.begin(), labels.end());
+    auto const agrees_in = [&](double tones_each) {
+      return std::equal(labels.begin(), labels.end(), grid_.indices.begin(), [&](double label, int tone) {
+        return std::abs(label * tones_each - tone) <= rounding_of_spacing;
+      });
+    };
+    double const hz = 1 / grid_.spacing_hz;
+    if (rises && (counts_rows(labels) || agrees_in(1) || agrees_in(hz) || agrees_in(1e3 * hz) || agrees_in(1e6 * hz)))
+      return;
+    std::string const cause = fmt::format(
+        "its array {}, from {} to {}, is not the scenario's {}. To place the rows by it, name it in frequencies",
+        shown(rows_.unnamed_array), labels.front(), labels.back(), describe_tones(grid_.indices));
+    if (!rises && !reading_.finder) refuse_rows(rows_, cause);
+    warn(cause);
+  }
 
   std::vector<RowPlace> unlabelled() const {
     std::vector<std::size_t> order(rows_.count);

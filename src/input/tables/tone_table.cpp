@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/arrays/array_files.hpp"
+#include "input/tables/array_labels.hpp"
 #include "input/tables/tone_rows.hpp"
 #include "problem/limits.hpp"
 #include "support/words.hpp"
@@ -42,6 +43,8 @@ std::optional<NamedLine> line_named(Heading const& heading, ToneTableRequest con
   }
   for (std::string const& name : request.lines) {
     if (lower_case(trimmed(name)) == heading.stem) return NamedLine{name, heading.unit};
+    if (heading.unit == formats::bare(name) && !heading.unit.empty() && quantity_of(heading) == request.quantity)
+      return NamedLine{name, ""};
   }
   for (std::string const& name : request.lines) {
     if (heading.word.find(formats::bare(name)) == std::string::npos) continue;
@@ -57,8 +60,9 @@ std::optional<NamedLine> line_named(Heading const& heading, ToneTableRequest con
 /// Chooses the columns that hold what is asked for, and refuses any that it cannot account for.
 class ColumnChooser {
  public:
-  ColumnChooser(formats::Table const& table, ToneColumns& columns, ToneTableRequest const& request)
-      : table_(table), columns_(columns), request_(request) {}
+  ColumnChooser(formats::Table const& table, ToneColumns& columns, ToneTableRequest const& request,
+                std::vector<std::string>& warnings)
+      : table_(table), columns_(columns), request_(request), warnings_(warnings) {}
 
   std::vector<std::size_t> choose(std::vector<std::string>& names) {
     if (lacks_label_heading()) columns_.take_first_as_labels();
@@ -72,11 +76,7 @@ class ColumnChooser {
       if (line && std::count(names.begin(), names.end(), line->name) > 0)
         columns_.refuse({column}, "is a second one for its line");
       line ? names.push_back(line->name) : unnamed.push_back(column);
-      check_unit(
-          column,
-          line
-              ? line->unit
-              : columns_.heading(column).unit_if(words_for(request_.quantity)).value_or(columns_.heading(column).unit));
+      check_unit(column, line ? line->unit : unit_in(columns_.heading(column)));
     }
     if (!names.empty() && !unnamed.empty())
       columns_.refuse(unnamed,
@@ -120,11 +120,22 @@ class ColumnChooser {
                     fmt::format("do not include {}, which {} names", shown(variable.text()), variable.path()));
   }
 
+  /// Without brackets, one that is not known is all from its "dB" on, as in "noise_dBm_per_tone".
+  std::string unit_in(Heading const& heading) const {
+    if (auto const unit = heading.unit_if(words_for(request_.quantity))) return *unit;
+    for (std::string_view const word : words_of(heading.stem, " _-/")) {
+      if (word.rfind("db", 0) == 0) return formats::bare(heading.stem.substr(word.data() - heading.stem.data()));
+    }
+    return heading.unit;
+  }
+
   void check_unit(std::size_t column, std::string const& unit) const {
     bool const of_bits = request_.quantity == Quantity::bits;
     bool const takes_watts = request_.quantity == Quantity::psd && !request_.may_share;
     if (unit.empty() ||
-        (of_bits ? unit == "bits" || unit == "bit" : unit == "dbmhz" || unit == "db" || (takes_watts && unit == "w")))
+        (of_bits ? unit == "bits" || unit == "bit"
+                 : unit == "dbmhz" || unit == "dbmperhz" || unit == "db" || (takes_watts && unit == "w")) ||
+        columns_.passes_over_remark(column, unit, warnings_))
       return;
     columns_.refuse({column},
                     of_bits ? "must be in bits" : (takes_watts ? "must be in dBm/Hz or W" : "must be in dBm/Hz"));
@@ -149,25 +160,8 @@ class ColumnChooser {
   formats::Table const& table_;
   ToneColumns& columns_;
   ToneTableRequest const& request_;
+  std::vector<std::string>& warnings_;
 };
-
-/// Headings that merely count, as "n1" and "n2" do, agree with the order. Any others may have been meant as names.
-void warn_of_unknown_names(formats::Table const& table, ToneColumns const& columns,
-                           std::vector<std::size_t> const& chosen, Reading& reading) {
-  std::vector<std::string> headings;
-  bool from_0 = true;
-  bool from_1 = true;
-  for (std::size_t const column : chosen) {
-    Heading const& heading = columns.heading(column);
-    if (heading.word.empty() || quantity_of(heading)) return;
-    from_0 = from_0 && ends_with(heading.word, std::to_string(headings.size()));
-    from_1 = from_1 && ends_with(heading.word, std::to_string(headings.size() + 1));
-    headings.push_back(shown(heading.text));
-  }
-  if (headings.size() < 2 || from_0 || from_1) return;
-  reading.warnings.push_back(fmt::format("{}: the columns {} name no line of the scenario, so they are taken in order",
-                                         table.name(), fmt::join(headings, ", ")));
-}
 
 FileRows read_text_rows(fs::path const& path, ToneTableRequest const& request, Reading& reading) {
   std::ifstream stream = open_input(path);
@@ -179,8 +173,9 @@ FileRows read_text_rows(fs::path const& path, ToneTableRequest const& request, R
   ToneColumns columns(table, frequencies ? frequencies->text() : "");
   if (columns.values().empty()) table.fail("the table has no column of values");
   FileRows rows;
-  std::vector<std::size_t> const chosen = ColumnChooser(table, columns, request).choose(rows.names);
-  if (rows.names.empty()) warn_of_unknown_names(table, columns, chosen, reading);
+  std::vector<std::size_t> const chosen = ColumnChooser(table, columns, request, reading.warnings).choose(rows.names);
+  if (rows.names.empty() && !quantity_of(columns.heading(chosen[0])))
+    columns.question_order(chosen, "name no line of the scenario, so they are taken in order", reading.warnings);
   rows.width = chosen.size();
   rows.is_qln = columns.heading(chosen[0]).word.find("qln") != std::string::npos;
   do {
@@ -196,24 +191,21 @@ FileRows read_text_rows(fs::path const& path, ToneTableRequest const& request, R
 
 /// The tones are the first axis, unless only the second has as many as `usual_rows`.
 FileRows read_array_rows(fs::path const& path, ToneTableRequest const& request, std::size_t usual_rows) {
-  FileRows rows{{path.string()}};
-  if (auto const name = key_of(request, "frequencies")) {
-    rows.labels.frequencies = formats::read_array(path, {name}).values;
-    usual_rows = rows.labels.frequencies.size();
-  }
+  FileRows rows;
+  ArrayLabels labels(path, key_of(request, "frequencies"));
+  usual_rows = labels.count().value_or(usual_rows);
   auto const is_width = [&](std::size_t extent) {
     return extent == request.lines.size() || (request.may_share && extent == 1);
   };
   bool across = false;
   std::string const key = request.keys ? request.keys->field().path() + ".variable" : "";
   formats::Array array =
-      formats::read_array(path, {key_of(request, "variable"), key}, [&](formats::Array const& empty) {
+      formats::read_array(path, labels.beside({key_of(request, "variable"), key}), [&](formats::Array const& empty) {
         std::vector<std::size_t> shape = empty.shape;
         if (shape.size() == 1) shape.push_back(1);
         across = shape.size() == 2 && shape[0] != usual_rows && shape[1] == usual_rows;
         if (!empty.complex && shape.size() == 2 && is_width(shape[across ? 0 : 1]) &&
-            shape[across ? 1 : 0] <= most_table_rows &&
-            (rows.labels.frequencies.empty() || shape[across ? 1 : 0] == usual_rows))
+            shape[across ? 1 : 0] <= most_table_rows && (!labels.count() || shape[across ? 1 : 0] == usual_rows))
           return;
         throw InputError(fmt::format(
             "{}: its shape is {}, and it needs real numbers in {} rows, with a column for each of the {} lines{}",
@@ -222,7 +214,7 @@ FileRows read_array_rows(fs::path const& path, ToneTableRequest const& request, 
       });
   array.shape.resize(2, 1);
   std::vector<std::size_t> const strides = array.strides();
-  rows.labels.count = array.shape[across ? 1 : 0];
+  rows.labels = labels.of_rows(array.shape[across ? 1 : 0]);
   rows.width = array.shape[across ? 0 : 1];
   for (std::size_t i = 0; i < array.values.size(); ++i)
     rows.values.push_back(

@@ -110,7 +110,7 @@ FORMS = {
         TONES_LAST,
     ),
     "v73.mat": (lambda path: save_mat73(path, AMPLITUDES.transpose(1, 2, 0) * 1j), TONES_LAST),
-    "plain.h5": (lambda path: save_h5(path, gains=GAINS, f=FREQUENCIES), ""),
+    "plain.h5": (lambda path: save_h5(path, gains=GAINS, f=FREQUENCIES), "frequencies: f"),
     "nested.hdf5": (lambda path: save_h5(path, **{"a/H": AMPLITUDES + 0j, "b/H": GAINS * 2}), "variable: /a/H"),
     "wide.txt": (lambda path: np.savetxt(path, GAINS.reshape(TONES, 9), header="gains"), ""),
     "loss.csv": (

@@ -32,7 +32,7 @@ BINDERS = {
     "direct gains first": (table("H(1 1) [dB];H(2 2) [dB];H(1 2) [dB];H(2 1) [dB]", A, B, AB, BA, between=";"), ""),
     "lines by name": (table("West,east->west,west into east,East,tone", B, BA, AB, A, TONES), "units: db"),
     "header in a comment": (table("# tone h11 h21 h12 h22", TONES, A, BA, AB, B, between=" "), "units: db"),
-    "falling": (table("tone,a,b,c,d", *(column[::-1] for column in (TONES, A, AB, BA, B))), "units: db"),
+    "falling": (table("tone,g1,g2,g3,g4", *(column[::-1] for column in (TONES, A, AB, BA, B))), "units: db"),
     "counted from 0": (table("tone,g0,g1,g2,g3", range(6), A, AB, BA, B), "units: db"),
     "counted down to 1": (table("", *(column[::-1] for column in (range(1, 7), A, AB, BA, B))), "units: db"),
     "Hz with no header": (table("", HZ, A, AB, BA, B), "units: db"),
