@@ -15,6 +15,7 @@ from pathlib import Path
 
 import binders
 import fields
+import radio
 import vectored
 from measure import REPEATS, THREADS, Result, benchmarks, busy_cores, duration, run, table
 
@@ -228,6 +229,8 @@ SECTIONS: dict[str, Callable[[Path], None]] = {
     "binders": binders.report,
     "vectored": vectored.report,
     "precoder": vectored.precoder,
+    "shannon": radio.report,
+    "wmmse": radio.wmmse,
     "contention": contention,
     "ranks": ranks,
     "breakpoints": breakpoints,

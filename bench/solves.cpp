@@ -6,8 +6,9 @@
 namespace tonewise::bench {
 namespace {
 
-void certified_solve(benchmark::State& state, char const* name) {
-  Problem const problem = case_problem(name);
+void certified_solve(benchmark::State& state, char const* name, BitLoading loading) {
+  Problem problem = case_problem(name);
+  problem.bit_loading = loading;
   Solution solution;
   while (state.KeepRunning()) solution = solve(problem);
   if (solution.status != Status::certified) state.SkipWithError("not certified");
@@ -36,7 +37,13 @@ void one_sweep(benchmark::State& state, char const* name, bool exhaustive) {
 [[maybe_unused]] bool const registered = [] {
   for (char const* const name : {"near-far-2", "near-far-5", "near-far-8", "near-far-12", "mixed-8", "mixed-12",
                                  "mixed-16", "mixed-20", "vdsl-up-12"}) {
-    benchmark::RegisterBenchmark((std::string("solve/") + name).c_str(), certified_solve, name)->UseRealTime();
+    benchmark::RegisterBenchmark((std::string("solve/") + name).c_str(), certified_solve, name, BitLoading::whole)
+        ->UseRealTime();
+  }
+  for (char const* const name : {"near-far-8", "mixed-16", "vdsl-up-6"}) {
+    benchmark::RegisterBenchmark((std::string("continuous/") + name).c_str(), certified_solve, name,
+                                 BitLoading::continuous)
+        ->UseRealTime();
   }
   for (char const* const name : {"near-far-2", "mask-only-3", "near-far-4", "near-far-5"}) {
     benchmark::RegisterBenchmark((std::string("sweep/exhaustive/") + name).c_str(), one_sweep, name, true)

@@ -75,12 +75,16 @@ auto named(Table const& table, char const* argument, std::string const& name) {
 }
 
 input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
-                            std::vector<std::tuple<double, double, double, std::int64_t, int>> const& lines) {
+                            std::vector<std::tuple<double, double, double, double, int>> const& lines,
+                            std::string const& bit_loading) {
   input::Scenario scenario;
   scenario.problem = {static_cast<int>(gains.shape(0)), {}, to_vector(gains), to_vector(noise), to_vector(mask)};
+  scenario.problem.bit_loading = named(bit_loading_names, "bit_loading", bit_loading);
+  bool const continuous = is_continuous(scenario.problem);
   for (auto const& [budget, gap, weight, target, max_bits] : lines) {
-    scenario.problem.lines.push_back(
-        {"line" + std::to_string(scenario.problem.lines.size() + 1), budget, gap, weight, target, max_bits});
+    scenario.problem.lines.push_back({"line" + std::to_string(scenario.problem.lines.size() + 1), budget, gap, weight,
+                                      continuous ? 0 : static_cast<std::int64_t>(target), max_bits,
+                                      continuous ? target : 0});
   }
   return scenario;
 }
@@ -141,7 +145,9 @@ py::dict solve_scenario(input::Scenario const& scenario) {
                   "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
                   "power_price"_a = py::array(py::cast(power_prices)),
                   "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s,
-                  "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem));
+                  "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem),
+                  "fractional_bits"_a = by_tone(s.fractional_bits, scenario.problem), "duality_gap"_a = s.duality_gap,
+                  "bit_loading"_a = name_of(bit_loading_names, scenario.problem.bit_loading));
 }
 
 py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power,
@@ -162,7 +168,8 @@ py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const
                                      tone < 0 ? std::nullopt : std::optional(tone), amount));
   }
   return py::make_tuple(e.objective, by_tone(e.bits, scenario.problem), by_tone(e.power_w, scenario.problem), margins,
-                        violations, by_tone(e.symbol_power_w, scenario.problem));
+                        violations, by_tone(e.symbol_power_w, scenario.problem),
+                        by_tone(e.fractional_bits, scenario.problem));
 }
 
 }  // namespace
@@ -173,6 +180,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace tonewise::python;
   using tonewise::input::Scenario;
   module.attr("version") = TONEWISE_VERSION;
+  module.attr("unlimited_bits") = tonewise::unlimited_bits;
   py::class_<Scenario>(module, "Scenario")
       .def_static("from_arrays", from_arrays)
       .def_static("from_file", from_file)

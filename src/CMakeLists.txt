@@ -15,7 +15,7 @@ tonewise_folder(device USES problem KERNELS queue.cpp runtime.cpp threads.cpp to
 set_source_files_properties(device/runtime.cpp device/threads.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tonewise_folder(tone USES certificate device KERNELS buffers.cpp engine.cpp */*.cpp)
 tonewise_compile_apart(tonewise_tone_kernels)
-tonewise_folder(balance USES tone)
+tonewise_folder(balance USES tone LIBRARIES Eigen3::Eigen)
 tonewise_folder(plant USES problem)
 tonewise_folder(field USES device plant KERNELS *_kernels.cpp LIBRARIES Eigen3::Eigen)
 tonewise_folder(echo USES device plant KERNELS *_kernels.cpp LIBRARIES Eigen3::Eigen)

@@ -15,6 +15,7 @@ if(NOT CLP_INCLUDE_DIR OR NOT CLP_LIBRARY)
   list(FILTER host_tests EXCLUDE REGEX master_program_test)
 endif()
 tonewise_host_objects(tonewise_host_tests ${host_tests})
+set_source_files_properties(verify/shannon_test.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 tonewise_host_objects(tonewise_search_tests ${search_tests})
 tonewise_kernel_objects(tonewise_kernel_tests ${kernel_tests})
 tonewise_host_objects(tonewise_fuzz_entry fuzz/entry.cpp)  # scripts/fuzz links it; here it is only compiled.

@@ -1,4 +1,4 @@
-"""Turns a benchmark case into the normalised problem, by the formulas of docs/plant.md and docs/method.md."""
+"""Turns a benchmark case into the normalised problem, by the formulas of docs/plant.md and docs/proofs/method.md."""
 
 import math
 from dataclasses import dataclass

@@ -25,6 +25,7 @@ struct LineEvaluation {
   double power_w = 0;
   /// The least SINR over what the bits need, as a ratio, on the tones that have any. It is on top of the gap.
   std::optional<double> margin;
+  double fractional_bits_per_symbol = 0;  ///< The sum of the line's `fractional_bits`.
 };
 
 struct Evaluation {
@@ -33,7 +34,8 @@ struct Evaluation {
   std::vector<int> bits;        ///< Carried, as (tone, line).
   std::vector<double> power_w;  ///< On the wire, as (tone, line).
   std::vector<Violation> violations;
-  std::vector<double> symbol_power_w{};  ///< Before the precoder, as (tone, line). Without one it equals `power_w`.
+  std::vector<double> symbol_power_w{};   ///< Before the precoder, as (tone, line). Without one it equals `power_w`.
+  std::vector<double> fractional_bits{};  ///< As in a Solution.
 };
 
 }  // namespace tonewise

@@ -14,6 +14,7 @@ enum class Algorithm {
   dsb,             ///< Distributed spectrum balancing.
   scale,           ///< Successive convex approximation.
   static_spectra,  ///< Flat spectra under the masks. It ignores weights and targets.
+  wmmse,           ///< Weighted minimum mean-square error, from full power.
 };
 
 /// How OSB finds the best loading of a tone. Both searches find the same maximum.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ class InputError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+/// In place of a line's `max_bits`, with continuous loading: its rate has no ceiling.
+inline constexpr int unlimited_bits = std::numeric_limits<int>::max();
+
 struct Line {
   std::string name;
   double power_budget_w = 0;
@@ -20,14 +24,22 @@ struct Line {
   double weight = 1;
   std::int64_t min_bits_per_symbol = 0;
   int max_bits = 15;  ///< Per tone, inclusive.
+  /// With continuous loading, a target that need not be whole. The larger of the line's two targets counts.
+  double min_fractional_bits = 0;
 };
 
 enum class Objective {
-  weighted_sum,  ///< Most sum of weight * bits per symbol.
-  max_min,       ///< Most of the least bits per symbol / weight, over the lines with a weight.
-  min_power,     ///< Fewest total watts that meet the rate targets.
-  most_served,   ///< Most lines that meet their rate targets. What is left over is shared out.
-  max_margin,    ///< Most SNR margin in dB, on top of the gap, with which every rate target is met.
+  weighted_sum,       ///< Most sum of weight * bits per symbol.
+  max_min,            ///< Most of the least bits per symbol / weight, over the lines with a weight.
+  min_power,          ///< Fewest total watts that meet the rate targets.
+  most_served,        ///< Most lines that meet their rate targets. What is left over is shared out.
+  max_margin,         ///< Most SNR margin in dB, on top of the gap, with which every rate target is met.
+  proportional_fair,  ///< Most sum of weight * ln(bits per symbol), over the lines with a weight.
+};
+
+enum class BitLoading {
+  whole,       ///< A tone carries the most whole bits that its SINR allows, as a modem's does.
+  continuous,  ///< It carries Shannon's log2(1 + SINR / gap) bits, up to `max_bits`.
 };
 
 /// A binder in SI units. Arrays are row-major.
@@ -41,6 +53,7 @@ struct Problem {
   /// With a precoder P, this is |P|^2 as (tone, wire, line): the watts on each wire for a watt of each line's symbols.
   /// `gains` are then those of the symbols, and masks and budgets bind the wires. It is empty without a precoder.
   std::vector<double> wire_gains{};
+  BitLoading bit_loading = BitLoading::whole;
 };
 
 }  // namespace tonewise

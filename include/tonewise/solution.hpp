@@ -28,6 +28,7 @@ struct LineResult {
   double power_price = 0;  ///< Objective per watt of budget.
   double rate_price = 0;   ///< Objective per bit of target.
   bool meets_target = true;
+  double fractional_bits_per_symbol = 0;  ///< The sum of the line's `fractional_bits`.
 };
 
 /// Budgets and masks hold whatever the status.
@@ -51,6 +52,12 @@ struct Solution {
   /// does `gap`, unless `bound` itself is within the tolerance.
   std::optional<double> rounded_bound{};
   std::vector<double> symbol_power_w{};  ///< Before the precoder, as (tone, line). Without one it equals `power_w`.
+  /// The bits that count, as (tone, line). With whole loading they equal `bits`. With continuous loading, `bits` and
+  /// `bits_per_symbol` are these and their sums, rounded down.
+  std::vector<double> fractional_bits{};
+  /// With continuous loading, if that keeps the answer from being certified: the part of `gap` that no prices can
+  /// close.
+  std::optional<double> duality_gap{};
 };
 
 }  // namespace tonewise

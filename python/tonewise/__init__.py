@@ -36,6 +36,7 @@ def solve(
     time_limit_s: float | None = None,
     settings: Mapping[str, object] | None = None,
     vectoring: Vectoring | None = None,
+    bit_loading: str | None = None,
 ) -> Solution:
     """Chooses every line's bits and power on every tone.
 
@@ -50,15 +51,16 @@ def solve(
         gap: Per line, as a ratio: b bits need an SINR of gap * (2**b - 1). By default 1.
         weights: Per line. By default 1.
         targets: Each line's least bits per symbol. By default 0.
-        max_bits: Per line, on one tone. By default 15.
-        objective: weighted-sum (the default), max-min, min-power, most-served or max-margin.
-        algorithm: auto (the default), osb, isb, iwf, mipb, dsb, scale or static.
+        max_bits: Per line, on one tone. By default 15. With continuous loading it may be np.inf, or "none".
+        objective: weighted-sum (the default), max-min, min-power, proportional-fair, most-served or max-margin.
+        algorithm: auto (the default), osb, isb, iwf, mipb, dsb, scale, wmmse or static.
         search: For osb: auto (the default), exhaustive or bounded.
         tolerance: The relative gap that counts as certified. By default 0.001.
         time_limit_s: By default 600.
         settings: For a scenario file, keys to override, such as {"lines[0].weight": 2}.
         vectoring: For an array of complex gains, the groups of lines that are zero-forced. Masks and budgets then bind
             the power on the wires, and the certificate is for that precoder.
+        bit_loading: whole (the default), or continuous for Shannon rates, which are in `fractional_bits`.
 
     Raises:
         ValueError: For input that cannot be used. Impossible targets are no error: see the solution's status.
@@ -66,6 +68,7 @@ def solve(
     scenario = _problem.load(
         gains,
         settings,
+        bit_loading,
         noise=noise,
         budget=budget,
         mask=mask,
@@ -95,6 +98,7 @@ def evaluate(
     settings: Mapping[str, object] | None = None,
     vectoring: Vectoring | None = None,
     symbol_power: ArrayLike | None = None,
+    bit_loading: str | None = None,
 ) -> Evaluation:
     """Finds the rates, margins and violations of given spectra.
 
@@ -112,6 +116,7 @@ def evaluate(
     scenario = _problem.load(
         gains,
         settings,
+        bit_loading,
         noise=noise,
         budget=budget,
         mask=mask,
@@ -124,7 +129,7 @@ def evaluate(
     scenario.configure(objective, None, None, None, None)
     names = tuple(scenario.names())
     shape = (scenario.tones(), len(names))
-    value, carried, powers, margins, violations, symbols = scenario.evaluate(
+    value, carried, powers, margins, violations, symbols, fractional = scenario.evaluate(
         np.empty(0) if power is None else _problem.numbers("power", power, shape),
         np.empty(0) if symbol_power is None else _problem.numbers("symbol_power", symbol_power, shape),
         np.empty(0, np.int64) if bits is None else _problem.whole_numbers("bits", bits, shape),
@@ -132,4 +137,4 @@ def evaluate(
     with np.errstate(divide="ignore"):
         margin_db = np.asarray(10 * np.log10(margins), dtype=np.float64)
     broken = tuple(Violation(*entry) for entry in violations)
-    return Evaluation(names, value, carried, powers, margin_db, broken, symbols)
+    return Evaluation(names, value, carried, powers, margin_db, broken, symbols, fractional_bits=fractional)

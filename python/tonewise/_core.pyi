@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 version: str
+unlimited_bits: int
 
 class Scenario:
     @staticmethod
@@ -11,7 +12,8 @@ class Scenario:
         gains: NDArray[np.float64],
         noise: NDArray[np.float64],
         mask: NDArray[np.float64],
-        lines: list[tuple[float, float, float, int, int]],
+        lines: list[tuple[float, float, float, float, int]],
+        bit_loading: str,
     ) -> Scenario: ...
     @staticmethod
     def from_file(path: bytes, settings: list[str]) -> Scenario: ...
@@ -35,6 +37,7 @@ class Scenario:
         NDArray[np.float64],
         list[float],
         list[tuple[str, int, int | None, float]],
+        NDArray[np.float64],
         NDArray[np.float64],
     ]: ...
     def tones(self) -> int: ...

@@ -55,7 +55,12 @@ def _zero_force(scenario: _core.Scenario, channel: NDArray[np.generic], vectorin
             warnings.warn(f"vectoring group {group} is switched off on its singular tones {tones}", stacklevel=5)
 
 
-def _from_arrays(source: object, given: Mapping[str, object]) -> _core.Scenario:
+def _bit_limits(values: object, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    limits = numbers("max_bits", np.inf if isinstance(values, str) and values.lower() == "none" else values, shape)
+    return whole_numbers("max_bits", np.where(limits == np.inf, _core.unlimited_bits, limits), shape)
+
+
+def _from_arrays(source: object, given: Mapping[str, object], bit_loading: str) -> _core.Scenario:
     gains = np.asarray(source)
     if gains.ndim != 3 or gains.shape[1] != gains.shape[2]:
         raise ValueError(f"gains has shape {gains.shape}, and must be (tones, receivers, transmitters)")
@@ -65,10 +70,12 @@ def _from_arrays(source: object, given: Mapping[str, object]) -> _core.Scenario:
         gains = gains.real.astype(np.float64) ** 2 + gains.imag.astype(np.float64) ** 2
     values = {"mask": np.inf, "gap": 1, "weights": 1, "targets": 0, "max_bits": 15, **given}
     budget, gap, weights = (numbers(key, values[key], gains.shape[2:]).tolist() for key in ("budget", "gap", "weights"))
-    targets, max_bits = (whole_numbers(key, values[key], gains.shape[2:]).tolist() for key in ("targets", "max_bits"))
+    read_targets = numbers if bit_loading.lower() == "continuous" else whole_numbers
+    targets = read_targets("targets", values["targets"], gains.shape[2:]).tolist()
+    max_bits = _bit_limits(values["max_bits"], gains.shape[2:]).tolist()
     noise, mask = (numbers(key, values[key], gains.shape[:2]) for key in ("noise", "mask"))
     lines = list(zip(budget, gap, weights, targets, max_bits, strict=True))
-    scenario = _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines)
+    scenario = _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines, bit_loading)
     if "vectoring" in given:
         _zero_force(scenario, np.asarray(source), given["vectoring"])
     return scenario
@@ -78,17 +85,21 @@ def _plain(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else np.asarray(value).tolist()
 
 
-def load(source: Source, settings: Mapping[str, object] | None, **arrays: object) -> _core.Scenario:
+def load(
+    source: Source, settings: Mapping[str, object] | None, bit_loading: str | None, **arrays: object
+) -> _core.Scenario:
     given = {key: value for key, value in arrays.items() if value is not None}
     if not isinstance(source, str | os.PathLike):
         if settings:
             raise ValueError("settings apply only to a scenario file")
-        return _from_arrays(source, given)
+        return _from_arrays(source, given, bit_loading or "whole")
     if given:
         raise ValueError(f"with a scenario file, change its keys through settings, and do not give {', '.join(given)}")
     pairs = [
         f"{key}={json.dumps(value, default=_plain, ensure_ascii=False)}" for key, value in (settings or {}).items()
     ]
+    if bit_loading is not None:
+        pairs.append(f"bit_loading={json.dumps(bit_loading)}")
     scenario = _core.Scenario.from_file(os.fsencode(source), pairs)
     for warning in scenario.warnings():
         warnings.warn(warning, stacklevel=3)

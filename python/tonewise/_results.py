@@ -1,6 +1,6 @@
 """What solve() and evaluate() return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +13,25 @@ class _Spectra:
     """Of the lines."""
     objective: float
     bits: NDArray[np.int32]
-    """(tone, line)"""
+    """(tone, line). With continuous loading they are rounded down."""
     power: NDArray[np.float64]
     """(tone, line), on the wire and in the unit of the budgets: watts for a scenario file."""
+    fractional_bits: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)), kw_only=True)
+    """(tone, line), the bits that count. With whole loading they equal `bits`."""
+
+    def __post_init__(self) -> None:
+        if self.fractional_bits.size == 0:
+            object.__setattr__(self, "fractional_bits", np.asarray(self.bits, dtype=np.float64))
+
+    @property
+    def fractional_bits_per_symbol(self) -> NDArray[np.float64]:
+        """Each line's rate."""
+        return np.asarray(self.fractional_bits.sum(axis=0), dtype=np.float64)
 
     @property
     def bits_per_symbol(self) -> NDArray[np.int64]:
-        """Each line's rate."""
-        return np.asarray(self.bits.sum(axis=0), dtype=np.int64)
+        """Each line's rate, rounded down."""
+        return self.fractional_bits_per_symbol.astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +55,10 @@ class Solution(_Spectra):
     """Where the objective moves in whole steps: the last step at or under `bound`. `gap` and `status` go by this."""
     symbol_power: NDArray[np.float64] | None = None
     """(tone, line), before the precoder. Without one it equals `power`."""
+    bit_loading: str = "whole"
+    """The bound holds only for this kind of loading: Shannon rates can be over a bound for whole bits."""
+    duality_gap: float | None = None
+    """If that keeps continuous loading from being certified: the part of `gap` that no prices can close."""
 
 
 class Violation(NamedTuple):

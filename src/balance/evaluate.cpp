@@ -31,9 +31,18 @@ void check_entries(Problem const& problem, std::vector<T> const& values, char co
   }
 }
 
+void check_bits(Problem const& problem, std::vector<int> const& bits) {
+  if (is_continuous(problem))
+    throw InputError(
+        "a table of whole bits cannot be evaluated with continuous bit loading. Give only the powers, or use whole "
+        "bits");
+  check_entries(problem, bits, "bits", most_bits);
+}
+
 Evaluation evaluate_checked(Problem const& problem, std::vector<double> const& symbol_power_w,
                             std::vector<int> const& bits) {
-  if (!bits.empty()) check_entries(problem, bits, "bits", most_bits);
+  bool const continuous = is_continuous(problem);
+  if (!bits.empty()) check_bits(problem, bits);
   int const lines = static_cast<int>(problem.lines.size());
   std::vector<double> const snr = certificate::effective_snr(problem, symbol_power_w);
   std::vector<double> const power_w = wire_powers(problem, symbol_power_w);
@@ -44,28 +53,32 @@ Evaluation evaluate_checked(Problem const& problem, std::vector<double> const& s
     int const carried = certificate::bits_carried(snr[i], problem.lines[n].max_bits);
     int const wanted = bits.empty() ? carried : bits[i];
     LineEvaluation& line = result.lines[n];
-    line.bits_per_symbol += result.bits[i] = std::min(carried, wanted);
+    result.fractional_bits.push_back(continuous ? shannon_bits(snr[i], problem.lines[n]) : std::min(carried, wanted));
+    result.bits[i] = static_cast<int>(result.fractional_bits[i]);
+    line.fractional_bits_per_symbol += result.fractional_bits[i];
+    line.bits_per_symbol = static_cast<std::int64_t>(line.fractional_bits_per_symbol);
     line.power_w += power_w[i];
-    if (wanted > 0) line.margin = std::min(line.margin.value_or(HUGE_VAL), snr[i] / (std::ldexp(1, wanted) - 1));
+    if (wanted > 0 && !continuous)
+      line.margin = std::min(line.margin.value_or(HUGE_VAL), snr[i] / (std::ldexp(1, wanted) - 1));
     if (wanted > carried)
       result.violations.push_back({Violation::Kind::bits, n, k, static_cast<double>(wanted - carried)});
     if (!problem.mask_w.empty() && power_w[i] > (1 + certificate::evaluation_slack) * problem.mask_w[i]) {
       result.violations.push_back({Violation::Kind::mask, n, k, power_w[i] / problem.mask_w[i]});
     }
   }
-  Totals totals;
   for (int n = 0; n < lines; ++n) {
     LineEvaluation const& line = result.lines[n];
     double const spent = line.power_w / problem.lines[n].power_budget_w;
-    auto const missing = static_cast<double>(problem.lines[n].min_bits_per_symbol - line.bits_per_symbol);
+    // Fractional bits have been through decibels too.
+    double const missing = target_bits(problem.lines[n]) - line.fractional_bits_per_symbol;
+    double const slack = continuous ? certificate::evaluation_slack * target_bits(problem.lines[n]) : 0;
     if (spent > (1 + certificate::evaluation_slack))
       result.violations.push_back({Violation::Kind::budget, n, -1, spent});
-    if (missing > 0) result.violations.push_back({Violation::Kind::target, n, -1, missing});
-    totals.bits.push_back(line.bits_per_symbol);
-    totals.power_w.push_back(line.power_w);
+    if (missing > slack) result.violations.push_back({Violation::Kind::target, n, -1, missing});
   }
   Goal const goal(problem);
-  result.objective = goal.objective_of(goal.merit(totals).score);
+  result.objective =
+      goal.objective_of(goal.merit(sums_by_line(result.fractional_bits, lines), sums_by_line(power_w, lines)).score);
   if (goal.objective == Objective::max_margin) result.objective = certificate::least_margin_db(problem, symbol_power_w);
   return result;
 }
@@ -87,7 +100,7 @@ Evaluation evaluate_symbols(Problem const& problem, std::vector<double> const& s
 
 Evaluation evaluate_bits(Problem const& problem, std::vector<int> const& bits) {
   validate(problem);
-  check_entries(problem, bits, "bits", most_bits);
+  check_bits(problem, bits);
   // Without limits, so that powers past them are found and reported.
   Problem unlimited = problem;
   unlimited.mask_w.clear();

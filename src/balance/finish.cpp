@@ -77,7 +77,7 @@ void settle_powers(tone::Engine& engine, Algorithm algorithm, Run& run, Claim& c
   if (engine.model().precoded) {
     if (algorithm != Algorithm::static_spectra) set_final_symbol_powers(engine, claim);
     clip_symbols_to_limits(engine.model(), claim);
-  } else if (algorithm == Algorithm::static_spectra) {
+  } else if (algorithm == Algorithm::static_spectra || is_continuous(engine.model().problem)) {
     clip_to_limits(engine.model(), claim.tones);
   } else {
     set_final_powers(engine, run, claim.tones);

@@ -9,8 +9,8 @@ namespace tonewise::balance {
 /// What an algorithm hands over at its end.
 using certificate::Claim;
 
-/// Gives the claim's bits their least powers, or keeps static spectra as they are, within every limit. The
-/// tones that a stopped run has no time for keep their powers too.
+/// Gives the claim's bits their least powers, or keeps static and continuous spectra as they are, within every limit.
+/// The tones that a stopped run has no time for keep their powers too.
 void settle_powers(tone::Engine& engine, Algorithm algorithm, Run& run, Claim& claim);
 
 /// Turns a claim whose powers are settled into the run's Solution, by way of certificate::final_check().

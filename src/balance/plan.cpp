@@ -52,6 +52,7 @@ double heuristic_seconds(Algorithm algorithm, double tones, double lines) {
     case Algorithm::iwf: return 5e-8 * gains + 2e-6 * tones * lines;
     case Algorithm::mipb: return mipb_seconds(tones, lines);
     case Algorithm::dsb:
+    case Algorithm::wmmse:
     case Algorithm::scale: return (4e-7 + 3e-9 * lines) * gains + 1e-5 * tones * lines;
     default: return pricing_seconds(tones, lines);
   }
@@ -87,24 +88,49 @@ double plan_proof(Problem const& problem, Options const& options, int ranks, Pla
   return sweep_s;
 }
 
+/// The same for continuous loading. Its time depends on the coupling even more than that of whole bits.
+double plan_shannon_proof(Problem const& problem, Plan& plan) {
+  double const seconds_per_cube = problem.tones == 1 ? 2e-7 : 1e-6;
+  plan.proof.kind = ProofPlan::Kind::bounded;
+  return problem.tones * seconds_per_cube * std::pow(static_cast<double>(problem.lines.size()), 3) / cores();
+}
+
+void check_continuous(Options const& options, bool precoded) {
+  if (precoded) {
+    throw InputError(
+        "continuous bit loading cannot yet be used with a downstream precoder. Use whole bits, or vectoring without "
+        "'precoder'");
+  }
+  if (options.algorithm == Algorithm::mipb)
+    throw InputError("mipb adds whole bits, so it cannot be used with continuous bit loading");
+  if (options.search == Search::exhaustive)
+    throw InputError("an exhaustive search lists whole bits, so it cannot be used with continuous bit loading");
+}
+
 }  // namespace
 
 Plan make_plan(Problem const& problem, Options const& options, device::Context const& context, bool precoded) {
   bool const automatic = options.algorithm == Algorithm::automatic;
+  bool const continuous = is_continuous(problem);
+  if (continuous) check_continuous(options, precoded);
   Plan plan{};
   plan.engine.precoded = precoded;
   plan.algorithm = options.algorithm;
   plan.proof.may_give_up = automatic && options.search == Search::automatic;
   // This is only what `auto` is called beforehand. Its proof goes by how the searches fare.
-  if (automatic) plan.algorithm = plan.proof.may_give_up && !likely_exact(problem) ? Algorithm::isb : Algorithm::osb;
+  if (automatic)
+    plan.algorithm = plan.proof.may_give_up && !continuous && !likely_exact(problem) ? Algorithm::isb : Algorithm::osb;
   plan.proof.precision = options.precision;
   plan.engine.batch_mb = options.memory_mb;
   bool const proves = automatic || plan.algorithm == Algorithm::osb;
-  double const proof_s = proves ? plan_proof(problem, options, context.ranks.size, plan) : 0;
-  if (plan.algorithm == Algorithm::iwf || plan.algorithm == Algorithm::dsb || plan.algorithm == Algorithm::scale) {
-    plan.engine.kernels.push_back(tone::Kernels::spectra);
+  double proof_s = 0;
+  if (proves)
+    proof_s = continuous ? plan_shannon_proof(problem, plan) : plan_proof(problem, options, context.ranks.size, plan);
+  for (Algorithm const on_spectra : {Algorithm::iwf, Algorithm::dsb, Algorithm::scale, Algorithm::wmmse}) {
+    if (plan.algorithm == on_spectra) plan.engine.kernels.push_back(tone::Kernels::spectra);
   }
-  if (!proves && plan.algorithm == Algorithm::isb && problem.lines.size() > most_lines_priced_in_full) {
+  if (continuous && goes_by_prices(plan.algorithm)) plan.engine.kernels.push_back(tone::Kernels::shannon);
+  if (!proves && !continuous && plan.algorithm == Algorithm::isb && problem.lines.size() > most_lines_priced_in_full) {
     plan.engine.kernels.push_back(tone::Kernels::perron);
     plan.engine.most_tree_nodes = 1;
   }

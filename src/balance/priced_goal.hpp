@@ -31,17 +31,40 @@ class PricedGoal : public Goal {
   Prices prices(std::vector<double> const& duals) const;
 
   /// Returns a loading's reward, and adds what it uses of row i to usage[i].
-  double column(Bits const* bits, double const* power_w, double* usage) const;
+  template <class Count>
+  double column(Count const* bits, double const* power_w, double* usage) const {
+    double reward = 0;
+    for (int n = 0; n < model.lines; ++n) {
+      reward += reward_per_bit[n] * bits[n] - cost_per_watt * power_w[n];
+      usage[power_row[n]] += usage_per_watt[n] * power_w[n];
+      if (rate_row[n] != no_row) usage[rate_row[n]] -= bits[n];
+    }
+    return reward;
+  }
 
   /// What a loading on each tone uses of each row in all.
-  std::vector<double> usage_of(Loadings const& tones) const;
+  template <class AnyLoadings>
+  std::vector<double> usage_of(AnyLoadings const& tones) const {
+    std::vector<double> usage(rows());
+    for (int k = 0; k < tones.size(); ++k) column(tones.bits_of(k), tones.power_of(k), usage.data());
+    return usage;
+  }
 
-  /// For max-min, the rates that a common level needs are piecewise linear in it. This gives the ends of the pieces as
-  /// {reward, usage of each row...}, and the master program mixes them like the loadings of one more tone.
-  std::vector<std::vector<double>> level_columns() const;
+  /// Columns of {reward, usage of each row...}, which the master program mixes like the loadings of one more tone.
+  using Block = std::vector<std::vector<double>>;
 
-  /// The bound that `sweep` proves. It must have been made at prices(duals).
-  Proof prove(std::vector<double> const& duals, tone::Sweep const& sweep) const;
+  /// Those that stand for an objective which is no sum over the tones. They are finest near these duals.
+  std::vector<Block> objective_blocks(std::vector<double> const& duals) const;
+
+  /// What a tolerance is a share of, near this reward.
+  double reward_scale(double reward) const { return scale_of(reward * score_per_reward) / score_per_reward; }
+
+  /// The bound from each tone's maximum at prices(duals), and the trees behind those.
+  Proof prove(std::vector<double> const& duals, std::vector<double> const& tone_maxima,
+              certificate::ProofTrees const& trees) const;
+  Proof prove(std::vector<double> const& duals, tone::Sweep const& sweep) const {
+    return prove(duals, sweep.upper, sweep.trees);
+  }
 
   tone::Model const& model;
   std::vector<std::vector<int>> groups;
@@ -58,6 +81,10 @@ class PricedGoal : public Goal {
   void form_groups();
   void add_rows(std::vector<int> const& group, double bit_price);
   std::vector<double> scale_rewards();
+  Block level_block() const;
+  Block fair_block(std::vector<int> const& group, double dual) const;
+
+  std::vector<double> most_rate_;  ///< For proportional fairness: what each line could have alone.
 };
 
 }  // namespace tonewise::balance

@@ -41,6 +41,8 @@ struct Sample {
   double setting;
   RatePoint point;
   std::vector<int> bits;
+  std::vector<double> power_w;  ///< With continuous loading, in place of the bits.
+  std::vector<LineResult> lines;
   bool refinable = true;  ///< The stretch from here to the next sample.
 };
 
@@ -109,7 +111,11 @@ class Tracer {
     };
     if (by_normal && middle && !between(*middle)) {
       auto const height = [&](RatePoint const& p) { return x_weight * p.x + y_weight * p.y; };
-      if (height(middle->point) < straightness * height(a.point)) middle = blend(a, b, middle->setting);
+      if (is_continuous(problem_)) {
+        middle = aim_between(a, b, middle->setting);
+      } else if (height(middle->point) < straightness * height(a.point)) {
+        middle = blend(a, b, middle->setting);
+      }
     }
     if (!middle || (solver_ ? !by_normal && !between(*middle) : b.setting - a.setting < least_setting_step))
       samples_[i].refinable = false;
@@ -120,11 +126,9 @@ class Tracer {
 
   PricedGoal goal_at(double setting) const {
     std::vector<double> weights(problem_.lines.size());
-    std::vector<std::int64_t> targets;
     for (int const n : x_) weights[n] = std::max(setting, token_weight);
     for (int const n : y_) weights[n] = std::max(1 - setting, token_weight);
-    for (Line const& line : problem_.lines) targets.push_back(line.min_bits_per_symbol);
-    return {solver_->model(), Goal(problem_, Objective::weighted_sum, weights, targets)};
+    return {solver_->model(), Goal(problem_, Objective::weighted_sum, weights, Goal(problem_).target)};
   }
 
   /// For algorithms without weights, one side's budgets are lowered instead.
@@ -139,10 +143,15 @@ class Tracer {
     return problem;
   }
 
-  std::optional<Sample> solve_at(double setting) {
+  Options options_for_point() const {
     Options options = options_;
     options.time_limit_s =
         std::max((options_.time_limit_s - clock_.elapsed_s()) * point_time_share, least_time_limit_s);
+    return options;
+  }
+
+  std::optional<Sample> solve_at(double setting) {
+    Options const options = options_for_point();
     if (!solver_) return sample_of(solve(backed_off(setting), options, clock_.context()), setting);
     Run run(options, clock_.context());
     PricedGoal const goal = goal_at(setting);
@@ -170,14 +179,34 @@ class Tracer {
                      setting);
   }
 
+  /// With continuous loading, max-min towards the mean of two points' rates finds the boundary between them, even
+  /// where that is dented.
+  std::optional<Sample> aim_between(Sample const& a, Sample const& b, double setting) {
+    if (!goes_by_prices(options_.algorithm)) return {};
+    Goal goal(problem_, Objective::max_min, std::vector<double>(a.lines.size()), Goal(problem_).target);
+    for (auto const* side : {&x_, &y_}) {
+      for (int const n : *side)
+        goal.weight[n] = (a.lines[n].fractional_bits_per_symbol + b.lines[n].fractional_bits_per_symbol) / 2;
+    }
+    Options const options = options_for_point();
+    Run run(options, clock_.context());
+    Allocation allocation(solver_->model());
+    allocation.tones.power_w = a.power_w;
+    solver_->improve(goal, allocation, run);
+    return sample_of(solver_->conclude(goal, {std::move(allocation.tones)}, run), setting);
+  }
+
   std::optional<Sample> sample_of(Solution const& solution, double setting) {
     if (solution.stop == Stop::cancelled || solution.stop == Stop::time_limit) region_.stop = solution.stop;
     if (solution.status == Status::infeasible || solution.status == Status::not_found) return {};
     RatePoint point{0, 0};
-    for (int const n : x_) point.x += static_cast<double>(solution.lines[n].bits_per_symbol);
-    for (int const n : y_) point.y += static_cast<double>(solution.lines[n].bits_per_symbol);
+    for (int const n : x_) point.x += solution.lines[n].fractional_bits_per_symbol;
+    for (int const n : y_) point.y += solution.lines[n].fractional_bits_per_symbol;
     extent_ = {std::max(extent_.x, point.x), std::max(extent_.y, point.y)};
-    return Sample{setting, point, solver_ ? solution.bits : std::vector<int>()};
+    Sample sample{setting, point, {}, {}, solution.lines};
+    if (solver_ && is_continuous(problem_)) sample.power_w = solution.power_w;
+    if (solver_ && !is_continuous(problem_)) sample.bits = solution.bits;
+    return sample;
   }
 
   void spread_evenly(int points) {
@@ -218,7 +247,8 @@ Region rate_region(Problem problem, std::vector<int> const& x, std::vector<int> 
     Line& line = problem.lines[n];
     if (std::count(x.begin(), x.end(), n) + std::count(y.begin(), y.end(), n) > 0) {
       line.min_bits_per_symbol = 0;
-    } else if (line.min_bits_per_symbol == 0) {
+      line.min_fractional_bits = 0;
+    } else if (target_bits(line) == 0) {
       line.power_budget_w = least_watts;
     }
   }

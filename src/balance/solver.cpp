@@ -1,9 +1,12 @@
 #include "balance/solver.hpp"
 
+#include <fmt/format.h>
+
 #include "balance/finish.hpp"
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/tiers/tiers.hpp"
 #include "device/runtime.hpp"
+#include "problem/alone.hpp"
 #include "problem/limits.hpp"
 #include "problem/wires.hpp"
 #include "tonewise/tonewise.hpp"
@@ -11,6 +14,21 @@
 namespace tonewise {
 namespace balance {
 namespace {
+
+std::variant<Pool, ShannonPool> pool_for(tone::Model const& model) {
+  if (is_continuous(model.problem)) return ShannonPool(model);
+  return Pool(model);
+}
+
+void check_fairness_is_possible(Problem const& problem) {
+  for (std::size_t n = 0; n < problem.lines.size() && problem.objective == Objective::proportional_fair; ++n) {
+    if (problem.lines[n].weight == 0 || bits_alone(problem, n) > least_fair_bits) continue;
+    throw InputError(fmt::format(
+        "the proportional-fair objective needs a rate on every line with a weight, and {} can carry nothing even "
+        "alone. Give it a weight of 0",
+        problem.lines[n].name.empty() ? fmt::format("lines[{}]", n) : fmt::format("line '{}'", problem.lines[n].name)));
+  }
+}
 
 Solution pursue_objective(Problem const& problem, Run& run) {
   bool const by_prices = goes_by_prices(run.options().algorithm);
@@ -29,6 +47,7 @@ Solution pursue_objective(Problem const& problem, Run& run) {
 Plan validated_plan(Problem const& problem, Options const& options, device::Context const& context) {
   validate(problem);
   validate(options);
+  check_fairness_is_possible(problem);
   return make_plan(problem, options, context, is_precoded(problem));
 }
 
@@ -36,7 +55,7 @@ Solver::Solver(Problem const& problem, Options const& options, device::Context c
     : plan_(validated_plan(problem, options, context)),
       model_(problem),
       engine_(model_, plan_.engine, context),
-      pool_(model_) {}
+      pool_(pool_for(model_)) {}
 
 Claim Solver::search(PricedGoal const& goal, Run& run) {
   switch (plan_.algorithm) {
@@ -44,8 +63,10 @@ Claim Solver::search(PricedGoal const& goal, Run& run) {
     case Algorithm::mipb: return incremental_power_balancing(engine_, goal, run);
     case Algorithm::dsb: return balance_continuously(engine_, goal, tone::Spectra::Method::dsb, run);
     case Algorithm::scale: return balance_continuously(engine_, goal, tone::Spectra::Method::scale, run);
+    case Algorithm::wmmse: return balance_continuously(engine_, goal, tone::Spectra::Method::wmmse, run);
     case Algorithm::static_spectra: return flat_spectra(model_);
-    default: return balance_by_prices(engine_, pool_, goal, plan_.proof, run);
+    default:
+      return std::visit([&](auto& pool) { return balance_by_prices(engine_, pool, goal, plan_.proof, run); }, pool_);
   }
 }
 
@@ -55,13 +76,14 @@ Solution Solver::conclude(Goal const& goal, Claim claim, Run& run) {
   return finish(engine_, goal, std::move(claim), plan_.algorithm, run);
 }
 
-Reach Solver::reach(std::vector<std::int64_t> const& targets, bool prove, Run& run) {
-  Goal const goal(model_.problem, Objective::max_min, {}, targets);
-  return reach_by_prices(engine_, pool_, {model_, goal.share_of_targets()}, prove ? plan_.proof : ProofPlan{}, run);
+Reach Solver::reach(std::vector<double> const& targets, bool prove, Run& run) {
+  PricedGoal const goal(model_, Goal(model_.problem, Objective::max_min, {}, targets).share_of_targets());
+  ProofPlan const plan = prove ? plan_.proof : ProofPlan{};
+  return std::visit([&](auto& pool) { return reach_by_prices(engine_, pool, goal, plan, run); }, pool_);
 }
 
 void Solver::improve(Goal const& goal, Allocation& allocation, Run& run) {
-  improve_by_prices(engine_, pool_, {model_, goal}, allocation, run);
+  std::visit([&](auto& pool) { improve_by_prices(engine_, pool, {model_, goal}, allocation, run); }, pool_);
 }
 
 Solution solve(Problem const& problem, Options const& options, device::Context const& context,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <variant>
+
 #include "balance/finish.hpp"
 #include "balance/plan.hpp"
-#include "balance/prices/priced_search.hpp"
+#include "balance/shannon/search.hpp"
 
 namespace tonewise::balance {
 
@@ -26,7 +28,7 @@ class Solver {
   Solution conclude(Goal const& goal, Claim claim, Run& run);
 
   /// Tries to meet these targets together, and if asked, and the plan allows, to prove that they cannot be.
-  Reach reach(std::vector<std::int64_t> const& targets, bool prove, Run& run);
+  Reach reach(std::vector<double> const& targets, bool prove, Run& run);
 
   /// Replaces the allocation, which must meet the goal's targets, by any better one that is found. It proves nothing.
   void improve(Goal const& goal, Allocation& allocation, Run& run);
@@ -35,7 +37,7 @@ class Solver {
   Plan plan_;
   tone::Model model_;
   tone::Engine engine_;
-  Pool pool_;
+  std::variant<Pool, ShannonPool> pool_;
 };
 
 /// The public solve(), on the context's ranks and with its hooks in place of those in the options. It fills in

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a solve keeps so that its bound can be checked without it. docs/verify.md gives the format.
+// What a solve keeps so that its bound can be checked without it. docs/proofs/verify.md gives the format.
 
 #include <cstdint>
 #include <memory>

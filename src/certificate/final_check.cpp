@@ -40,10 +40,14 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   claim.tones.power_w = wire_powers(goal.problem, claim.symbol_power_w);
   Totals const totals = totals_of(claim.tones);
   check_constraints(goal.problem, claim, totals);
-  Merit merit = goal.merit(totals);
+  Solution solution;
+  solution.fractional_bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
+  if (is_continuous(goal.problem))
+    solution.fractional_bits = fractional_bits_carried(goal.problem, claim.symbol_power_w);
+  std::vector<double> const rates = sums_by_line(solution.fractional_bits, goal.problem.lines.size());
+  Merit merit = goal.merit(rates, totals.power_w);
   if (goal.objective == Objective::max_margin) merit.score = least_margin_db(goal.problem, claim.symbol_power_w);
 
-  Solution solution;
   solution.objective = goal.objective_of(merit.score);
   if (!merit.meets_targets()) {
     solution.status = claim.conflict ? Status::infeasible : Status::not_found;
@@ -53,6 +57,8 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
   } else if (claim.proof) {
     solution.gap = goal.proved_gap(merit.score, claim.proof->score);
     if (*solution.gap <= tolerance) solution.status = Status::certified;
+    if (*solution.gap > tolerance && claim.shared_score && *claim.shared_score > merit.score)
+      solution.duality_gap = std::min(goal.relative_gap(merit.score, *claim.shared_score), *solution.gap);
   }
   if (claim.proof) {
     solution.bound = goal.objective_of(claim.proof->score);
@@ -63,10 +69,11 @@ Solution final_check(Goal const& goal, Claim claim, double tolerance) {
 
   std::optional<Proof> const& prices = claim.conflict ? claim.conflict : claim.proof;
   for (std::size_t n = 0; n < totals.bits.size(); ++n) {
-    solution.lines.push_back({totals.bits[n], totals.power_w[n], prices ? prices->power_price[n] : 0,
-                              prices ? prices->rate_price[n] : 0, totals.bits[n] >= goal.target[n]});
+    solution.lines.push_back({static_cast<std::int64_t>(rates[n]), totals.power_w[n],
+                              prices ? prices->power_price[n] : 0, prices ? prices->rate_price[n] : 0,
+                              rates[n] >= goal.target[n], rates[n]});
   }
-  solution.bits.assign(claim.tones.bits.begin(), claim.tones.bits.end());
+  for (double const bits : solution.fractional_bits) solution.bits.push_back(static_cast<int>(bits));
   solution.power_w = std::move(claim.tones.power_w);
   solution.symbol_power_w = std::move(claim.symbol_power_w);
   return solution;

@@ -9,12 +9,14 @@ namespace tonewise::certificate {
 
 /// What an algorithm says that it has found.
 struct Claim {
-  Loadings tones;                ///< One loading for each tone, with its powers.
+  Loadings tones;                ///< One loading for each tone, with its powers. Continuous loading has only those.
   std::optional<Proof> proof{};  ///< A bound on the objective.
   /// A proof that the lines with a rate price cannot all reach more than `score` of their targets, which is under 1.
   std::optional<Proof> conflict{};
   /// The powers before the precoder, as (tone, line). A problem without one needs none.
   std::vector<double> symbol_power_w{};
+  /// What the tones would score if they could be shared in time. No prices can bring a bound under that.
+  std::optional<double> shared_score{};
 };
 
 /// The one way to a Solution's status. It checks every mask, budget and SINR again from the problem's own gains and the

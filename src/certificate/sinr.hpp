@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "certificate/tolerances.hpp"
-#include "tonewise/problem.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise::certificate {
 
@@ -39,8 +39,19 @@ inline int bits_carried(double snr, int max_bits) {
   return states >= 1 ? std::min(max_bits, static_cast<int>(pattern >> mantissa_bits) - exponent_bias) : 0;
 }
 
+/// The same for either kind of loading.
+inline double bits_at(double snr, Line const& line, BitLoading loading) {
+  return loading == BitLoading::continuous ? shannon_bits(snr, line) : bits_carried(snr, line.max_bits);
+}
+
 /// The most bits that each (tone, line) carries on these powers.
 std::vector<int> bits_carried(Problem const& problem, std::vector<double> const& power_w);
+
+/// The same for the problem's own kind of loading.
+std::vector<double> fractional_bits_carried(Problem const& problem, std::vector<double> const& power_w);
+
+/// Each line's sum of those.
+std::vector<double> rates_carried(Problem const& problem, std::vector<double> const& power_w);
 
 /// The margin of a line whose spectrum cannot carry its target at all.
 inline constexpr double no_margin_db = -300;

@@ -93,6 +93,34 @@ inline constexpr double wire_margin = 1e-12;
 inline constexpr double least_leak = 1e-12;
 inline constexpr double most_wire_multiplier = 1e30;
 
+// What the bounds for continuous loading assume. They also use `range_margin` and `term_margin`, for the same reasons.
+
+/// A line is taken to be off on a tone where its SNR cannot reach this, so that no product overflows.
+inline constexpr double least_live_snr = 1e-30;
+
+/// A corner is eliminated from data that are lowered by this. Each of at most 256 steps changes each entry by four
+/// roundings, or 1.2e-13 in all, and every entry grows at least in proportion to the data. So however near the corner
+/// is to singularity, nothing comes out higher than it truly is.
+inline constexpr double elimination_margin = 1e-12;
+
+/// In Dinkelbach's method the numerator is raised by this before the denominator's multiple is taken from it. Both are
+/// sums of positive terms, good to 3e-14.
+inline constexpr double excess_margin = 1e-13;
+
+/// The separable bound is raised by this share of its multipliers and rates. Its sums are good to 3e-14, and they
+/// multiply two logarithms, neither of which can be over 710.
+inline constexpr double tangent_margin = 1e-10;
+
+/// A tone's maximum is raised by this share of the dearest bit's price, or of what that bit's line could earn if that
+/// is less. The searches' own rounding is under 1e-11 of it; the rest is room for a checker with other rounding. The
+/// second figure is a share of the price alone, for that checker's outward rounding and the lines taken to be off.
+inline constexpr double shannon_margin = 1e-6;
+inline constexpr double least_shannon_margin = 4e-9;
+
+/// On one carrier, SNRs are out of reach only if they still are when lowered by this, with the caps raised by it. It is
+/// over `elimination_margin` and `limit_slack`, with room for a checker.
+inline constexpr double carrier_margin = 4e-9;
+
 // What the Perron bound assumes. Its powers and interference are in units of each line's noise. A rounding is 1.1e-16,
 // and a sum has at most 256 terms.
 

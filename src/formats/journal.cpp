@@ -1,5 +1,6 @@
 // A record is its payload's length, a checksum of that length and the payload, and the payload: the index, and then
-// each other field as a byte count and its bytes. Numbers are 64 bits in the machine's byte order.
+// each other field as a byte count and its bytes. Numbers are 64 bits in the machine's byte order. A record for
+// whole bits ends before `fractional_bits`.
 
 #include "formats/journal.hpp"
 
@@ -20,7 +21,7 @@ namespace {
 using RecordHead = std::array<std::uint64_t, 2>;
 
 template <class Visit>
-void each_field(BinderRecord& record, Visit const& visit) {
+void each_usual_field(BinderRecord& record, Visit const& visit) {
   for (auto* const text : {&record.status, &record.error, &record.rows, &record.sources}) visit(*text);
   for (auto* const numbers : {&record.rates_mbps, &record.frequencies_hz, &record.power_w}) visit(*numbers);
   visit(record.bits);
@@ -49,13 +50,17 @@ bool read_record(std::istream& stream, std::uintmax_t file_bytes, BinderRecord& 
     rest.remove_prefix(bytes);
   };
   take(&record.index, sizeof record.index);
-  each_field(record, [&](auto& field) {
+  auto const take_field = [&](auto& field) {
     std::uint64_t bytes = 0;
     take(&bytes, sizeof bytes);
     field.resize(std::min<std::size_t>(bytes, rest.size()) / sizeof field[0]);
     take(field.data(), field.size() * sizeof field[0]);
-  });
-  return whole && record.bits.size() == record.power_w.size() &&
+  };
+  each_usual_field(record, take_field);
+  record.fractional_bits.clear();
+  if (!rest.empty()) take_field(record.fractional_bits);
+  return whole && (record.fractional_bits.empty() || record.fractional_bits.size() == record.bits.size()) &&
+         record.bits.size() == record.power_w.size() &&
          record.bits.size() == record.rates_mbps.size() * record.frequencies_hz.size();
 }
 
@@ -87,11 +92,13 @@ void JournalWriter::append(BinderRecord record) {
   std::string payload;
   auto const add = [&](void const* from, std::size_t bytes) { payload.append(static_cast<char const*>(from), bytes); };
   add(&record.index, sizeof record.index);
-  each_field(record, [&](auto const& field) {
+  auto const add_field = [&](auto const& field) {
     std::uint64_t const bytes = field.size() * sizeof field[0];
     add(&bytes, sizeof bytes);
     if (bytes > 0) add(field.data(), bytes);
-  });
+  };
+  each_usual_field(record, add_field);
+  if (!record.fractional_bits.empty()) add_field(record.fractional_bits);
   RecordHead const head{payload.size(), record_checksum(payload)};
   payload.insert(0, reinterpret_cast<char const*>(head.data()), sizeof head);
   for (std::string_view rest = payload; !rest.empty();) {

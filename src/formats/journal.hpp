@@ -21,6 +21,7 @@ struct BinderRecord {
   std::vector<double> frequencies_hz;
   std::vector<std::uint8_t> bits;  ///< (tone, line)
   std::vector<double> power_w;
+  std::vector<double> fractional_bits;  ///< Only with continuous loading.
 };
 
 /// Appends records to one file of a journal. HDF5 does not survive a kill, but an append-only file does: at worst its

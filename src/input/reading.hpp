@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,15 @@ struct BinderFacts {
   plant::ToneRanges modem_bands;  ///< Those of the channel's dump, in this direction.
 };
 
+struct ChannelArray;
+
+/// The latest array with a draw axis, so that a study reads it once and not for each draw.
+struct KeptDraws {
+  std::string request;
+  FileStamp stamp{};
+  std::shared_ptr<ChannelArray> array;
+};
+
 /// What reading one document has touched and noticed.
 struct Reading {
   /// The readable file that `field` names, relative to `folder`, or failing that for a `--set` to the working
@@ -41,6 +51,7 @@ struct Reading {
   std::vector<std::string> warnings;
   FileFinder finder{};  ///< Only a stored result has one.
   BinderFacts binder{};
+  KeptDraws* kept = nullptr;  ///< Only a study has this.
 };
 
 [[noreturn]] void refuse_to_write_over(fs::path const& path);

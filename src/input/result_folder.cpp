@@ -12,6 +12,7 @@
 #include "input/spectra_file.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise::input {
 namespace {
@@ -99,10 +100,13 @@ std::vector<verify::LineClaims> read_line_claims(Field const& field, Scenario co
   for (Field const& entry : entries) {
     std::string const& name = lines[claims.size()].name;
     if (stored(entry, "name").text() != name) stored(entry, "name").fail("is not the scenario's, which is " + name);
-    claims.push_back({stored(entry, "bits_per_symbol").whole(0, most_target_bits),
-                      stored(entry, "target_bits_per_symbol").whole(0, most_target_bits),
-                      any_number(stored(entry, "rate_mbps")), any_number(stored(entry, "power_w")),
-                      stored(entry, "power_price").number(0, HUGE_VAL),
+    auto const bits = [&](char const* key) {
+      Field const own = stored(entry, key);
+      return is_continuous(scenario.problem) ? own.number(0, most_target_bits)
+                                             : static_cast<double>(own.whole(0, most_target_bits));
+    };
+    claims.push_back({bits("bits_per_symbol"), bits("target_bits_per_symbol"), any_number(stored(entry, "rate_mbps")),
+                      any_number(stored(entry, "power_w")), stored(entry, "power_price").number(0, HUGE_VAL),
                       stored(entry, "rate_price").number(0, HUGE_VAL)});
     verify::LineClaims& line = claims.back();
     if (auto const meets = stored_if_any(entry, "meets_target")) line.meets_target = meets->flag();
@@ -143,7 +147,12 @@ verify::Claims read_claims(Field const& top, Scenario& scenario, fs::path const&
   claims.lines = read_line_claims(stored(top, "lines"), scenario);
   if (auto const conflicts = stored_if_any(top, "conflicts"))
     claims.conflicts = read_conflicts(*conflicts, claims.lines.size());
-  claims.bits = read_bits(tones_file, scenario);
+  if (is_continuous(scenario.problem)) {
+    claims.bits = read_column(tones_file, scenario, "bits");
+  } else {
+    std::vector<int> const whole = read_bits(tones_file, scenario);
+    claims.bits.assign(whole.begin(), whole.end());
+  }
   claims.power_w = read_column(tones_file, scenario, "power_w");
   if (scenario.zero_forcing) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");
   claims.psd_w = read_column(tones_file, scenario, "psd_dbm_hz");

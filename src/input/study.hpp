@@ -30,7 +30,7 @@ class Study {
 
   /// Throws InputError for a bad binder, with `values` filled as far as they are known. A binder with zero
   /// forcing is still an outline, since that is work for the device. Throws ChangedFile if a file is not as it was
-  /// for an earlier binder.
+  /// for an earlier binder. Only one thread may call it at a time.
   Scenario binder(std::int64_t index, Values& values) const;
 
   /// Of a file that a binder has read.
@@ -72,6 +72,7 @@ class Study {
   std::int64_t draws_ = 1;
   std::optional<std::uint64_t> seed_;
   std::shared_ptr<FileWatch> watch_ = std::make_shared<FileWatch>();
+  std::shared_ptr<KeptDraws> kept_ = std::make_shared<KeptDraws>();
 };
 
 /// Whether the file is a study, and not a scenario.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "problem/limits.hpp"
+#include "problem/shannon.hpp"
 #include "problem/wires.hpp"
 
 namespace tonewise {
@@ -36,7 +37,40 @@ LoneBest best_alone(Line const& line, std::vector<LoneTone> const& tones) {
   return {taken - costs_w.begin(), taken == costs_w.end() ? HUGE_VAL : *std::min_element(taken, costs_w.end())};
 }
 
-LoneBest best_alone(Problem const& problem, std::size_t line) {
+WaterFilling fill_with_water(Line const& line, std::vector<LoneTone> const& tones, double enough_bits) {
+  constexpr int halvings = 64;
+  constexpr double shallowest_share = 1e-60;
+  std::vector<double> floor_w;
+  for (LoneTone const& tone : tones) floor_w.push_back(line.gap * tone.noise_w / tone.gain);
+  double const lowest_w = *std::min_element(floor_w.begin(), floor_w.end());
+  WaterFilling filled{std::vector<double>(tones.size()), 0, lowest_w};
+  if (!std::isfinite(lowest_w)) return filled;
+  double deep_w = line.power_budget_w;
+  for (double const own_w : floor_w)
+    deep_w = std::max(deep_w, std::isfinite(own_w) ? own_w - lowest_w + line.power_budget_w : 0);
+  bool counts_bits = enough_bits < HUGE_VAL;
+  // The depth is over the lowest floor, so that a little power is not lost beside much noise. Returns the power.
+  auto const fill_to = [&](double depth_w) {
+    filled.bits = 0;
+    filled.level_w = lowest_w + depth_w;
+    for (std::size_t k = 0; k < tones.size(); ++k) {
+      double const most_w = std::min(tones[k].mask_w, ceiling_snr(line) * floor_w[k]);
+      filled.power_w[k] = std::clamp(depth_w - (floor_w[k] - lowest_w), 0.0, most_w);
+      if (counts_bits) filled.bits += shannon_bits(filled.power_w[k] / floor_w[k], line);
+    }
+    return std::accumulate(filled.power_w.begin(), filled.power_w.end(), 0.0);
+  };
+  double shallow_w = shallowest_share * line.power_budget_w;
+  for (int i = 0; i < halvings; ++i) {
+    double const middle_w = std::sqrt(shallow_w) * std::sqrt(deep_w);
+    (fill_to(middle_w) > line.power_budget_w || filled.bits >= enough_bits ? deep_w : shallow_w) = middle_w;
+  }
+  counts_bits = true;
+  if (fill_to(deep_w) > line.power_budget_w) fill_to(shallow_w);
+  return filled;
+}
+
+std::vector<LoneTone> lone_tones(Problem const& problem, std::size_t line) {
   std::size_t const lines = problem.lines.size();
   std::vector<LoneTone> tones(problem.tones);
   for (std::size_t k = 0; k < tones.size(); ++k) {
@@ -45,13 +79,26 @@ LoneBest best_alone(Problem const& problem, std::size_t line) {
     tones[k] = {problem.gains[i * lines + line] / on_wire, problem.noise_w[i],
                 symbol_cap_w(problem, k, line) * on_wire};
   }
-  return best_alone(problem.lines[line], tones);
+  return tones;
+}
+
+LoneBest best_alone(Problem const& problem, std::size_t line) {
+  return best_alone(problem.lines[line], lone_tones(problem, line));
+}
+
+double bits_alone(Line const& line, std::vector<LoneTone> const& tones, BitLoading loading) {
+  if (loading == BitLoading::continuous) return fill_with_water(line, tones).bits;
+  return static_cast<double>(best_alone(line, tones).bits);
+}
+
+double bits_alone(Problem const& problem, std::size_t line) {
+  return bits_alone(problem.lines[line], lone_tones(problem, line), problem.bit_loading);
 }
 
 bool has_hopeless_target(Problem const& problem) {
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
-    std::int64_t const target = problem.lines[n].min_bits_per_symbol;
-    if (target > 0 && best_alone(problem, n).bits < target) return true;
+    double const target = target_bits(problem.lines[n]);
+    if (target > 0 && bits_alone(problem, n) < target) return true;
   }
   return false;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,21 @@ LoneBest best_alone(Line const& line, std::vector<LoneTone> const& tones);
 
 /// The same for a line of the problem. Behind a precoder, only its own wire's budget counts.
 LoneBest best_alone(Problem const& problem, std::size_t line);
+
+struct WaterFilling {
+  std::vector<double> power_w;
+  double bits;     ///< Per symbol.
+  double level_w;  ///< Of power and noise together, on the tones that are partly filled.
+};
+
+/// Continuous loading of a line up to its budget, or until it carries `enough_bits`.
+WaterFilling fill_with_water(Line const& line, std::vector<LoneTone> const& tones, double enough_bits = HUGE_VAL);
+
+std::vector<LoneTone> lone_tones(Problem const& problem, std::size_t line);
+
+/// The most bits per symbol that a line can carry alone, by either kind of loading.
+double bits_alone(Line const& line, std::vector<LoneTone> const& tones, BitLoading loading);
+double bits_alone(Problem const& problem, std::size_t line);
 
 /// Whether some line cannot meet its target even alone.
 bool has_hopeless_target(Problem const& problem);

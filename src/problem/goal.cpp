@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace tonewise {
 namespace {
 
-template <class T>
-std::vector<T> of_lines(Problem const& problem, T Line::*member) {
-  std::vector<T> values;
-  for (Line const& line : problem.lines) values.push_back(line.*member);
+template <class Figure>
+std::vector<double> of_lines(Problem const& problem, Figure const& figure) {
+  std::vector<double> values;
+  for (Line const& line : problem.lines) values.push_back(std::invoke(figure, line));
   return values;
 }
 
@@ -23,43 +25,59 @@ double greatest_common_divisor(double a, double b) {
   return a;
 }
 
+template <class Count>
+Merit merit_of_sums(Goal const& goal, std::vector<Count> const& sums, std::vector<double> const& power_w) {
+  Merit result{0, goal.objective == Objective::max_min ? HUGE_VAL : 0};
+  for (std::size_t n = 0; n < sums.size(); ++n) {
+    auto const bits = static_cast<double>(sums[n]);
+    double const weight = goal.weight[n];
+    double const target = goal.target[n];
+    if (goal.objective == Objective::most_served) {
+      result.score += target > 0 && bits >= target ? 1 : 0;
+      continue;
+    }
+    if (bits < target) result.shortfall += (target - bits) / target;
+    if (goal.objective == Objective::weighted_sum) result.score += weight * bits;
+    if (goal.objective == Objective::min_power) result.score -= power_w[n];
+    if (goal.objective == Objective::max_min && weight > 0) result.score = std::min(result.score, bits / weight);
+    if (goal.objective == Objective::proportional_fair) result.score += weight * fair_utility(bits);
+  }
+  return result;
+}
+
 }  // namespace
 
 Goal::Goal(Problem const& binder)
-    : Goal(binder, binder.objective, of_lines(binder, &Line::weight), of_lines(binder, &Line::min_bits_per_symbol)) {}
+    : Goal(binder, binder.objective, of_lines(binder, &Line::weight), of_lines(binder, target_bits)) {}
 
-Goal::Goal(Problem const& binder, Objective kind, std::vector<double> weights, std::vector<std::int64_t> targets)
+Goal::Goal(Problem const& binder, Objective kind, std::vector<double> weights, std::vector<double> targets)
     : problem(binder), objective(kind), weight(std::move(weights)), target(std::move(targets)) {
   if (objective == Objective::min_power) std::fill(weight.begin(), weight.end(), 0);
 }
 
 Goal Goal::share_of_targets() const {
-  return {problem, Objective::max_min, {target.begin(), target.end()}, std::vector<std::int64_t>(target.size())};
+  return {problem, Objective::max_min, target, std::vector<double>(target.size())};
 }
 
 bool Goal::has_targets() const {
   return std::any_of(target.begin(), target.end(), [](auto bits) { return bits > 0; });
 }
 
-Merit Goal::merit(Totals const& totals) const {
-  Merit result{0, objective == Objective::max_min ? HUGE_VAL : 0};
-  for (std::size_t n = 0; n < weight.size(); ++n) {
-    auto const bits = static_cast<double>(totals.bits[n]);
-    if (objective == Objective::most_served) {
-      result.score += target[n] > 0 && totals.bits[n] >= target[n] ? 1 : 0;
-      continue;
-    }
-    if (totals.bits[n] < target[n]) result.shortfall += 1 - bits / static_cast<double>(target[n]);
-    if (objective == Objective::weighted_sum) result.score += weight[n] * bits;
-    if (objective == Objective::min_power) result.score -= totals.power_w[n];
-    if (objective == Objective::max_min && weight[n] > 0) result.score = std::min(result.score, bits / weight[n]);
-  }
-  return result;
+Merit Goal::merit(Totals const& totals) const { return merit_of_sums(*this, totals.bits, totals.power_w); }
+
+Merit Goal::merit(std::vector<double> const& bits, std::vector<double> const& power_w) const {
+  return merit_of_sums(*this, bits, power_w);
+}
+
+double Goal::scale_of(double score) const {
+  return objective == Objective::proportional_fair ? std::accumulate(weight.begin(), weight.end(), 0.0)
+                                                   : std::abs(score);
 }
 
 double Goal::relative_gap(double score, double bound) const {
   if (bound == score) return 0;
   if (!std::isfinite(bound)) return 1;
+  if (objective == Objective::proportional_fair) return -std::expm1((score - bound) / scale_of(score));
   return (bound - score) / (objective == Objective::min_power ? -score : bound);
 }
 
@@ -70,12 +88,15 @@ double Goal::proved_gap(double score, double bound) const {
 double Goal::least_score() const {
   double least = 0;
   for (Line const& line : problem.lines) least -= objective == Objective::min_power ? line.power_budget_w : 0;
+  for (std::size_t n = 0; n < weight.size() && objective == Objective::proportional_fair; ++n)
+    least += weight[n] * fair_utility(target[n]);
   return least;
 }
 
 std::optional<double> Goal::whole_score_under(double limit) const {
   if (objective == Objective::most_served) return std::floor(limit);
-  if (objective == Objective::max_margin) return {};
+  if (objective == Objective::max_margin || objective == Objective::proportional_fair || is_continuous(problem))
+    return {};
   // Rounding never takes a product or quotient from above a whole number to under it, so neither floor is too low.
   double step = 0;
   double level = 0;

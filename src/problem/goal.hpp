@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "problem/loadings.hpp"
-#include "tonewise/problem.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise {
 
@@ -29,7 +28,7 @@ struct Merit {
 /// the same binder, as for the points of a rate region.
 struct Goal {
   explicit Goal(Problem const& binder);
-  Goal(Problem const& binder, Objective kind, std::vector<double> weights, std::vector<std::int64_t> targets);
+  Goal(Problem const& binder, Objective kind, std::vector<double> weights, std::vector<double> targets);
 
   /// The goal of the largest share of their targets that all lines can have at once.
   Goal share_of_targets() const;
@@ -38,7 +37,12 @@ struct Goal {
 
   /// A margin does not follow from the totals, so max-margin scores 0 here. For most-served, no target is a must.
   Merit merit(Totals const& totals) const;
+  Merit merit(std::vector<double> const& bits, std::vector<double> const& power_w) const;
   double objective_of(double score) const { return objective == Objective::min_power ? 0.0 - score : score; }
+
+  /// What a tolerance is a share of, near this score. For proportional fairness it is the sum of the weights, so that
+  /// its gap is that of the rates' geometric mean.
+  double scale_of(double score) const;
   double relative_gap(double score, double bound) const;
 
   /// The same to the bound as whole_score_under() rounds it.
@@ -53,7 +57,7 @@ struct Goal {
   Problem const& problem;
   Objective objective;
   std::vector<double> weight;
-  std::vector<std::int64_t> target;  ///< Each line's least bits per symbol.
+  std::vector<double> target;  ///< Each line's least bits per symbol.
 };
 
 }  // namespace tonewise

@@ -7,6 +7,7 @@
 
 #include "problem/goal.hpp"
 #include "problem/names.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise {
 namespace {
@@ -24,13 +25,17 @@ void check_length(std::vector<double> const& array, char const* name, std::size_
   }
 }
 
-void validate_line(Line const& line, std::size_t n) {
+void validate_line(Line const& line, std::size_t n, bool continuous) {
   auto const field = [n](char const* name) { return [=] { return fmt::format("lines[{}].{}", n, name); }; };
   check_range(line.power_budget_w, least_watts, most_watts, field("power_budget_w"));
   check_range(line.gap, least_gap, most_gap, field("gap"));
   if (line.weight != 0) check_range(line.weight, least_weight, most_weight, field("weight"));
   check_range(static_cast<double>(line.min_bits_per_symbol), 0, most_target_bits, field("min_bits_per_symbol"));
-  check_range(line.max_bits, 1, most_bits, field("max_bits"));
+  check_range(line.min_fractional_bits, 0, most_target_bits, field("min_fractional_bits"));
+  if (!continuous && line.min_fractional_bits > 0)
+    throw InputError(field("min_fractional_bits")() + " needs continuous bit loading");
+  if (line.max_bits != unlimited_bits) return check_range(line.max_bits, 1, most_bits, field("max_bits"));
+  if (!continuous) throw InputError(field("max_bits")() + " can be unlimited only with continuous bit loading");
 }
 
 }  // namespace
@@ -71,7 +76,7 @@ void validate_all_but_gains(Problem const& problem) {
   std::size_t const entries = problem.tones * lines;
   check_length(problem.noise_w, "noise_w", entries, "tones x lines");
   if (!problem.mask_w.empty()) check_length(problem.mask_w, "mask_w", entries, "tones x lines");
-  for (std::size_t n = 0; n < lines; ++n) validate_line(problem.lines[n], n);
+  for (std::size_t n = 0; n < lines; ++n) validate_line(problem.lines[n], n, is_continuous(problem));
   for (std::size_t i = 0; i < entries; ++i) {
     auto const entry = [&](char const* name) {
       return [=] { return fmt::format("{}[{}, {}]", name, i / lines, i % lines); };
@@ -80,10 +85,13 @@ void validate_all_but_gains(Problem const& problem) {
     if (!problem.mask_w.empty()) check_range(problem.mask_w[i], 0, HUGE_VAL, entry("mask_w"));
   }
   auto const weighted = [](Line const& line) { return line.weight > 0; };
-  if (problem.objective == Objective::max_min && std::none_of(problem.lines.begin(), problem.lines.end(), weighted)) {
-    throw InputError("the max-min objective needs a line with a weight above 0");
+  bool const needs_weights =
+      problem.objective == Objective::max_min || problem.objective == Objective::proportional_fair;
+  if (needs_weights && std::none_of(problem.lines.begin(), problem.lines.end(), weighted)) {
+    throw InputError(fmt::format("the {} objective needs a line with a weight above 0",
+                                 name_of(objective_names, problem.objective)));
   }
-  auto const targeted = [](Line const& line) { return line.min_bits_per_symbol > 0; };
+  auto const targeted = [](Line const& line) { return target_bits(line) > 0; };
   if (is_for_tiers(problem.objective) && std::none_of(problem.lines.begin(), problem.lines.end(), targeted)) {
     throw InputError(
         fmt::format("the {} objective needs a line with a rate target", name_of(objective_names, problem.objective)));

@@ -49,6 +49,15 @@ struct Totals {
   std::vector<double> power_w;
 };
 
+/// The same from (tone, line) values of either kind of loading.
+inline std::vector<double> sums_by_line(std::vector<double> const& values, std::size_t lines) {
+  std::vector<double> sums(lines);
+  for (std::size_t first = 0; first < values.size(); first += lines) {
+    for (std::size_t n = 0; n < lines; ++n) sums[n] += values[first + n];
+  }
+  return sums;
+}
+
 inline Totals totals_of(Loadings const& tones) {
   Totals totals{std::vector<std::int64_t>(tones.lines), std::vector<double>(tones.lines)};
   for (int k = 0; k < tones.size(); ++k) {
@@ -67,7 +76,8 @@ struct Prices {
 };
 
 /// The Lagrangian of one tone: the sum over its lines of w * bits - lambda * power.
-inline double lagrangian(Prices const& prices, Bits const* bits, double const* power_w) {
+template <class Count>
+double lagrangian(Prices const& prices, Count const* bits, double const* power_w) {
   double value = 0;
   for (std::size_t n = 0; n < prices.per_bit.size(); ++n) {
     value += prices.per_bit[n] * bits[n] - prices.per_watt[n] * power_w[n];

@@ -15,23 +15,27 @@ struct Named {
   T value;
 };
 
-inline constexpr std::array<Named<Algorithm>, 8> algorithm_names{{{"auto", Algorithm::automatic},
+inline constexpr std::array<Named<Algorithm>, 9> algorithm_names{{{"auto", Algorithm::automatic},
                                                                   {"osb", Algorithm::osb},
                                                                   {"isb", Algorithm::isb},
                                                                   {"iwf", Algorithm::iwf},
                                                                   {"mipb", Algorithm::mipb},
                                                                   {"dsb", Algorithm::dsb},
                                                                   {"scale", Algorithm::scale},
+                                                                  {"wmmse", Algorithm::wmmse},
                                                                   {"static", Algorithm::static_spectra}}};
 inline constexpr std::array<Named<Search>, 3> search_names{
     {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}}};
 inline constexpr std::array<Named<Precision>, 2> precision_names{
     {{"double", Precision::double_precision}, {"single", Precision::single_precision}}};
-inline constexpr std::array<Named<Objective>, 5> objective_names{{{"weighted-sum", Objective::weighted_sum},
+inline constexpr std::array<Named<Objective>, 6> objective_names{{{"weighted-sum", Objective::weighted_sum},
                                                                   {"max-min", Objective::max_min},
                                                                   {"min-power", Objective::min_power},
                                                                   {"most-served", Objective::most_served},
-                                                                  {"max-margin", Objective::max_margin}}};
+                                                                  {"max-margin", Objective::max_margin},
+                                                                  {"proportional-fair", Objective::proportional_fair}}};
+inline constexpr std::array<Named<BitLoading>, 2> bit_loading_names{
+    {{"whole", BitLoading::whole}, {"continuous", BitLoading::continuous}}};
 inline constexpr std::array<Named<Status>, 4> status_names{{{"certified", Status::certified},
                                                             {"feasible", Status::feasible},
                                                             {"infeasible", Status::infeasible},

@@ -5,6 +5,7 @@
 
 #include "problem/alone.hpp"
 #include "problem/limits.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise {
 
@@ -22,12 +23,14 @@ Problem thinned(Problem const& problem, std::vector<int> const& tones) {
     for (int const k : tones) kept.insert(kept.end(), whole.begin() + k * each, whole.begin() + (k + 1) * each);
     return kept;
   };
-  Problem small{static_cast<int>(tones.size()), problem.lines,     sampled(problem.gains),     sampled(problem.noise_w),
-                sampled(problem.mask_w),        problem.objective, sampled(problem.wire_gains)};
+  Problem small{static_cast<int>(tones.size()), problem.lines,           sampled(problem.gains),
+                sampled(problem.noise_w),       sampled(problem.mask_w), problem.objective,
+                sampled(problem.wire_gains),    problem.bit_loading};
   double const share = static_cast<double>(small.tones) / problem.tones;
   for (Line& line : small.lines) {
     line.power_budget_w = std::max(line.power_budget_w * share, least_watts);
     line.min_bits_per_symbol = std::llround(std::ceil(static_cast<double>(line.min_bits_per_symbol) * share));
+    line.min_fractional_bits *= share;
   }
   return small;
 }
@@ -35,11 +38,12 @@ Problem thinned(Problem const& problem, std::vector<int> const& tones) {
 Problem likeness_of(Problem const& problem, int count) {
   Problem small = thinned(problem, sample_of_tones(problem.tones, count));
   for (std::size_t n = 0; n < small.lines.size(); ++n) {
-    auto const target = static_cast<double>(problem.lines[n].min_bits_per_symbol);
-    auto const alone = static_cast<double>(best_alone(problem, n).bits);
+    double const target = target_bits(problem.lines[n]);
+    double const alone = bits_alone(problem, n);
     if (target == 0 || target > alone) continue;
-    auto const scaled = std::llround(target / alone * static_cast<double>(best_alone(small, n).bits));
-    small.lines[n].min_bits_per_symbol = std::max<std::int64_t>(scaled, 1);
+    double const scaled = target / alone * bits_alone(small, n);
+    small.lines[n].min_bits_per_symbol = is_continuous(problem) ? 0 : std::max<std::int64_t>(std::llround(scaled), 1);
+    small.lines[n].min_fractional_bits = is_continuous(problem) ? scaled : 0;
   }
   return small;
 }

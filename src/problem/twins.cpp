@@ -2,13 +2,15 @@
 
 #include <tuple>
 
+#include "problem/shannon.hpp"
+
 namespace tonewise {
 namespace {
 
 bool can_change_places(Problem const& problem, std::size_t a, std::size_t b) {
   auto const limits = [&](std::size_t n) {
     Line const& line = problem.lines[n];
-    return std::tuple(line.power_budget_w, line.gap, line.min_bits_per_symbol, line.max_bits);
+    return std::tuple(line.power_budget_w, line.gap, target_bits(line), line.max_bits);
   };
   if (limits(a) != limits(b) || !problem.wire_gains.empty()) return false;
   std::size_t const lines = problem.lines.size();

@@ -89,6 +89,8 @@ void stage_binders(input::Study const& study, tools::BatchResult const& result, 
   std::size_t const frequency = spectra.add("frequency_hz", {binders, tones});
   std::size_t const bits = spectra.add("bits", {binders, tones, lines}, Type::int8);
   std::size_t const power = spectra.add("power_w", {binders, tones, lines});
+  std::size_t const fractional =
+      result.summary.continuous ? spectra.add("fractional_bits", {binders, tones, lines}) : 0;
   std::size_t row = 0;
   result.journal.each([&](formats::BinderRecord const& record) {
     std::size_t const own_lines = record.rates_mbps.size();
@@ -97,6 +99,11 @@ void stage_binders(input::Study const& study, tools::BatchResult const& result, 
     spectra.write(frequency, row, padded(record.frequencies_hz, 1, tones, 1, NAN));
     spectra.write(bits, row, padded(record.bits, own_lines, tones, lines, absent_bits));
     spectra.write(power, row, padded(record.power_w, own_lines, tones, lines, NAN));
+    if (result.summary.continuous) {
+      spectra.write(fractional, row,
+                    record.fractional_bits.empty() ? padded(record.bits, own_lines, tones, lines, NAN)
+                                                   : padded(record.fractional_bits, own_lines, tones, lines, NAN));
+    }
     ++row;
   });
   finish_writing(csv, folder / "results.csv");

@@ -8,17 +8,20 @@
 #include "report/cabinet/rates.hpp"
 #include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
+#include "report/units.hpp"
 #include "support/duration.hpp"
 
 namespace tonewise::report {
 namespace {
 
-Rows algorithm_rows(tools::CompareResult const& result) {
-  Rows table{{"algorithm", "Mbit/s", "objective", "from bound", "time", ""}};
+Rows algorithm_rows(input::Scenario const& scenario, tools::CompareResult const& result) {
+  bool const plain = has_plain_units(scenario);
+  Rows table{{"algorithm", plain ? "bits" : "Mbit/s", "objective", "from bound", "time", ""}};
   for (auto const& [solution, total_mbps, gap] : result.entries) {
     std::string remark(name_of(status_names, solution.status));
     if (solution.stop != Stop::converged) remark += fmt::format(", {}", name_of(stop_names, solution.stop));
-    table.push_back({std::string(name_of(algorithm_names, solution.algorithm)), fmt::format("{:.3f}", total_mbps),
+    table.push_back({std::string(name_of(algorithm_names, solution.algorithm)),
+                     fmt::format("{:.3f}", plain ? total_mbps / scenario.grid.mbps(1) : total_mbps),
                      fmt::format("{:.7g}", solution.objective), gap ? fmt::format("{:.3f} %", 100 * *gap) : "-",
                      describe_duration(solution.solve_s), remark});
   }
@@ -30,8 +33,9 @@ std::string describe_proof(Problem const& problem, Solution const& proof) {
     return "The rate targets are proved impossible; 'tonewise solve' says which conflict.";
   }
   if (!proof.bound) return "No bound was proved.";
-  return fmt::format("Proved bound on the {} objective: {}.", name_of(objective_names, problem.objective),
-                     describe_objective(problem, *proof.bound));
+  return fmt::format("Proved bound on the {} objective: {}.{}", name_of(objective_names, problem.objective),
+                     describe_objective(problem, *proof.bound),
+                     is_continuous(problem) ? "" : fmt::format("\n{}", whole_bits_remark));
 }
 
 std::string compare_csv(tools::CompareResult const& result) {
@@ -47,7 +51,7 @@ std::string compare_csv(tools::CompareResult const& result) {
 std::string compare_html(input::Scenario const& scenario, tools::CompareResult const& result) {
   Page page = begin_page(scenario, "algorithms compared");
   page.paragraph(describe_proof(scenario.problem, result.proof));
-  page.table(algorithm_rows(result));
+  page.table(algorithm_rows(scenario, result));
   BarChart chart{
       "Objective by algorithm", objective_unit(scenario.problem), {"meets every target", ""}, "proved bound"};
   for (tools::CompareResult::Entry const& entry : result.entries) {
@@ -70,7 +74,8 @@ std::string compare_html(input::Scenario const& scenario, tools::CompareResult c
 }  // namespace
 
 Report compare_report(input::Scenario const& scenario, tools::CompareResult const& result, device::Ranks const& ranks) {
-  return {fmt::format("{}\n{}\n", aligned(algorithm_rows(result)), describe_proof(scenario.problem, result.proof)),
+  return {fmt::format("{}\n{}\n", aligned(algorithm_rows(scenario, result)),
+                      describe_proof(scenario.problem, result.proof)),
           [&] { return result_json(scenario, result, ranks); },
           {{"compare.csv", [&] { return compare_csv(result); }},
            {"report.html", [&] { return compare_html(scenario, result); }}}};

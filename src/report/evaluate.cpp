@@ -10,6 +10,7 @@
 #include "report/json/binder_results.hpp"
 #include "report/tables.hpp"
 #include "report/tones_csv.hpp"
+#include "report/units.hpp"
 #include "tools/solve.hpp"
 
 namespace tonewise::report {
@@ -37,8 +38,9 @@ std::string describe_violations(Evaluation const& evaluation, int line, input::S
       case Violation::Kind::mask: parts.push_back(fmt::format("over its mask {} ({:.3g} dB)", where, db)); break;
       case Violation::Kind::bits: parts.push_back("cannot carry its bits " + where); break;
       case Violation::Kind::target:
-        parts.push_back(
-            fmt::format("misses its target by {:.3f} Mbit/s", scenario.sold_change_mbps(line, worst.amount)));
+        parts.push_back(has_plain_units(scenario) ? fmt::format("misses its target by {:.3g} bits", worst.amount)
+                                                  : fmt::format("misses its target by {:.3f} Mbit/s",
+                                                                scenario.sold_change_mbps(line, worst.amount)));
         break;
     }
   }
@@ -46,11 +48,12 @@ std::string describe_violations(Evaluation const& evaluation, int line, input::S
 }
 
 Rows evaluation_rows(input::Scenario const& scenario, Evaluation const& evaluation) {
-  Rows rows{{"line", scenario.standard_modem ? "net Mbit/s" : "Mbit/s", "dBm", "margin dB", ""}};
+  Rows rows{{"line", rate_unit(scenario), power_unit(scenario), "margin dB", ""}};
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
-    rows.push_back({scenario.problem.lines[n].name, fmt::format("{:.3f}", scenario.sold_mbps(n, line.bits_per_symbol)),
-                    describe_dbm(line.power_w),
+    rows.push_back({scenario.problem.lines[n].name,
+                    fmt::format("{:.3f}", shown_rate(scenario, n, line.fractional_bits_per_symbol)),
+                    describe_power(scenario, line.power_w),
                     describe_margin_db(line.margin ? std::optional(plant::db_of_ratio(*line.margin)) : std::nullopt),
                     describe_violations(evaluation, static_cast<int>(n), scenario)});
   }
@@ -72,8 +75,9 @@ Report evaluate_report(input::Scenario const& scenario, Evaluation const& evalua
   Report report{
       fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
       [&, predicted_bits] { return result_json(scenario, evaluation, predicted_bits, ranks); },
-      {{"tones.csv",
-        [&] { return tones_csv(scenario, evaluation.bits, evaluation.power_w, evaluation.symbol_power_w); }}}};
+      {{"tones.csv", [&] {
+          return tones_csv(scenario, evaluation.fractional_bits, evaluation.power_w, evaluation.symbol_power_w);
+        }}}};
   if (!predicted_bits.empty()) {
     report.text += "\n" + aligned(modem_rows(scenario, predicted_bits));
     report.files.push_back(

@@ -27,13 +27,12 @@ Rows vectoring_rows(input::Scenario const& scenario, tools::SolveResult const& r
   Rows rows{{"line", "unvectored", "vectored", "balanced", "alone", "lost to outsiders", "group"}};
   for (std::size_t n = 0; n < result.vectoring.size(); ++n) {
     tools::VectoringGain const& line = result.vectoring[n];
-    auto const rate = [&](std::int64_t bits) { return fmt::format("{:.3f}", scenario.sold_mbps(n, bits)); };
+    auto const rate = [&](double bits) { return fmt::format("{:.3f}", scenario.sold_mbps(n, bits)); };
     std::string const lost =
-        line.lost_to_outsiders
-            ? fmt::format("{:.3f}", scenario.sold_change_mbps(n, static_cast<double>(*line.lost_to_outsiders)))
-            : "-";
+        line.lost_to_outsiders ? fmt::format("{:.3f}", scenario.sold_change_mbps(n, *line.lost_to_outsiders)) : "-";
     rows.push_back({scenario.problem.lines[n].name, rate(line.unvectored), rate(result.static_bits[n]),
-                    rate(result.solution.lines[n].bits_per_symbol), rate(line.alone), lost, line.group.value_or("")});
+                    rate(result.solution.lines[n].fractional_bits_per_symbol), rate(line.alone), lost,
+                    line.group.value_or("")});
   }
   return rows;
 }
@@ -91,6 +90,14 @@ std::vector<std::string> verdict(input::Scenario const& scenario, Solution const
       sentences.emplace_back("No bound was proved.");
     }
   }
+  if (solution.duality_gap) {
+    sentences.push_back(
+        fmt::format("Of that, {} is a duality gap, unless better spectra were missed: sharing the tones in time would "
+                    "reach it, so no prices can close it.",
+                    describe_percent(*solution.duality_gap)));
+  }
+  if (!is_continuous(problem) && (solution.bound || solution.target_share_bound) && !has_only_targets(problem))
+    sentences.emplace_back(whole_bits_remark);
   if (scenario.zero_forcing && (solution.bound || solution.target_share_bound)) {
     sentences.push_back(fmt::format("The proof is for this zero-forcing {}: another kind might do better.",
                                     scenario.precoded() ? "precoder" : "canceller"));
@@ -160,7 +167,8 @@ Report solve_report(input::Scenario const& scenario, tools::SolveResult const& r
   Report report{
       fmt::format("{}\n{}\n", text, fmt::join(verdict(scenario, solution), "\n")),
       [&] { return result_json(scenario, result, ranks); },
-      {{"tones.csv", [&] { return tones_csv(scenario, solution.bits, solution.power_w, solution.symbol_power_w); }}},
+      {{"tones.csv",
+        [&] { return tones_csv(scenario, solution.fractional_bits, solution.power_w, solution.symbol_power_w); }}},
       [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};
   add_page(report, rates, "balanced spectra", [rates, &result](Page& page) { fill_solve_page(page, rates, result); });
   return report;

@@ -51,6 +51,7 @@ std::string describe_objective(Problem const& problem, double value) {
   if (problem.objective == Objective::most_served) return fmt::format("{:g} line{}", value, value == 1 ? "" : "s");
   if (problem.objective == Objective::max_margin)
     return value <= certificate::no_margin_db ? "no margin" : fmt::format("{:.3f} dB", value);
+  if (problem.objective == Objective::proportional_fair) return fmt::format("{:.7g}", value);
   bool const weighted = std::any_of(problem.lines.begin(), problem.lines.end(),
                                     [](Line const& line) { return line.weight != 0 && line.weight != 1; });
   return fmt::format("{:.7g} {}bits per symbol", value, weighted ? "weighted " : "");

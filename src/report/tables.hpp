@@ -21,4 +21,6 @@ std::string describe_percent(double share);
 std::string describe_margin_db(std::optional<double> margin_db);
 std::string describe_dbm(double watts);
 
+inline constexpr char const* whole_bits_remark = "The proof is for whole bits.";
+
 }  // namespace tonewise::report

@@ -8,8 +8,8 @@
 
 namespace tonewise::report {
 
-std::string tones_csv(input::Scenario const& scenario, std::vector<int> const& bits, std::vector<double> const& power_w,
-                      std::vector<double> const& symbol_power_w) {
+std::string tones_csv(input::Scenario const& scenario, std::vector<double> const& bits,
+                      std::vector<double> const& power_w, std::vector<double> const& symbol_power_w) {
   std::vector<std::string> names;
   for (Line const& line : scenario.problem.lines) names.push_back(formats::csv_text(line.name));
   std::string text = "tone,frequency_hz,line,bits,power_w,psd_dbm_hz";

@@ -24,6 +24,12 @@ constexpr device::Stages perron_stage = 16U;
 constexpr int tone_state_rows = 13;
 constexpr int group_state_rows = 2;
 
+constexpr int shannon_matrices = 5;
+
+/// A search for continuous loading gives up the boxes that lie deeper than this, and this much more for each line.
+constexpr int least_shannon_depth = 64;
+constexpr int shannon_depth_per_line = 4;
+
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
 /// The line groups to keep in flight, and the memory that they may take. A large GPU holds some thousands of warps.
@@ -104,6 +110,41 @@ ListBuffers::ListBuffers(device::WorkspacePlan& plan, int tones, int lines, Engi
   scratch = plan.declare<double>(scratch_doubles(scratch_rows, width, settings) * slots, list_stage);
 }
 
+ScheduleBuffers::ScheduleBuffers(device::WorkspacePlan& plan, int tone_count, int worker_total, int loading_bytes,
+                                 std::size_t box_doubles)
+    : worker_count(worker_total), find_bytes(loading_bytes) {
+  std::size_t const count = worker_count;
+  workers = plan.declare<Worker>(count, bounded_stage);
+  counts = plan.declare<ScheduleCounts>(1, bounded_stage);
+  for (auto* buffer : {&busy, &idle}) *buffer = plan.declare<int>(count, bounded_stage);
+  queued = plan.declare<int>(tone_count, bounded_stage);
+  tones = plan.declare<ToneSearch>(tone_count, bounded_stage);
+  upper = plan.declare<double>(tone_count, bounded_stage);
+  tone_finds = plan.declare<unsigned char>(static_cast<std::size_t>(tone_count) * find_bytes, bounded_stage);
+  worker_finds = plan.declare<unsigned char>(count * find_bytes, bounded_stage);
+  transit = plan.declare<double>(count * box_doubles, bounded_stage);
+}
+
+ShannonBuffers::ShannonBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings)
+    : width(device::free_width(lines)),
+      scratch_rows(shannon_matrices * lines + spare_rows),
+      depth(least_shannon_depth + shannon_depth_per_line * lines),
+      list_capacity(std::clamp(tones * (lines + 1), least_list, most_list)) {
+  if (!settings.has(Kernels::shannon)) return;
+  std::size_t const box_doubles = shannon_box_doubles(width);
+  std::size_t const own_scratch = static_cast<std::size_t>(scratch_rows) * width;
+  // One carrier of a few links has too few boxes for many workers, and thousands of those may be solved at once.
+  int const useful = std::max({tones, lines * lines / 2, static_cast<int>(least_groups)});
+  int const count = std::min(group_count((depth * box_doubles + own_scratch) * sizeof(double)), useful);
+  schedule = {plan, tones, count, static_cast<int>(lines * sizeof(double)), box_doubles};
+  snr_limits = plan.declare<double>(2 * static_cast<std::size_t>(lines), bounded_stage);
+  scratch = plan.declare<double>(own_scratch * count, bounded_stage);
+  stacks = plan.declare<double>(box_doubles * depth * count, bounded_stage);
+  listed_tones = plan.declare<int>(list_capacity, bounded_stage);
+  for (auto* buffer : {&listed_power, &listed_bits})
+    *buffer = plan.declare<double>(static_cast<std::size_t>(list_capacity) * lines, bounded_stage);
+}
+
 BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std::vector<Line> const& lines,
                                EngineSettings const& settings)
     : scratch_rows(3 * static_cast<int>(lines.size()) + most_bits + 1 + spare_rows) {
@@ -113,20 +154,13 @@ BoundedBuffers::BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std:
   for (Line const& line : lines) depth += line.max_bits;
   std::size_t const width = width_of(static_cast<int>(lines.size()), settings);
   std::size_t const box_bytes = 2 * width * (sizeof(Bits) + sizeof(float)) + sizeof(double);
-  worker_count = group_count(depth * box_bytes + scratch_rows * width * sizeof(double));
-  std::size_t const count = worker_count;
-  workers = plan.declare<Worker>(count, bounded_stage);
-  counts = plan.declare<ScheduleCounts>(1, bounded_stage);
-  for (auto* buffer : {&busy, &idle}) *buffer = plan.declare<int>(count, bounded_stage);
-  queued = plan.declare<int>(tone_count, bounded_stage);
-  tones = plan.declare<ToneSearch>(tone_count, bounded_stage);
-  upper = plan.declare<double>(tone_count, bounded_stage);
-  tone_bits = plan.declare<Bits>(tone_count * lines.size(), bounded_stage);
+  schedule = {plan, tone_count, group_count(depth * box_bytes + scratch_rows * width * sizeof(double)),
+              static_cast<int>(lines.size() * sizeof(Bits)),
+              static_cast<std::size_t>(whole_box_doubles(static_cast<int>(width)))};
+  std::size_t const count = schedule.worker_count;
   log_snr = plan.declare<double>(most_bits + 1, bounded_stage);
   twins = plan.declare<TwinOrder>(lines.size(), bounded_stage);
-  worker_bits = plan.declare<Bits>(count * lines.size(), bounded_stage);
   scratch = plan.declare<double>(count * scratch_doubles(scratch_rows, width, settings), bounded_stage);
-  transit = plan.declare<double>(count * (1 + 4 * width), bounded_stage);
   bounds = plan.declare<double>(count * depth, bounded_stage);
   ranges = plan.declare<Bits>(count * depth * 2 * width, bounded_stage);
   multipliers = plan.declare<float>(count * depth * 2 * width, bounded_stage);
@@ -212,6 +246,7 @@ Buffers::Buffers(int tones, std::vector<Line> const& lines, EngineSettings const
       exhaustive(plan, tones, lines, settings),
       perron(plan, tones, static_cast<int>(lines.size()), settings),
       spectra(plan, tones, static_cast<int>(lines.size()), settings),
-      bit_adding(plan, tones, static_cast<int>(lines.size()), settings) {}
+      bit_adding(plan, tones, static_cast<int>(lines.size()), settings),
+      shannon(plan, tones, static_cast<int>(lines.size()), settings) {}
 
 }  // namespace tonewise::tone

@@ -55,9 +55,10 @@ struct Worker {
   int top = 0;
   int source = from_own_stack;  ///< Where its next box comes from: one of those two, or the worker that it steals from.
   int source_slot = 0;
-  int boxes = 0;          ///< How many it examined in the last launch.
-  double best = 0;        ///< Its incumbent's Lagrangian after that launch.
-  double open_bound = 0;  ///< The largest bound of its open boxes.
+  int boxes = 0;                ///< How many it examined in the last launch.
+  double best = 0;              ///< Its incumbent's Lagrangian after that launch.
+  double open_bound = 0;        ///< The largest bound of its open boxes.
+  double given_up = -HUGE_VAL;  ///< That of the boxes which it could not split.
 };
 
 /// The search of one tone, over all its workers.
@@ -65,6 +66,7 @@ struct ToneSearch {
   double best = 0;       ///< The incumbent's Lagrangian.
   double allowance = 0;  ///< A box is dropped unless its bound beats `best` by more than this.
   double boxes = 0;
+  double given_up = -HUGE_VAL;
   // The next three are maxima over the workers of the last launch: of their open bounds, of their incumbents, and of
   // minus the places in the busy list of those with the best incumbent.
   double open_bound = -HUGE_VAL;
@@ -86,21 +88,47 @@ struct TwinOrder {
   int junior;
 };
 
+/// What a branch and bound needs whatever its boxes are.
+struct ScheduleBuffers {
+  ScheduleBuffers() = default;
+  ScheduleBuffers(device::WorkspacePlan& plan, int tone_count, int worker_total, int loading_bytes,
+                  std::size_t box_doubles);
+
+  int worker_count = 0;
+  int find_bytes = 0;
+  device::Buffer<Worker> workers;
+  device::Buffer<ScheduleCounts> counts;
+  device::Buffer<ToneSearch> tones;
+  device::Buffer<int> busy, idle, queued;
+  device::Buffer<unsigned char> worker_finds, tone_finds;
+  device::Buffer<double> upper, transit;
+};
+
+/// The numbers in a stored box, for whole bits and for continuous loading.
+KOKKOS_INLINE_FUNCTION constexpr int whole_box_doubles(int width) { return 1 + 4 * width; }
+KOKKOS_INLINE_FUNCTION constexpr int shannon_box_doubles(int width) { return 2 + 7 * width; }
+
 struct BoundedBuffers {
   BoundedBuffers(device::WorkspacePlan& plan, int tone_count, std::vector<Line> const& lines,
                  EngineSettings const& settings);
 
   int scratch_rows;
   int depth = 2;
-  int worker_count = 0;
-  device::Buffer<Worker> workers;
-  device::Buffer<ScheduleCounts> counts;
-  device::Buffer<ToneSearch> tones;
-  device::Buffer<int> busy, idle, queued;
+  ScheduleBuffers schedule;
   device::Buffer<TwinOrder> twins;
-  device::Buffer<Bits> worker_bits, tone_bits, ranges;
+  device::Buffer<Bits> ranges;
   device::Buffer<float> multipliers;
-  device::Buffer<double> upper, log_snr, bounds, scratch, transit;
+  device::Buffer<double> log_snr, bounds, scratch;
+};
+
+/// The searches for continuous loading. Climbs use the workers' scratch, and take `list_capacity` starts a launch.
+struct ShannonBuffers {
+  ShannonBuffers(device::WorkspacePlan& plan, int tones, int lines, EngineSettings const& settings);
+
+  int width, scratch_rows, depth, list_capacity;
+  ScheduleBuffers schedule;
+  device::Buffer<int> listed_tones;
+  device::Buffer<double> snr_limits, scratch, stacks, listed_power, listed_bits;
 };
 
 /// A launch of the exhaustive search has at most `slots` work items, each with its best candidate so far.
@@ -168,6 +196,7 @@ struct Buffers {
   PerronBuffers perron;
   SpectraBuffers spectra;
   BitAddingBuffers bit_adding;
+  ShannonBuffers shannon;
 };
 
 }  // namespace tonewise::tone

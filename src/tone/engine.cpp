@@ -7,6 +7,7 @@
 #include "certificate/tolerances.hpp"
 #include "device/ranks.hpp"
 #include "device/runtime.hpp"
+#include "problem/shannon.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {
@@ -32,7 +33,7 @@ void normalise_crosstalk(Model const& model, int tone, int width, double* rows) 
       if (m == n || model.top_bits[model.at(tone, m)] == 0) continue;
       double const ceiling =
           certificate::crosstalk_ceiling * model.symbol_cap_w[model.at(tone, n)] / model.noise_w[model.at(tone, m)];
-      rows[n * width + m] = std::min(scale * model.gain(tone, n, m), ceiling);
+      rows[n * width + m] = std::min(scale * model.gain(tone, n, m), is_continuous(model.problem) ? HUGE_VAL : ceiling);
     }
   }
 }
@@ -163,7 +164,7 @@ void adopt(Engine& engine, Loadings& found, Sweep& sweep) {
 
 double candidate_count(std::vector<Line> const& lines) {
   double count = 1;
-  for (Line const& line : lines) count = std::min(count * (line.max_bits + 1), 1e300);
+  for (Line const& line : lines) count = std::min(count * (line.max_bits + 1.0), 1e300);
   return count;
 }
 

@@ -14,7 +14,7 @@
 namespace tonewise::tone {
 
 /// The kernels that an Engine can run beside the local searches, which it always can.
-enum class Kernels { bounded, exhaustive, perron, spectra, bit_adding };
+enum class Kernels { bounded, exhaustive, perron, spectra, bit_adding, shannon };
 
 struct EngineSettings {
   bool has(Kernels wanted) const { return std::find(kernels.begin(), kernels.end(), wanted) != kernels.end(); }

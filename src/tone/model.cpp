@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "certificate/tolerances.hpp"
+#include "problem/shannon.hpp"
 #include "problem/wires.hpp"
 
 namespace tonewise::tone {
@@ -53,6 +54,7 @@ Model::Model(Problem const& source)
       first_twin(lines),
       precoded(is_precoded(source)),
       has_crosstalk(tones) {
+  bool const continuous = is_continuous(problem);
   for (int k = 0; k < tones; ++k) {
     for (int n = 0; n < lines; ++n) {
       Line const& line = problem.lines[n];
@@ -63,16 +65,22 @@ Model::Model(Problem const& source)
       symbol_cap_w[i] = tonewise::symbol_cap_w(problem, k, n);
       double const most_snr = symbol_cap_w[i] * (1 + certificate::cap_slack) / noise_w[i];
       top_bits[i] = static_cast<Bits>(std::min(line.max_bits, std::ilogb(1 + most_snr)));
-      first_bit_w[i] = top_bits[i] > 0 ? wire_gain(k, n, n) * noise_w[i] : HUGE_VAL;
+      if (continuous) top_bits[i] = most_snr > certificate::least_live_snr ? 1 : 0;
+      first_bit_w[i] = top_bits[i] > 0 ? wire_gain(k, n, n) * noise_w[i] * (continuous ? nats_per_bit : 1) : HUGE_VAL;
     }
     has_crosstalk[k] = !precoded || lines_hear_each_other(*this, k) ? 1 : 0;
   }
   for (int n = 0; n < lines; ++n) {
-    // A precoder's phases leave no two lines alike.
-    int first = precoded ? n : 0;
+    // A precoder's phases leave no two lines alike, and the searches for continuous loading have no use for twins.
+    int first = precoded || continuous ? n : 0;
     while (first < n && !(first_twin[first] == first && interchangeable(*this, first, n))) ++first;
     first_twin[n] = first;
   }
+}
+
+double Model::top_rate(int tone, int line) const {
+  std::size_t const i = at(tone, line);
+  return top_bits[i] > 0 ? shannon_bits(cap_w[i] * (1 + certificate::cap_slack) / noise_w[i], problem.lines[line]) : 0;
 }
 
 }  // namespace tonewise::tone

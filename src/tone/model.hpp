@@ -32,6 +32,9 @@ struct Model {
   /// Whether the lines bear on one another only through a precoder's wires.
   bool free_of_crosstalk() const { return std::count(has_crosstalk.begin(), has_crosstalk.end(), 1) == 0; }
 
+  /// With continuous loading, the most bits that the line can carry with the others silent, on the searches' cap.
+  double top_rate(int tone, int line) const;
+
   Loadings silence() const { return Loadings::silent(tones, lines); }
 
   Problem const& problem;
@@ -43,8 +46,10 @@ struct Model {
   std::vector<double> symbol_cap_w;
 
   /// What the line's first bit puts on its own wire without crosstalk, if it can carry one, and infinite otherwise.
+  /// With continuous loading it is the watts for each bit, for the first trace of one.
   std::vector<double> first_bit_w;
-  std::vector<Bits> top_bits;  ///< The most that the line can carry with the others silent.
+  /// The most that the line can carry with the others silent. With continuous loading it is 1 if that is anything.
+  std::vector<Bits> top_bits;
   /// Twins are lines that can change places and leave the gains, noise and limits as they are. This is each line's
   /// first twin, which may be itself.
   std::vector<int> first_twin;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "balance/plan.hpp"
+#include "problem/goal.hpp"
 #include "problem/names.hpp"
 
 namespace tonewise::tools {
@@ -30,15 +31,19 @@ Algorithm exact_if_quick(input::Scenario const& scenario, device::Context const&
 void warn_of_ignored(Problem const& problem, Algorithm algorithm, device::Context const& context) {
   if (balance::goes_by_prices(algorithm)) return;
   std::string_view const name = name_of(algorithm_names, algorithm);
-  bool const targets = std::any_of(problem.lines.begin(), problem.lines.end(),
-                                   [](Line const& line) { return line.min_bits_per_symbol > 0; });
-  if (targets && (algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra)) {
+  if (Goal(problem).has_targets() && (algorithm == Algorithm::mipb || algorithm == Algorithm::static_spectra)) {
     context.warn(fmt::format("{} ignores rate targets: they are only checked afterwards", name));
   }
   if (problem.objective != Objective::weighted_sum) {
     context.warn(fmt::format("{} does not pursue the {} objective: that is only measured afterwards", name,
                              name_of(objective_names, problem.objective)));
   }
+}
+
+void require_whole_bits(input::Scenario const& scenario, std::string_view tool) {
+  if (!is_continuous(scenario.problem)) return;
+  throw InputError(fmt::format("{}: {} chooses settings for modems, which load whole bits. Set bit_loading: whole",
+                               scenario.reading.files.at(0).string(), tool));
 }
 
 device::Context labelled(device::Context context, Algorithm algorithm) {

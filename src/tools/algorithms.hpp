@@ -29,6 +29,9 @@ Algorithm exact_if_quick(input::Scenario const& scenario, device::Context const&
 /// Warns of the parts of the problem that the algorithm does not pursue.
 void warn_of_ignored(Problem const& problem, Algorithm algorithm, device::Context const& context);
 
+/// Throws InputError for a scenario with continuous loading.
+void require_whole_bits(input::Scenario const& scenario, std::string_view tool);
+
 /// Returns the same context, with the algorithm's name before each stage that is reported.
 device::Context labelled(device::Context context, Algorithm algorithm);
 

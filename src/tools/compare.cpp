@@ -10,17 +10,18 @@
 namespace tonewise::tools {
 namespace {
 
-std::optional<double> gap_to(std::optional<double> bound, Solution const& solution) {
+std::optional<double> gap_to(Problem const& problem, std::optional<double> bound, Solution const& solution) {
   if (!bound || !meets_targets(solution)) return std::nullopt;
   if (*bound == solution.objective) return 0;
+  if (problem.objective == Objective::proportional_fair) return Goal(problem).relative_gap(solution.objective, *bound);
   return std::abs(*bound - solution.objective) / std::max(*bound, solution.objective);
 }
 
 std::vector<Algorithm> algorithms_of(input::Scenario const& scenario, CompareRequest const& request,
                                      device::Context const& context) {
-  return chosen_algorithms(request.algorithms,
-                           {exact_if_quick(scenario, context), Algorithm::isb, Algorithm::dsb, Algorithm::scale,
-                            Algorithm::mipb, Algorithm::iwf, Algorithm::static_spectra});
+  Algorithm const own_kind = is_continuous(scenario.problem) ? Algorithm::wmmse : Algorithm::mipb;
+  return chosen_algorithms(request.algorithms, {exact_if_quick(scenario, context), Algorithm::isb, Algorithm::dsb,
+                                                Algorithm::scale, own_kind, Algorithm::iwf, Algorithm::static_spectra});
 }
 
 /// The bound comes from OSB if that is asked for.
@@ -54,9 +55,9 @@ CompareResult compare(input::Scenario const& scenario, CompareRequest const& req
     if (algorithm != prover && context.stop_requested()) continue;
     Solution solution = algorithm == prover ? result.proof : run(algorithm);
     solution.algorithm = algorithm;
-    std::int64_t bits = 0;
-    for (LineResult const& line : solution.lines) bits += line.bits_per_symbol;
-    std::optional<double> const gap = gap_to(bound, solution);
+    double bits = 0;
+    for (LineResult const& line : solution.lines) bits += line.fractional_bits_per_symbol;
+    std::optional<double> const gap = gap_to(scenario.problem, bound, solution);
     result.entries.push_back({std::move(solution), scenario.grid.mbps(bits), gap});
   }
   return result;

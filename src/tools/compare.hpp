@@ -8,7 +8,7 @@
 namespace tonewise::tools {
 
 struct CompareRequest {
-  std::vector<std::string> algorithms;  ///< By name. If there are none, all of them run.
+  std::vector<std::string> algorithms;  ///< By name. If there are none, the usual ones for the kind of loading run.
 };
 
 struct CompareResult {
@@ -21,7 +21,7 @@ struct CompareResult {
 
   Solution proof;  ///< The run that supplies the bound, or shows that the targets are impossible.
   std::vector<Entry> entries;
-  std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra.
+  std::vector<double> static_bits;  ///< Each line's bits per symbol with static spectra.
 };
 
 MemoryNeed memory_to_compare(input::Scenario const& scenario, CompareRequest const& request,

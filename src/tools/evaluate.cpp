@@ -58,12 +58,8 @@ std::vector<int> predicted_bits(input::Scenario const& scenario, EvaluateRequest
 
 Merit merit_of(Problem const& problem, Evaluation const& evaluation) {
   if (problem.objective == Objective::max_margin) return {0, evaluation.objective};
-  Totals totals;
-  for (LineEvaluation const& line : evaluation.lines) {
-    totals.bits.push_back(line.bits_per_symbol);
-    totals.power_w.push_back(line.power_w);
-  }
-  return Goal(problem).merit(totals);
+  std::size_t const lines = problem.lines.size();
+  return Goal(problem).merit(sums_by_line(evaluation.fractional_bits, lines), sums_by_line(evaluation.power_w, lines));
 }
 
 bool misses_targets(Problem const& problem, Evaluation const& evaluation) {

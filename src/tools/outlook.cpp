@@ -5,6 +5,7 @@
 
 #include "certificate/sinr.hpp"
 #include "problem/alone.hpp"
+#include "problem/shannon.hpp"
 #include "problem/spectra.hpp"
 
 namespace tonewise::tools {
@@ -31,7 +32,7 @@ std::vector<Neighbour> worst_neighbours(Problem const& problem, std::vector<doub
       return std::min<double>(std::log2(1 + signal / interference), line.max_bits);
     };
     double const now = bits(heard);
-    for (std::size_t m = 0; m < lines && signal > noise; ++m)
+    for (std::size_t m = 0; m < lines && (signal > noise || is_continuous(problem)); ++m)
       neighbours[m].bits += m == n ? 0 : bits(std::max(heard - gains[m] * sent_w[first + m], noise)) - now;
   }
   std::stable_sort(neighbours.begin(), neighbours.end(), [](auto const& a, auto const& b) { return a.bits > b.bits; });
@@ -47,11 +48,11 @@ std::vector<LineOutlook> outlook_of_any(Problem const& problem, Result const& re
   std::vector<double> static_w;  // Most answers miss no target, and have no use for it.
   std::vector<LineOutlook> outlook;
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
-    LineOutlook& line =
-        outlook.emplace_back(LineOutlook{result.lines[n].bits_per_symbol, result.lines[n].power_w, margins[n]});
-    std::int64_t const target = problem.lines[n].min_bits_per_symbol;
+    LineOutlook& line = outlook.emplace_back(
+        LineOutlook{result.lines[n].fractional_bits_per_symbol, result.lines[n].power_w, margins[n]});
+    double const target = target_bits(problem.lines[n]);
     if (line.bits >= target) continue;
-    line.alone = best_alone(problem, n).bits;
+    line.alone = bits_alone(problem, n);
     if (*line.alone < target) continue;
     if (static_w.empty()) static_w = static_spectra(problem);
     line.neighbours = worst_neighbours(problem, result.symbol_power_w, static_w, n);

@@ -2,7 +2,6 @@
 
 // How each line stands against its target under given spectra, and why it misses if it does.
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -18,12 +17,12 @@ struct Neighbour {
 };
 
 struct LineOutlook {
-  std::int64_t bits = 0;  ///< Per symbol.
+  double bits = 0;  ///< Per symbol.
   double power_w = 0;
   std::optional<double> margin_db{};  ///< At the target's rate.
 
   // Only a line that misses its target has these two.
-  std::optional<std::int64_t> alone{};  ///< The most that it could carry with the other lines silent.
+  std::optional<double> alone{};        ///< The most that it could carry with the other lines silent.
   std::vector<Neighbour> neighbours{};  ///< The few that cost it most, unless it would miss even alone.
 };
 

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "problem/shannon.hpp"
 #include "support/words.hpp"
 #include "tools/algorithms.hpp"
 
@@ -52,7 +53,7 @@ void check_axes(Problem const& problem, std::vector<int> const& x, std::vector<i
     Line const& line = problem.lines[n];
     auto const axes = std::count(x.begin(), x.end(), n) + std::count(y.begin(), y.end(), n);
     if (axes > 1) throw InputError(fmt::format("--x and --y both hold the line {}", shown(line.name)));
-    if (axes == 0 && line.min_bits_per_symbol == 0) ++silent;
+    if (axes == 0 && target_bits(line) == 0) ++silent;
   }
   if (silent > 0) {
     context.warn(fmt::format("lines on neither axis are silent unless they have a min_rate_mbps: {} here", silent));

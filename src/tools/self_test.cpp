@@ -9,7 +9,9 @@
 #include "balance/solver.hpp"
 #include "certificate/reference.hpp"
 #include "problem/random_problem.hpp"
+#include "problem/wires.hpp"
 #include "tone/perron/search.hpp"
+#include "tonewise/tonewise.hpp"
 
 namespace tonewise::tools {
 namespace {
@@ -146,6 +148,24 @@ void check_certificate(SelfCheck& check, unsigned seed, device::Context const& c
   }
 }
 
+/// On one carrier with continuous loading, no choice of lines that send at their caps beats the answer or the bound.
+void check_shannon(SelfCheck& check, unsigned seed, device::Context const& context) {
+  int const lines = 2 + static_cast<int>(seed / channel_kinds % 4);
+  Problem problem = Dice(seed).problem(Channels(seed % channel_kinds), lines, 1, most_bits);
+  problem.bit_loading = BitLoading::continuous;
+  double best = 0;
+  for (unsigned on = 0; on < 1U << static_cast<unsigned>(lines); ++on) {
+    std::vector<double> power_w(lines);
+    for (unsigned n = 0; n < power_w.size(); ++n) power_w[n] = ((on >> n) & 1U) * wire_cap_w(problem, 0, n);
+    best = std::max(best, tonewise::evaluate(problem, power_w).objective);
+  }
+  Options const options;
+  Solution const solution = balance::solve(problem, options, {context.ranks, context.queue});
+  std::string const what = fmt::format("on one carrier with seed {}", seed);
+  expect_between(check, solution.bound.value_or(NAN), best, DBL_MAX, "the bound " + what);
+  expect_between(check, solution.objective, (1 - options.tolerance) * best, DBL_MAX, "the answer " + what);
+}
+
 }  // namespace
 
 SelfTestResult self_test(device::Context const& context) {
@@ -155,6 +175,7 @@ SelfTestResult self_test(device::Context const& context) {
   SelfCheck perron{"Perron bound"};
   SelfCheck local{"local search"};
   SelfCheck certificates{"certificates"};
+  SelfCheck shannon{"continuous loading"};
   bool interrupted = false;
   auto const goes_on = [&] {
     interrupted = interrupted || context.stop_requested();
@@ -182,7 +203,8 @@ SelfTestResult self_test(device::Context const& context) {
     check_all_but_exhaustive(trial);
   }
   for (unsigned seed = 0; seed < whole_solves && goes_on(); ++seed) check_certificate(certificates, seed, context);
-  return {{exhaustive, bounded, stopped, local, certificates, perron}, interrupted};
+  for (unsigned seed = 0; seed < whole_solves && goes_on(); ++seed) check_shannon(shannon, seed, context);
+  return {{exhaustive, bounded, stopped, local, certificates, perron, shannon}, interrupted};
 }
 
 }  // namespace tonewise::tools

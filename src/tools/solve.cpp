@@ -25,11 +25,8 @@ SolveResult solve(input::Scenario const& scenario, device::Context const& contex
   return result;
 }
 
-std::vector<std::int64_t> static_bits(Problem const& problem) {
-  std::vector<int> const bits = certificate::bits_carried(problem, static_spectra(problem));
-  std::vector<std::int64_t> totals(problem.lines.size());
-  for (std::size_t i = 0; i < bits.size(); ++i) totals[i % totals.size()] += bits[i];
-  return totals;
+std::vector<double> static_bits(Problem const& problem) {
+  return certificate::rates_carried(problem, static_spectra(problem));
 }
 
 }  // namespace tonewise::tools

@@ -25,7 +25,7 @@ struct SolveResult {
 
   Solution solution;
   std::vector<Milestone> history;
-  std::vector<std::int64_t> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.
+  std::vector<double> static_bits;  ///< Each line's bits per symbol with static spectra, for comparison.
   certificate::Evidence evidence;
   std::vector<VectoringGain> vectoring{};
 };
@@ -34,7 +34,7 @@ struct SolveResult {
 SolveResult solve(input::Scenario const& scenario, device::Context const& context);
 
 /// Returns each line's bits per symbol with flat static spectra.
-std::vector<std::int64_t> static_bits(Problem const& problem);
+std::vector<double> static_bits(Problem const& problem);
 
 /// Whether the answer reaches every line's rate target.
 inline bool meets_targets(Solution const& solution) {

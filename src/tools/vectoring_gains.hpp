@@ -2,7 +2,6 @@
 
 // What vectoring is worth to each line, for a planner.
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,10 +13,10 @@ namespace tonewise::tools {
 /// The figures are bits per symbol.
 struct VectoringGain {
   std::optional<std::string> group;  ///< The line's group, if that has a precoder or a canceller.
-  std::int64_t unvectored = 0;       ///< With static spectra, and with no precoder or canceller in the binder.
-  std::int64_t alone = 0;            ///< The most that it could carry with every other line silent.
+  double unvectored = 0;             ///< With static spectra, and with no precoder or canceller in the binder.
+  double alone = 0;                  ///< The most that it could carry with every other line silent.
   /// How many more static spectra would carry if the lines outside its group were silent.
-  std::optional<std::int64_t> lost_to_outsiders;
+  std::optional<double> lost_to_outsiders;
 };
 
 /// Returns an entry for each line of the problem, or none if the scenario has no zero forcing.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "problem/names.hpp"
+#include "problem/shannon.hpp"
 
 namespace tonewise::verify {
 namespace {
@@ -21,6 +22,10 @@ constexpr double figure_tolerance = 1e-11;
 /// With zero forcing, SINRs and the powers on the wires rest on a matrix inverse, which the solver and the checker each
 /// compute in their own way. Those figures may be this share apart.
 constexpr double inverse_tolerance = 1e-7;
+
+/// Continuous bits may be this share, and this many, over what their SINR carries.
+constexpr double shannon_share_tolerance = 1e-9;
+constexpr double shannon_bits_tolerance = 1e-12;
 
 bool agree(double stated, double computed) {
   return std::abs(stated - computed) <= figure_tolerance * std::abs(computed);
@@ -73,14 +78,32 @@ Finding check_margin(Problem const& problem, Claims const& claims) {
   double const margin = std::pow(10, claims.objective / 10) * (1 - inverse_tolerance);
   for (std::size_t n = 0; n < lines; ++n) {
     Line const& line = problem.lines[n];
-    std::int64_t bits = 0;
-    for (std::size_t i = n; i < claims.bits.size(); i += lines)
-      bits += std::clamp(std::ilogb(1 + sinr_of(problem, claims, i) / (line.gap * margin)), 0, line.max_bits);
-    if (bits >= line.min_bits_per_symbol) continue;
+    double bits = 0;
+    for (std::size_t i = n; i < claims.bits.size(); i += lines) {
+      double const snr = sinr_of(problem, claims, i) / (line.gap * margin);
+      bits += is_continuous(problem) ? shannon_bits(snr, line) : std::clamp(std::ilogb(1 + snr), 0, line.max_bits);
+    }
+    if (bits >= target_bits(line) * (1 - figure_tolerance)) continue;
     return {Outcome::failed, fmt::format("with a margin of {} dB, line {} carries {} bits, and its target is {}",
-                                         claims.objective, line.name, bits, line.min_bits_per_symbol)};
+                                         claims.objective, line.name, bits, target_bits(line))};
   }
   return {Outcome::proved, fmt::format("every target is met with a margin of {:.10g} dB", claims.objective)};
+}
+
+/// Why this SINR does not carry these bits. It is empty if it does.
+std::string bits_fault(Problem const& problem, Line const& line, double bits, double sinr, bool zero_forced) {
+  if (is_continuous(problem)) {
+    double const carried = shannon_bits(sinr / line.gap, line);
+    // A logarithm would make much of the few bits that are allowed otherwise.
+    double const spare = problem.objective == Objective::proportional_fair ? least_fair_bits * shannon_share_tolerance
+                                                                           : shannon_bits_tolerance;
+    if (bits <= carried * (1 + shannon_share_tolerance) + spare) return "";
+    return fmt::format("has {} bits, and its SINR of {:.10g} carries {}", bits, sinr, carried);
+  }
+  if (bits != std::floor(bits)) return fmt::format("has {} bits, which is not a whole number", bits);
+  double const needed = line.gap * (std::ldexp(1, static_cast<int>(bits)) - 1);
+  if (sinr >= needed * (1 - (zero_forced ? inverse_tolerance : sinr_tolerance))) return "";
+  return fmt::format("has an SINR of {:.10g}, and its {} bits need {:.10g}", sinr, bits, needed);
 }
 
 /// Why the entry at this index of (tone, line) is not allowed. It is empty if the entry is.
@@ -89,28 +112,24 @@ std::string entry_fault(Problem const& problem, Claims const& claims, std::size_
   std::size_t const n = i % lines;
   Line const& line = problem.lines[n];
   double const power = claims.power_w[i];
-  int const bits = claims.bits[i];
+  double const bits = claims.bits[i];
   if (!(power >= 0)) return fmt::format("has a power of {} W", power);
   if (!problem.mask_w.empty() && power > problem.mask_w[i] * (1 + figure_tolerance)) {
     return fmt::format("sends {} W, over its mask of {} W", power, problem.mask_w[i]);
   }
-  if (bits < 0 || bits > line.max_bits) return fmt::format("has {} bits, and max_bits is {}", bits, line.max_bits);
+  if (!(bits >= 0 && bits <= line.max_bits)) return fmt::format("has {} bits, and max_bits is {}", bits, line.max_bits);
   bool const zero_forced = !claims.symbol_power_w.empty();
   if (std::string fault = zero_forced ? wire_fault(problem, claims, i) : ""; !fault.empty()) return fault;
-  double const sinr = sinr_of(problem, claims, i);
-  double const needed = line.gap * (std::ldexp(1, bits) - 1);
-  if (!(sinr >= needed * (1 - (zero_forced ? inverse_tolerance : sinr_tolerance)))) {
-    return fmt::format("has an SINR of {:.10g}, and its {} bits need {:.10g}", sinr, bits, needed);
-  }
+  if (std::string fault = bits_fault(problem, line, bits, sinr_of(problem, claims, i), zero_forced); !fault.empty())
+    return fault;
   if (!agree(claims.psd_w[i], power)) {
     return fmt::format("has a power_w of {}, but its psd_dbm_hz stands for {} W", power, claims.psd_w[i]);
   }
   return "";
 }
 
-template <class Sum, class Entry>
-Sum sum_over_line(std::vector<Entry> const& entries, std::size_t line, std::size_t lines) {
-  Sum sum = 0;
+double sum_over_line(std::vector<double> const& entries, std::size_t line, std::size_t lines) {
+  double sum = 0;
   for (std::size_t i = line; i < entries.size(); i += lines) sum += entries[i];
   return sum;
 }
@@ -131,7 +150,15 @@ double last_step_under(Problem const& problem, double bound) {
   return step > 0 ? std::floor(bound / step) * step : 0;
 }
 
+double sum_of_weights(Problem const& problem) {
+  double sum = 0;
+  for (Line const& line : problem.lines) sum += line.weight;
+  return sum;
+}
+
 double gap_to(Problem const& problem, Claims const& claims, double bound) {
+  if (problem.objective == Objective::proportional_fair)
+    return -std::expm1((claims.objective - bound) / sum_of_weights(problem));
   bool const least = problem.objective == Objective::min_power;
   double const distance = least ? claims.objective - bound : bound - claims.objective;
   return distance == 0 ? 0 : distance / (least ? claims.objective : bound);
@@ -142,7 +169,7 @@ std::vector<std::string> lines_under_target(Problem const& problem, Claims const
   std::vector<std::string> names;
   for (std::size_t n = 0; n < problem.lines.size() && problem.objective != Objective::most_served; ++n) {
     Line const& line = problem.lines[n];
-    if (claims.lines[n].bits_per_symbol < line.min_bits_per_symbol) names.push_back(line.name);
+    if (claims.lines[n].bits_per_symbol < target_bits(line)) names.push_back(line.name);
   }
   return names;
 }
@@ -159,7 +186,7 @@ Finding check_spectra(Problem const& problem, Claims const& claims) {
   }
   for (std::size_t n = 0; n < lines; ++n) {
     Line const& line = problem.lines[n];
-    auto power = sum_over_line<double>(claims.power_w, n, lines);
+    double power = sum_over_line(claims.power_w, n, lines);
     if (power <= line.power_budget_w * (1 + figure_tolerance)) {
       if (claims.symbol_power_w.empty()) continue;
       power = 0;
@@ -177,17 +204,19 @@ Finding check_totals(Problem const& problem, Claims const& claims) {
   for (std::size_t n = 0; n < lines; ++n) {
     LineClaims const& stated = claims.lines[n];
     auto const field = [&](char const* key) { return fmt::format("the {} of line {}", key, problem.lines[n].name); };
-    auto const bits = sum_over_line<std::int64_t>(claims.bits, n, lines);
-    auto const power = sum_over_line<double>(claims.power_w, n, lines);
-    double const rate = static_cast<double>(bits) * claims.mbps_per_bit;
-    std::int64_t const target = problem.lines[n].min_bits_per_symbol;
-    if (stated.bits_per_symbol != bits) return misstated(field("bits_per_symbol"), stated.bits_per_symbol, bits);
+    double const bits = sum_over_line(claims.bits, n, lines);
+    double const power = sum_over_line(claims.power_w, n, lines);
+    double const rate = bits * claims.mbps_per_bit;
+    double const target = target_bits(problem.lines[n]);
+    if (is_continuous(problem) ? !agree(stated.bits_per_symbol, bits) : stated.bits_per_symbol != bits)
+      return misstated(field("bits_per_symbol"), stated.bits_per_symbol, bits);
     if (!agree(stated.power_w, power)) return misstated(field("power_w"), stated.power_w, power);
     if (!agree(stated.rate_mbps, rate)) return misstated(field("rate_mbps"), stated.rate_mbps, rate);
     if (stated.net_rate_mbps && !agree(*stated.net_rate_mbps, stated.true_net_rate_mbps))
       return misstated(field("net_rate_mbps"), *stated.net_rate_mbps, stated.true_net_rate_mbps);
-    if (stated.meets_target && *stated.meets_target != (bits >= target))
-      return misstated(field("meets_target"), *stated.meets_target, bits >= target);
+    bool const met = stated.bits_per_symbol >= target;
+    if (stated.meets_target && *stated.meets_target != met)
+      return misstated(field("meets_target"), *stated.meets_target, met);
     if (stated.target_bits_per_symbol != target) {
       return misstated(field("target_bits_per_symbol"), stated.target_bits_per_symbol, target);
     }
@@ -197,17 +226,23 @@ Finding check_totals(Problem const& problem, Claims const& claims) {
 
 Finding check_objective(Problem const& problem, Claims const& claims) {
   double objective = problem.objective == Objective::max_min ? HUGE_VAL : 0;
+  double cancelling = 0;  // The size of the terms, where they can have either sign.
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
     double const weight = problem.lines[n].weight;
-    auto const bits = static_cast<double>(claims.lines[n].bits_per_symbol);
+    double const bits = claims.lines[n].bits_per_symbol;
     if (problem.objective == Objective::weighted_sum) objective += weight * bits;
     if (problem.objective == Objective::min_power) objective += claims.lines[n].power_w;
     if (problem.objective == Objective::max_min && weight > 0) objective = std::min(objective, bits / weight);
-    auto const target = static_cast<double>(problem.lines[n].min_bits_per_symbol);
+    if (problem.objective == Objective::proportional_fair) {
+      objective += weight * fair_utility(bits);
+      cancelling += weight * std::abs(fair_utility(bits));
+    }
+    double const target = target_bits(problem.lines[n]);
     if (problem.objective == Objective::most_served && target > 0 && bits >= target) ++objective;
   }
   if (problem.objective == Objective::max_margin) return check_margin(problem, claims);
-  if (!agree(claims.objective, objective)) return misstated("the objective", claims.objective, objective);
+  if (!agree(claims.objective, objective) && !(std::abs(claims.objective - objective) <= figure_tolerance * cancelling))
+    return misstated("the objective", claims.objective, objective);
   return {Outcome::proved, fmt::format("{} is {:.10g}", name_of(objective_names, problem.objective), objective)};
 }
 
@@ -215,7 +250,8 @@ Finding check_gap(Problem const& problem, Claims const& claims) {
   if (!claims.bound) return {Outcome::failed, "there is no bound for it to follow from"};
   double bound = *claims.bound;
   if (claims.rounded_bound) {
-    if (problem.objective == Objective::min_power || problem.objective == Objective::max_margin) {
+    bool const sums_bits = problem.objective == Objective::weighted_sum || problem.objective == Objective::max_min;
+    if (problem.objective != Objective::most_served && (!sums_bits || is_continuous(problem))) {
       return {Outcome::failed, fmt::format("{} moves in no whole steps, and can have no rounded_bound",
                                            name_of(objective_names, problem.objective))};
     }

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "problem/shannon.hpp"
 #include "verify/rounding.hpp"
 #include "verify/search/search.hpp"
+#include "verify/shannon/search.hpp"
+#include "verify/shannon/single_carrier.hpp"
 #include "verify/tree/walk.hpp"
 #include "verify/whole_step.hpp"
 
@@ -36,6 +39,8 @@ class BoundCheck {
         found_(problem.tones) {}
 
   Finding with_proof(StoredProof const& proof) {
+    if (is_continuous(problem_) && !proof.trees.empty())
+      return {Outcome::failed, "proof.bin has trees, which prove nothing of continuous loading"};
     if (!(sum_rounded_up(proof.tone_bounds) <= dual_.most_sum)) return too_high("stored bounds", proof.tone_bounds);
     if (auto failure = check_trees(proof)) return *failure;
     std::vector<int> open;
@@ -76,6 +81,12 @@ class BoundCheck {
   bool needs_no_proof() const { return dual_.most_sum == HUGE_VAL; }
   Finding evident() const { return {Outcome::proved, claim()}; }
 
+  Finding on_single_carrier() const {
+    if (holds_on_single_carrier(problem_, claims_)) return evident();
+    bool const priced = !claims_.target_share_bound && problem_.objective == Objective::proportional_fair;
+    return {Outcome::failed, fmt::format("the {} do not show that {}", priced ? "prices" : "least powers", claim())};
+  }
+
  private:
   /// Lowers the tones' bounds to those of the trees that hold. Returns the first failure, if there is one.
   std::optional<Finding> check_trees(StoredProof const& proof) {
@@ -106,8 +117,9 @@ class BoundCheck {
   template <class Request>
   std::size_t search(std::vector<int> const& tones, Request const& request_for) {
     std::vector<SearchResult> results(tones.size());
+    auto const searcher = is_continuous(problem_) ? search_shannon_tone : search_tone;
     auto const search_one = [&](int i, std::atomic<bool> const& stop) {
-      results[i] = search_tone(problem_, dual_.prices, tones[i], request_for(tones[i]), stop);
+      results[i] = searcher(problem_, dual_.prices, tones[i], request_for(tones[i]), stop);
       return results[i].bound < HUGE_VAL;
     };
     stopped_ = !run_jobs(static_cast<int>(tones.size()), "searching the tones", effort_, search_one);
@@ -122,6 +134,9 @@ class BoundCheck {
   }
 
   void value_own_loadings() {
+    // A single carrier's maximum is over only the powers that meet the targets.
+    if (is_single_carrier(problem_) && claims_.status != Status::certified && claims_.status != Status::feasible)
+      return;
     std::size_t const lines = problem_.lines.size();
     for (std::size_t i = 0; i < claims_.bits.size(); ++i) {
       found_[i / lines] +=
@@ -175,7 +190,11 @@ Finding check_bound(Problem const& problem, Claims const& claims, std::optional<
   if (claims.bound && claims.target_share_bound) {
     return {Outcome::failed, "one set of prices cannot prove both a bound and a target_share_bound"};
   }
+  if (is_continuous(problem) && !problem.wire_gains.empty())
+    return {Outcome::not_checked, "there is no check of continuous loading with a precoder"};
   BoundCheck check(problem, claims, effort);
+  if (is_single_carrier(problem) && (claims.target_share_bound || problem.objective != Objective::weighted_sum))
+    return check.on_single_carrier();
   if (check.needs_no_proof()) return check.evident();
   try {
     return proof ? check.with_proof(read_proof(*proof, problem.tones)) : check.without_proof();

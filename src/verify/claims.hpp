@@ -3,7 +3,7 @@
 // What a result says, and what a check finds of it.
 
 #include <array>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +13,8 @@
 namespace tonewise::verify {
 
 struct LineClaims {
-  std::int64_t bits_per_symbol = 0;
-  std::int64_t target_bits_per_symbol = 0;
+  double bits_per_symbol = 0;
+  double target_bits_per_symbol = 0;
   double rate_mbps = 0;
   double power_w = 0;
   double power_price = 0;  ///< Both prices must be finite, and not negative.
@@ -41,7 +41,7 @@ struct Claims {
   std::optional<double> target_share_bound;
   std::vector<LineClaims> lines;
   std::vector<ConflictClaims> conflicts;
-  std::vector<int> bits;               ///< (tone, line)
+  std::vector<double> bits;            ///< (tone, line)
   std::vector<double> power_w;         ///< (tone, line)
   std::vector<double> psd_w;           ///< The powers that the column psd_dbm_hz stands for.
   std::vector<double> symbol_power_w;  ///< Only a binder with zero forcing has these.

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
+#include "problem/shannon.hpp"
 #include "problem/twins.hpp"
 #include "verify/rounding.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 /// The search for a set of lines gives up after this many steps.
 constexpr std::int64_t most_set_steps = 100'000'000;
 
-/// What a conflict proves: the targets that are met together are worth at most `most` at its prices.
+/// What a conflict proves: the targets that are met together are worth at most `most` at its prices. On a single
+/// carrier it proves only that the targets with a price are not all met, so each of those is worth 1.
 struct Worths {
   std::vector<double> of_target;
   double most;
@@ -23,11 +26,17 @@ struct Worths {
 
 Worths worths_of(Problem const& problem, ConflictClaims const& conflict) {
   Worths worths{{}, 0};
+  bool const counted = is_single_carrier(problem);
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
-    worths.of_target.push_back(conflict.rate_price[n] * static_cast<double>(problem.lines[n].min_bits_per_symbol));
+    double const price = conflict.rate_price[n];
+    double const target = target_bits(problem.lines[n]);
+    worths.of_target.push_back(counted ? (price > 0 && target > 0 ? 1 : 0) : price * target);
     worths.most += worths.of_target.back();
   }
-  worths.most = raised(worths.most * conflict.target_share_bound, 2 * sum_over_lines);
+  // The least normal number covers products that have underflowed.
+  worths.most = counted ? worths.most - 1
+                        : raised(worths.most * conflict.target_share_bound, 2 * sum_over_lines) +
+                              std::numeric_limits<double>::min();
   return worths;
 }
 
@@ -37,7 +46,7 @@ class SetSearch {
   SetSearch(Problem const& problem, std::vector<Worths> conflicts)
       : conflicts_(std::move(conflicts)), twins_(earlier_twins(problem)), taken_(twins_.size()) {
     for (std::size_t n = 0; n < twins_.size(); ++n) {
-      if (problem.lines[n].min_bits_per_symbol > 0) lines_.push_back(n);
+      if (target_bits(problem.lines[n]) > 0) lines_.push_back(n);
     }
   }
 

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/shannon.hpp"
 #include "verify/rounding.hpp"
 
 namespace tonewise::verify {
 namespace {
-
-/// No product of two doubles overflows or underflows in this.
-using Wide = long double;
 
 /// A bit's price is raised to the first of these, and a watt's lowered to the second, so that products of them stay in
 /// range. Both can only raise a tone's maximum.
@@ -24,13 +22,31 @@ Wide worth_of_level(Problem const& problem, Claims const& claims) {
   Wide worth = 0;
   bool rises = false;
   for (std::size_t n = 0; n < problem.lines.size(); ++n) {
-    auto const target = static_cast<Wide>(problem.lines[n].min_bits_per_symbol);
+    Wide const target = target_bits(problem.lines[n]);
     Wide const weight = share ? target : problem.lines[n].weight;
     worth += claims.lines[n].rate_price * std::max(level * weight, share ? 0 : target);
     rises = rises || (claims.lines[n].rate_price > 0 && weight > 0);
   }
   // A worth of 0 rules out the higher levels only if they are worth more.
   return worth > 0 || (rises && level == 0) ? lowered(worth, sum_over_lines) : -HUGE_VAL;
+}
+
+/// The most that the lines' utilities can exceed the price of their rates, rounded up. Each utility is flat up to
+/// least_fair_bits and concave from there, so the most is at the target or at the concave part's peak.
+Wide fair_surplus(Problem const& problem, Claims const& claims) {
+  Wide surplus = 0;
+  Wide size = 0;
+  for (std::size_t n = 0; n < problem.lines.size(); ++n) {
+    Line const& line = problem.lines[n];
+    double const price = claims.lines[n].rate_price;
+    double const most_bits = static_cast<double>(problem.tones) * line.max_bits;
+    double const peak = std::max(target_bits(line), at_most(most_bits, line.weight / price));
+    auto const at = [&](double bits) { return Wide{line.weight} * fair_utility(bits) - Wide{price} * bits; };
+    double const bits = at(peak) > at(target_bits(line)) ? peak : target_bits(line);
+    surplus += at(bits);
+    size += line.weight * (1 + std::abs(fair_utility(bits))) + Wide{price} * peak;
+  }
+  return surplus + few_roundings * size;
 }
 
 }  // namespace
@@ -45,7 +61,7 @@ Dual dual_of(Problem const& problem, Claims const& claims) {
     Wide const rate_price = claims.lines[n].rate_price;
     per_bit.push_back(rate_price + (objective == Objective::weighted_sum ? line.weight : 0));
     budgets += static_cast<Wide>(claims.lines[n].power_price) * line.power_budget_w;
-    targets += rate_price * static_cast<Wide>(line.min_bits_per_symbol);
+    targets += rate_price * target_bits(line);
   }
   Wide const dearest = *std::max_element(per_bit.begin(), per_bit.end());
   Wide const unit = dearest > 0 ? dearest : 1;
@@ -64,7 +80,8 @@ Dual dual_of(Problem const& problem, Claims const& claims) {
     room += worth_of_level(problem, claims);
   } else {
     Wide const bound = claims.bound.value_or(0);
-    room += lowered(targets, sum_over_lines);
+    room +=
+        objective == Objective::proportional_fair ? -fair_surplus(problem, claims) : lowered(targets, sum_over_lines);
     room += lowered(objective == Objective::min_power ? -bound : bound, few_roundings);
   }
   // No power is negative, whatever the prices are.

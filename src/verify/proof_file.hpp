@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads proof.bin, whose format is in docs/verify.md. Bytes that break the format throw InputError, with their offset.
-// No size in the file is trusted before the bytes that it counts have been found.
+// Reads proof.bin, whose format is in docs/proofs/verify.md. Bytes that break the format throw InputError, with their
+// offset. No size in the file is trusted before the bytes that it counts have been found.
 
 #include <cstdint>
 #include <string>

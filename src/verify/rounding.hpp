@@ -7,6 +7,9 @@
 
 namespace tonewise::verify {
 
+/// No product of two doubles overflows or underflows in this.
+using Wide = long double;
+
 /// Covers a product, quotient or sum of like signs with up to 80 roundings.
 inline constexpr double few_roundings = 1e-14;
 

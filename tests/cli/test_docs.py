@@ -7,7 +7,7 @@ import pytest
 from conftest import BUILD, ROOT, build_against, run_python
 from console_figures import stale_lines
 
-PAGES = [str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]]
+PAGES = [str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]]
 SOLVED = """line    Mbit/s  target  static    dBm
 far      2.000   1.500   0.212  17.58
 near     8.560       -   8.836  18.41  loses against static

@@ -84,7 +84,9 @@ TEST(Readers, AChannelReadsTheSameHoweverItWasSaved) {
     ASSERT_NO_THROW(channel = input::read_channel({keys, "channel"}, {tones, lines}, reading, formats::Phases::dropped))
         << seed;
     ASSERT_EQ(channel.gains, gains) << seed;
-    ASSERT_TRUE(reading.warnings.empty());
+    // A title with a word for each column could be a header.
+    for (std::string const& warning : reading.warnings)
+      ASSERT_NE(warning.find("'March'"), std::string::npos) << warning;
   }
 }
 

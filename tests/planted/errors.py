@@ -86,5 +86,33 @@ CHECKED_WIRES = [
     Error("the checker's wires have too little room", CHECKER, "1 + sum_over_lines - room_[j]", "0.98 - room_[j]"),
 ]
 
+BOX = "src/tone/shannon/box.hpp"
+CORNER = "src/tone/shannon/corner_bound.hpp"
+PAIRS = "src/tone/shannon/pair_bound.hpp"
+STATIONARY = "src/tone/shannon/stationarity.hpp"
+TANGENTS = "src/tone/shannon/tangent_bound.hpp"
+SHANNON = [
+    Error("intervals: the most power is too low", BOX, "hi[n] * loud);", "0.98 * hi[n] * loud);"),
+    Error("corner: the data are too high", CORNER, "lowered = 1 - certificate", "lowered = 1.02 - certificate"),
+    Error("corner: a line's rise is too dear", CORNER, "paid = cost * rise", "paid = 1.2 * cost * rise"),
+    Error("pairs: the coupling is too large", PAIRS, "row[n] = theta * device", "row[n] = 1.3 * theta * device"),
+    Error("ratios: the limit is too low", STATIONARY, "ratios[start + m] = up *", "ratios[start + m] = 0.95 *"),
+    Error("stationarity: a line at its ceiling gains", STATIONARY, "box.hi[n] < down * live.ceiling[n] ?", "true ?"),
+    Error("stationarity: a floor is ignored", STATIONARY, "floor[n] ? up * live.floor[n] : 0", "floor[n] ? 0.0 : 0"),
+    Error("tangents: the harm is not returned", TANGENTS, "+ k) + harm +", "+ k) + 0.98 * harm +"),
+    Error("tangents: a term misses its peak", TANGENTS, "0.0))) / (2 * b)", "0.0))) / (3 * b)"),
+    Error(
+        "branching: a split leaves a gap",
+        "src/tone/shannon/stacks.hpp",
+        "Box::lo_row)[n] = split.snr;",
+        "Box::lo_row)[n] = split.snr * (split.high_first ? 0.5 : 2);",
+    ),
+]
+
 # Each list of errors, under the tests that must notice them.
-ERRORS = {"PerronSearches.*": PERRON, "WireSearches.*": WIRES, "VerifySearch.*": CHECKED_WIRES}
+ERRORS = {
+    "PerronSearches.*": PERRON,
+    "WireSearches.*": WIRES,
+    "VerifySearch.*": CHECKED_WIRES,
+    "ShannonSearches.*": SHANNON,
+}

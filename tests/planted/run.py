@@ -1,4 +1,7 @@
-"""Plants each of errors.py in a copy of the source, and fails unless the property tests notice every one."""
+"""Plants each of errors.py in a copy of the source, and fails unless the property tests notice every one.
+
+An argument, such as Shannon, keeps only the tests whose names start with it.
+"""
 
 import os
 import shutil
@@ -32,6 +35,7 @@ def is_noticed(copy, pattern, error):
 
 
 def main():
+    chosen = {pattern: errors for pattern, errors in ERRORS.items() if pattern.startswith("".join(sys.argv[1:]))}
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "tonewise"
         shutil.copytree(
@@ -39,9 +43,9 @@ def main():
             copy,
             ignore=lambda at, names: [n for n in names if Path(at) == ROOT and n.startswith(("build", "dist", ".git"))],
         )
-        if not all(tests_pass(copy, pattern) for pattern in ERRORS):
+        if not all(tests_pass(copy, pattern) for pattern in chosen):
             sys.exit("The tests fail with no error planted.")
-        noticed = [is_noticed(copy, pattern, error) for pattern, errors in ERRORS.items() for error in errors]
+        noticed = [is_noticed(copy, pattern, error) for pattern, errors in chosen.items() for error in errors]
     sys.exit(0 if all(noticed) else "The tests missed an error.")
 
 

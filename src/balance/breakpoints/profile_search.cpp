@@ -58,11 +58,12 @@ struct KnotMove {
   Profiles::Effect effect;
 };
 
-/// What the prices are steered towards. For tiers, that is an even share of the optimum's rates, with its targets.
+/// What the prices are steered towards. For tiers and for proportional fairness, that is an even share of the
+/// optimum's rates, with its targets.
 Goal steered_goal(Problem const& problem, Solution const& optimum) {
   Goal goal(problem);
   if (goal.objective == Objective::max_margin) return goal.share_of_targets();
-  if (goal.objective != Objective::most_served) return goal;
+  if (goal.objective != Objective::most_served && goal.objective != Objective::proportional_fair) return goal;
   goal.objective = Objective::max_min;
   for (std::size_t n = 0; n < goal.weight.size(); ++n) {
     goal.weight[n] = static_cast<double>(optimum.lines[n].bits_per_symbol);
@@ -200,7 +201,7 @@ class ProfileSearch {
       double weight = 0;
       for (int n = 0; n < goal_.model.lines; ++n) {
         // A line that is held up by its target says nothing of the level.
-        if (schedule_.stiffness > 0 && static_cast<double>(targets_[n]) > rising_level * goal_.weight[n]) continue;
+        if (schedule_.stiffness > 0 && targets_[n] > rising_level * goal_.weight[n]) continue;
         level += goal_.weight[n] > 0 ? prices_.per_bit[n] * static_cast<double>(totals.bits[n]) : 0;
         weight += prices_.per_bit[n] * goal_.weight[n];
       }
@@ -208,7 +209,7 @@ class ProfileSearch {
     }
     std::vector<double> lack(goal_.model.lines);
     for (int n = 0; n < goal_.model.lines; ++n) {
-      double const aim = std::max(schedule_.target_aim * static_cast<double>(targets_[n]), level * goal_.weight[n]);
+      double const aim = std::max(schedule_.target_aim * targets_[n], level * goal_.weight[n]);
       lack[n] = aim > 0 ? (aim - static_cast<double>(totals.bits[n])) / aim : -1;
     }
     return lack;
@@ -218,8 +219,7 @@ class ProfileSearch {
   double first_rising_level() const {
     double lowest = HUGE_VAL;
     for (std::size_t n = 0; n < targets_.size(); ++n)
-      lowest =
-          std::min(lowest, goal_.weight[n] > 0 ? static_cast<double>(targets_[n] + 1) / goal_.weight[n] : HUGE_VAL);
+      lowest = std::min(lowest, goal_.weight[n] > 0 ? (targets_[n] + 1) / goal_.weight[n] : HUGE_VAL);
     return lowest;
   }
 
@@ -253,7 +253,7 @@ class ProfileSearch {
     for (double shortfall = remaining.merit(totals).shortfall; shortfall > least_released_shortfall; --shortfall) {
       std::size_t dearest = 0;
       auto const cost = [&](std::size_t n) {
-        return totals.bits[n] < targets_[n] ? prices_.per_bit[n] * static_cast<double>(targets_[n]) : 0;
+        return static_cast<double>(totals.bits[n]) < targets_[n] ? prices_.per_bit[n] * targets_[n] : 0;
       };
       for (std::size_t n = 0; n < targets_.size(); ++n) dearest = cost(n) > cost(dearest) ? n : dearest;
       if (cost(dearest) > 0) targets_[dearest] = 0;
@@ -280,7 +280,7 @@ class ProfileSearch {
   Run& run_;
   std::vector<double> lasting_price_;  ///< Of a bit, on a line that has just what it aims at.
   Prices first_prices_, prices_;
-  std::vector<std::int64_t> targets_;  ///< Those that are still pursued.
+  std::vector<double> targets_;  ///< Those that are still pursued.
   std::vector<double> pace_;
   std::vector<int> was_short_;
   double level_ = 0;

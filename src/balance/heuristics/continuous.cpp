@@ -1,4 +1,4 @@
-// DSB and SCALE differ only in their step, which is in tone/continuous/spectra.cpp.
+// DSB, SCALE and WMMSE differ only in their step, which is in tone/continuous/spectra.cpp.
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,8 @@
 
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/rounding/rounding.hpp"
+#include "balance/shannon/polish.hpp"
+#include "certificate/sinr.hpp"
 #include "problem/spectra.hpp"
 #include "support/vectors.hpp"
 
@@ -18,6 +20,10 @@ constexpr int most_attempts = 6;
 /// The spectra have converged once the weighted rate moves by less than this share in this many steps.
 constexpr double rate_tolerance = 1e-4;
 constexpr int steps_per_look = 12;
+
+/// Continuous loading has no rounding to hide what is left, so it takes more steps to a finer tolerance.
+constexpr int most_unrounded_steps = 20000;
+constexpr double unrounded_tolerance = 1e-6;
 
 /// The starting powers are lowered at random by up to this share.
 constexpr double roughness = 0.5;
@@ -61,23 +67,30 @@ class ContinuousSearch {
         goal_(goal),
         method_(method),
         run_(run),
-        spectra_(engine, rough_start(goal.model.problem)),
+        spectra_(engine,
+                 method == tone::Spectra::Method::wmmse ? static_spectra(goal.problem) : rough_start(goal.problem)),
         weights_(goal.prices(goal.first_duals).per_bit),
-        aim_(goal.target.begin(), goal.target.end()) {}
+        aim_(goal.target) {}
 
   /// Returns false if it ran out of steps or time.
   bool converge() {
     double earlier = 0;
-    for (int step = 1; step <= most_steps; ++step) {
+    bool const unrounded = is_continuous(goal_.problem);
+    for (int step = 1; step <= (unrounded ? most_unrounded_steps : most_steps); ++step) {
       last_ = spectra_.step(method_, weights_);
       bool const on_target = steer_weights(last_.bits);
       if (!run_.proceed_until(pricing_time_share, "balancing")) return false;
       if (step % steps_per_look != 0) continue;
       double const now = inner_product(last_.bits, goal_.reward_per_bit);
-      if (on_target && std::abs(now - earlier) <= rate_tolerance * now) return true;
+      if (on_target && std::abs(now - earlier) <= (unrounded ? unrounded_tolerance : rate_tolerance) * now) return true;
       earlier = now;
     }
     return false;
+  }
+
+  void keep_unrounded(std::optional<Answer>& best) const {
+    ShannonAnswer const own(goal_.model, goal_, spectra_.power_w());
+    if (!best || own.merit.beats(best->merit)) best = Answer{Allocation(own.loadings(goal_.model)), own.merit};
   }
 
   /// Rounds down, and adds the bits that pay at prices which are scaled until the budgets are about met.
@@ -105,11 +118,14 @@ class ContinuousSearch {
     round_to_limits(engine_, Pool(goal_.model), goal_, duals_, refilled, effort, HUGE_VAL, run_, best);
   }
 
-  /// Whole bits carry less than fractional ones, so lines that fell short aim higher.
-  void aim_higher(Totals const& reached) {
+  /// Whole bits carry less than fractional ones, and the steering ends a little off, so lines that fell short aim
+  /// higher.
+  void aim_higher(Allocation const& reached) {
+    std::vector<double> bits(reached.totals.bits.begin(), reached.totals.bits.end());
+    if (is_continuous(goal_.problem)) bits = certificate::rates_carried(goal_.problem, reached.tones.power_w);
     for (int n = 0; n < goal_.model.lines; ++n) {
-      auto const missing = static_cast<double>(goal_.target[n] - reached.bits[n]);
-      if (missing > 0) aim_[n] += missing + aim_margin * static_cast<double>(goal_.target[n]);
+      double const missing = goal_.target[n] - bits[n];
+      if (missing > 0) aim_[n] += missing + aim_margin * goal_.target[n];
     }
   }
 
@@ -163,10 +179,14 @@ Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::S
   bool converged = false;
   for (int attempt = 1;; ++attempt) {
     converged = search.converge();
-    search.round(best);
+    if (is_continuous(goal.problem)) {
+      search.keep_unrounded(best);
+    } else {
+      search.round(best);
+    }
     if (best->merit.meets_targets() || attempt == most_attempts || !run.proceed_until(pricing_time_share, "balancing"))
       break;
-    search.aim_higher(best->allocation.totals);
+    search.aim_higher(best->allocation);
   }
   if (!converged) run.give_up();
   return {std::move(best->allocation.tones)};

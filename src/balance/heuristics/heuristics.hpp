@@ -10,7 +10,7 @@ namespace tonewise::balance {
 /// While a target is missed, the lines without one all back off.
 Claim iterative_water_filling(tone::Engine& engine, PricedGoal const& goal, Run& run);
 
-/// DSB or SCALE on continuous rates, rounded down and refilled.
+/// DSB, SCALE or WMMSE on continuous rates. For whole bits those are rounded down and refilled.
 Claim balance_continuously(tone::Engine& engine, PricedGoal const& goal, tone::Spectra::Method method, Run& run);
 
 Claim incremental_power_balancing(tone::Engine& engine, PricedGoal const& goal, Run& run);

@@ -5,7 +5,9 @@
 #include "balance/heuristics/heuristics.hpp"
 #include "balance/rounding/single_bits.hpp"
 #include "balance/rounding/tabu_search.hpp"
+#include "balance/shannon/polish.hpp"
 #include "certificate/tolerances.hpp"
+#include "problem/alone.hpp"
 
 namespace tonewise::balance {
 namespace {
@@ -16,6 +18,12 @@ constexpr int most_rounds = 200;
 /// has moved by more than one bit and one more for each `bits_per_drift` that it has.
 constexpr int calm_rounds = 6;
 constexpr int bits_per_drift = 1000;
+
+/// With continuous loading they are once no rate or water level moves by this share. A line aims the second share over
+/// its target, for what the later lines then take.
+constexpr double calm_share = 1e-6;
+constexpr double aimed_over = 1e-5;
+constexpr int most_continuous_rounds = 500;
 
 /// The back-off of the lines without a target is found by bisection, down to this depth and to this resolution.
 constexpr double deepest_back_off_db = -128;
@@ -39,7 +47,7 @@ std::vector<double> load_greedily(PricedGoal const& goal, int line, std::vector<
   // Each bit costs twice the one before, so the bits that cost under 2^octave can be counted without sorting them.
   auto const load_under = [&](int octave) {
     left_w = budget_w * (1 + certificate::limit_slack);
-    wanted = goal.target[line] > 0 ? goal.target[line] : INT64_MAX;
+    wanted = goal.target[line] > 0 ? static_cast<std::int64_t>(goal.target[line]) : INT64_MAX;
     for (int k = 0; k < model.tones; ++k) {
       int const bits = std::clamp(octave - first_octave[k], 0, most[k]);
       loadings.bits[model.at(k, line)] = static_cast<Bits>(bits);
@@ -76,8 +84,36 @@ struct Equilibrium {
   bool converged;
 };
 
+Equilibrium find_continuous_equilibrium(tone::Engine& engine, PricedGoal const& goal, double share, Run& run) {
+  tone::Model const& model = goal.model;
+  tone::Spectra spectra(engine, model.silence().power_w);
+  std::vector<double> levels_w(model.lines);
+  std::vector<double> rates(model.lines);
+  std::vector<LoneTone> tones(model.tones);
+  bool calm = false;
+  for (int round = 0; round < most_continuous_rounds && !calm && (round == 0 || run.proceed("water-filling"));
+       ++round) {
+    calm = true;
+    for (int n = 0; n < model.lines; ++n) {
+      Line line = model.problem.lines[n];
+      line.power_budget_w *= goal.target[n] > 0 ? 1 : share;
+      std::vector<double> const interference = spectra.interference_at(n);
+      for (int k = 0; k < model.tones; ++k)
+        tones[k] = {model.top_bits[model.at(k, n)] > 0 ? line.gap : 0, interference[k], model.cap_w[model.at(k, n)]};
+      WaterFilling const filled =
+          fill_with_water(line, tones, goal.target[n] > 0 ? goal.target[n] * (1 + aimed_over) : HUGE_VAL);
+      spectra.set_line(n, filled.power_w);
+      for (auto [last, now] : {std::pair(&rates[n], filled.bits), std::pair(&levels_w[n], filled.level_w)})
+        calm = !(std::abs(std::exchange(*last, now) - now) > calm_share * now) && calm;
+    }
+  }
+  ShannonAnswer const answer(model, goal, spectra.power_w());
+  return {{Allocation(answer.loadings(model)), answer.merit}, calm};
+}
+
 /// Iterates to a Nash equilibrium, with the lines that have no target held to `share` of their budgets.
 Equilibrium find_equilibrium(tone::Engine& engine, PricedGoal const& goal, double share, Run& run) {
+  if (is_continuous(goal.problem)) return find_continuous_equilibrium(engine, goal, share, run);
   tone::Model const& model = goal.model;
   Loadings loadings = model.silence();
   tone::Spectra spectra(engine, loadings.power_w);

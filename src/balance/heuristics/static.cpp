@@ -9,8 +9,10 @@ namespace tonewise::balance {
 
 Loadings loadings_carried(tone::Model const& model, std::vector<double> const& symbol_power_w) {
   Loadings loadings = model.silence();
-  std::vector<int> const bits = certificate::bits_carried(model.problem, symbol_power_w);
-  std::copy(bits.begin(), bits.end(), loadings.bits.begin());
+  if (!is_continuous(model.problem)) {
+    std::vector<int> const bits = certificate::bits_carried(model.problem, symbol_power_w);
+    std::copy(bits.begin(), bits.end(), loadings.bits.begin());
+  }
   loadings.power_w = wire_powers(model.problem, symbol_power_w);
   return loadings;
 }

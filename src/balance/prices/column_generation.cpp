@@ -13,31 +13,9 @@ namespace {
 // None of these constants can make a bound wrong. Values are in rewards, of which a bit is worth about 1.
 
 constexpr int warm_up_rounds = 4;
-constexpr double least_warm_up_factor = 0.25;
-constexpr double most_warm_up_factor = 2;
 
-/// The master program is solved at most this many times, and this many more for each row.
-constexpr int base_rounds = 400;
-constexpr int rounds_per_row = 10;
-
-// The trust region is a factor around each dual. Its logarithm is halved when the dual stays inside or turns back, and
-// grows when the region stops the dual, faster if it did so last time too.
-constexpr double first_radius = 1.3;
+/// The narrowest trust region, as a factor.
 constexpr double least_radius = 1.05;
-constexpr double most_radius = 64;
-constexpr double shrinking = 0.5;
-constexpr double first_growth = 1.25;
-constexpr double repeated_growth = 2;
-constexpr double most_dual = 1e12;
-
-/// A factor alone could neither reach 0 nor leave it, so the region is also widened by this share of a typical dual.
-constexpr double additive_share = 0.02;
-
-/// Slacks, and duals as a share of a typical one, are zero under this. The master's nudges leave such traces.
-constexpr double master_tolerance = 1e-7;
-
-/// Gains under this for each tone may be the master's nudges, and are not pursued.
-constexpr double nudge_per_tone = 4e-9;
 
 // A large binder begins with a sample of about this many tones. Each later one is this many times denser, but the last
 // may be up to the second factor.
@@ -79,8 +57,7 @@ ColumnGeneration::ColumnGeneration(tone::Engine& engine, Pool& pool, PricedGoal 
       goal_(goal),
       run_(run),
       duals_(goal.first_duals),
-      radius_(goal.rows(), first_radius),
-      held_back_(goal.rows()),
+      master_(goal, least_radius),
       mixed_(goal.model.silence()),
       searches_(engine, pool, goal, 1, [this](double /*done*/) { return proceed(); }) {}
 
@@ -92,96 +69,24 @@ void ColumnGeneration::warm_up() {
     engine_.improve(prices(), round == 0 ? tone::Effort::grow : tone::Effort::descend, mixed_,
                     [&](double /*done*/) { return run_.proceed_in_grace("finding prices"); });
     pool_.add(mixed_);
-    std::vector<double> const usage = goal_.usage_of(mixed_);
-    for (auto const& group : goal_.groups) {
-      int const row = goal_.power_row[group.front()];
-      duals_[row] *= std::clamp(tones_each_ * usage[row] / goal_.limit[row], least_warm_up_factor, most_warm_up_factor);
-    }
+    master_.scale_to_budgets(goal_.usage_of(mixed_), tones_each_, duals_);
   }
   warm_ = true;
-}
-
-void ColumnGeneration::set_trust_region(MasterProgram& program) const {
-  for (int i = 0; i < goal_.rows(); ++i) {
-    double const step = additive_share * goal_.dual_scale[i] * (radius_[i] - 1);
-    program.lower[i] = std::max(0.0, duals_[i] / radius_[i] - step);
-    program.upper[i] = std::min(most_dual, duals_[i] * radius_[i] + step);
-  }
-}
-
-/// Adds the loadings that could be their tone's best somewhere in the trust region. Returns their pool entries.
-std::vector<int> ColumnGeneration::add_pools(MasterProgram& program) const {
-  std::size_t const rows = goal_.rows();
-  std::vector<int> entries;
-  std::vector<double> reward;
-  std::vector<double> usage;
-  for (int const k : mixed_.tone) {
-    int const size = pool_.size(k);
-    reward.resize(size);
-    usage.assign(size * rows, 0);
-    int best = 0;
-    double most = 0;
-    for (int entry = 0; entry < size; ++entry) {
-      double value = reward[entry] = goal_.column(pool_.bits(k, entry), pool_.power_w(k, entry), &usage[entry * rows]);
-      for (std::size_t i = 0; i < rows; ++i) value -= usage[entry * rows + i] * duals_[i];
-      best = value > most ? entry : best;
-      most = std::max(most, value);
-    }
-    for (int entry = 0; entry < size; ++entry) {
-      double lead = reward[entry] - reward[best];
-      for (std::size_t i = 0; i < rows; ++i) {
-        double const more = usage[entry * rows + i] - usage[best * rows + i];
-        lead -= std::min(more * program.lower[i], more * program.upper[i]);
-      }
-      if (lead < 0) continue;
-      program.add_column(reward[entry], &usage[entry * rows]);
-      entries.push_back(entry);
-    }
-    program.end_block();
-  }
-  return entries;
 }
 
 /// Moves the duals to the best mix of the pools. Returns about how much the trust region kept the value from falling.
 double ColumnGeneration::solve_master() {
   pool_.thin(prices());
-  // The program is for the sample's share of the binder.
-  auto const shared = [&](std::vector<double> whole) {
-    for (double& entry : whole) entry /= tones_each_;
-    return whole;
-  };
-  MasterProgram program(shared(goal_.limit));
-  set_trust_region(program);
-  std::vector<int> const entries = add_pools(program);
-  for (auto const& level : goal_.level_columns()) {
-    std::vector<double> const column = shared(level);
-    program.add_column(column[0], &column[1]);
-  }
-  if (program.columns() > static_cast<int>(entries.size())) program.end_block();
-  Mix const mix = solve(program, duals_, [&] { return proceed(); });
-
-  double withheld = 0;
-  for (int i = 0; i < goal_.rows(); ++i) {
-    bool const above =
-        mix.duals[i] == program.upper[i] && mix.slack[i] < -master_tolerance && program.upper[i] < most_dual;
-    bool const below = mix.duals[i] == program.lower[i] && mix.slack[i] > master_tolerance && program.lower[i] > 0;
-    int const side = static_cast<int>(above) - static_cast<int>(below);
-    if (side != 0) withheld += std::abs(mix.slack[i]) * (mix.duals[i] + goal_.dual_scale[i]);
-    double growth = side == held_back_[i] ? repeated_growth : first_growth;
-    if (side == 0 || side == -held_back_[i]) growth = shrinking;
-    radius_[i] = std::clamp(std::pow(radius_[i], growth), least_radius, most_radius);
-    held_back_[i] = side;
-    duals_[i] = mix.duals[i] < master_tolerance * goal_.dual_scale[i] && !above ? 0 : mix.duals[i];
-  }
+  Master::Step const step = master_.solve(pool_, mixed_.tone, duals_, [&] { return proceed(); });
   for (int item = 0; item < mixed_.size(); ++item) {
-    int const entry = entries[mix.heaviest[item]];
+    int const entry = step.heaviest[item];
     std::copy_n(pool_.bits(mixed_.tone[item], entry), mixed_.lines, mixed_.bits_of(item));
     std::copy_n(pool_.power_w(mixed_.tone[item], entry), mixed_.lines, mixed_.power_of(item));
     mixed_.feasible[item] = 1;
   }
   searches_.restart(prices(), mixed_);
-  mixed_value_ = tones_each_ * mix.value;
-  return tones_each_ * withheld;
+  mixed_value_ = step.value;
+  return step.withheld;
 }
 
 void ColumnGeneration::search_everything(double least_gain) {
@@ -191,9 +96,9 @@ void ColumnGeneration::search_everything(double least_gain) {
 }
 
 bool ColumnGeneration::iterate(double precision, bool polishing) {
-  for (int round = 0; round < base_rounds + rounds_per_row * goal_.rows(); ++round) {
+  for (int round = 0; round < master_.most_rounds(); ++round) {
     double const withheld = solve_master();
-    double const least_gain = std::max(precision * std::abs(mixed_value_), nudge_per_tone * goal_.model.tones);
+    double const least_gain = master_.least_gain(precision, mixed_value_);
     // The mix has converged if it is nearly the best, or shows that the targets are out of reach.
     auto const has_converged = [&] {
       bool const hopeless = value() + least_gain * goal_.score_per_reward < goal_.least_score();
@@ -207,9 +112,10 @@ bool ColumnGeneration::iterate(double precision, bool polishing) {
     if (search_harder()) {
       if (polishing) {
         // A gain on a sample is passed on to only some of the tones that it stands for.
-        double const scale = std::max(std::abs(mixed_value_), 1.0 * goal_.model.tones) / std::sqrt(tones_each_);
+        double const scale =
+            std::max(goal_.reward_scale(mixed_value_), 1.0 * goal_.model.tones) / std::sqrt(tones_each_);
         searches_.polish(worth_of_second * scale);
-        if (reward() > mixed_value_ + moving_share * std::abs(mixed_value_)) searches_.renew_credit();
+        if (reward() > mixed_value_ + moving_share * goal_.reward_scale(mixed_value_)) searches_.renew_credit();
       } else {
         search_everything(least_gain);
       }

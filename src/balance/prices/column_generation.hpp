@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "balance/priced_goal.hpp"
-#include "balance/prices/master_program.hpp"
+#include "balance/prices/master.hpp"
 #include "balance/prices/pool.hpp"
 #include "balance/prices/tone_searches.hpp"
 #include "balance/run.hpp"
@@ -43,8 +43,6 @@ class ColumnGeneration {
   void take_sample(int stride);
   void fill_silent_tones();
   void warm_up();
-  void set_trust_region(MasterProgram& program) const;
-  std::vector<int> add_pools(MasterProgram& program) const;
   double solve_master();
   void search_everything(double least_gain);
   double reward() const { return mixed_value_ + tones_each_ * searches_.gain(); }
@@ -59,8 +57,7 @@ class ColumnGeneration {
   bool warm_ = false;
   bool searched_hard_ = false;
   std::vector<double> duals_;
-  std::vector<double> radius_;  ///< The trust region: the factor by which one master program may change each dual.
-  std::vector<int> held_back_;  ///< The side of the trust region that last stopped each dual: -1, 1, or 0 for neither.
+  Master master_;
   double mixed_value_ = 0;
   Loadings mixed_;
   ToneSearches searches_;

@@ -81,7 +81,7 @@ class PricedSearch {
       if (prove(columns_.duals(), columns_.value(), sweep) == Closure::open || finished()) return;
       pool_.add(sweep.best);
       // The dual's minimum lies between the master's value and the proof. Once they meet, only the answer can improve.
-      bool const dual_is_least = swept_gain(sweep) <= std::max(precision * std::abs(columns_.value()), noise());
+      bool const dual_is_least = swept_gain(sweep) <= std::max(precision * goal_.scale_of(columns_.value()), noise());
       round_up_to(dual_is_least ? most_effort : early_effort, ceiling());
       if (finished() || (dual_is_least && (precision < finest_precision || !close_to(columns_.value())))) return;
       if (dual_is_least) precision /= precision_factor;
@@ -153,7 +153,7 @@ class PricedSearch {
   double tone_allowance(double value) const {
     if (!meets_targets()) return 0;
     double const score = answer->merit.score;
-    double const room = decisive_.value_or(score + tolerance_ * std::abs(score)) - value;
+    double const room = decisive_.value_or(score + tolerance_ * goal_.scale_of(score)) - value;
     return allowance_share * std::max(room, 0.0) / goal_.score_per_reward / goal_.model.tones;
   }
 
@@ -188,7 +188,7 @@ class PricedSearch {
   double within(double share) const {
     if (sampled()) share *= sampled_rounding_factor;
     return decisive_ ? ceiling()
-                     : std::min(ceiling(), columns_.value() - share * tolerance_ * std::abs(columns_.value()));
+                     : std::min(ceiling(), columns_.value() - share * tolerance_ * goal_.scale_of(columns_.value()));
   }
 
   void round(int effort) {
@@ -222,11 +222,7 @@ class PricedSearch {
 
 Claim balance_by_prices(tone::Engine& engine, Pool& pool, PricedGoal const& goal, ProofPlan const& plan, Run& run) {
   // A large binder's search would take long to find that a target is out of reach even alone.
-  std::optional<Proof> hopeless;
-  for (int n = 0; n < goal.model.lines && plan.kind != ProofPlan::Kind::none; ++n) {
-    std::optional<Proof> own = conflict_alone(goal.model, n, goal.target[n]);
-    if (own && (!hopeless || own->score < hopeless->score)) hopeless = std::move(own);
-  }
+  std::optional<Proof> hopeless = plan.kind == ProofPlan::Kind::none ? std::nullopt : worst_conflict_alone(goal);
   if (hopeless && goal.model.lines > most_lines_in_a_moment) {
     Loadings flat = flat_spectra(goal.model).tones;
     return {std::move(flat), {}, std::move(hopeless)};

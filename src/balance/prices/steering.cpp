@@ -45,8 +45,7 @@ Steering::Steering(tone::Engine& engine, PricedGoal const& goal)
       earlier_lack_(goal.rows()),
       pace_(goal.rows(), slowest_steering) {
   for (int n = 0; n < goal.model.lines; ++n) {
-    if (goal.weight[n] > 0)
-      lowest_level_ = std::min(lowest_level_, static_cast<double>(goal.target[n]) / goal.weight[n]);
+    if (goal.weight[n] > 0) lowest_level_ = std::min(lowest_level_, goal.target[n] / goal.weight[n]);
     lasting_[goal.power_row[n]] = std::log(goal.dual_scale[goal.power_row[n]]);
   }
 }
@@ -86,8 +85,7 @@ void Steering::offer(int item, Bits const* bits, double const* power_w) {
 }
 
 bool Steering::rises(int line) const {
-  return goal_.weight[line] > 0 &&
-         static_cast<double>(goal_.target[line]) / goal_.weight[line] <= std::max(level_, lowest_level_);
+  return goal_.weight[line] > 0 && goal_.target[line] / goal_.weight[line] <= std::max(level_, lowest_level_);
 }
 
 double Steering::level() const {
@@ -98,7 +96,7 @@ double Steering::level() const {
     if (goal_.rate_row[n] == PricedGoal::no_row) continue;
     double const dual = duals_[goal_.rate_row[n]];
     weight += rises(n) ? dual * goal_.weight[n] : 0;
-    worth -= rises(n) ? 0 : dual * static_cast<double>(goal_.target[n]);
+    worth -= rises(n) ? 0 : dual * goal_.target[n];
   }
   return worth / weight;
 }
@@ -127,8 +125,7 @@ void Steering::set_duals(double share_of_pass) {
     int const rate_row = goal_.rate_row[n];
     int const power_row = goal_.power_row[n];
     if (rate_row == PricedGoal::no_row) continue;
-    double const aim =
-        std::max({(1 + aimed_excess) * static_cast<double>(goal_.target[n]), level_ * goal_.weight[n], 1.0});
+    double const aim = std::max({(1 + aimed_excess) * goal_.target[n], level_ * goal_.weight[n], 1.0});
     lasting_[rate_row] += scale;
     double const of_bit =
         log_dual(rate_row, -aim * static_cast<double>(group.size()), rate_stiffness, -widest_log_dual);
@@ -174,7 +171,7 @@ void Steering::note_if_best() {
     if (usage_[goal_.power_row[n]] > goal_.limit[goal_.power_row[n]]) return;
     double const bits =
         goal_.rate_row[n] == PricedGoal::no_row ? 0 : -usage_[goal_.rate_row[n]] / static_cast<double>(group.size());
-    if (bits < static_cast<double>(goal_.target[n])) return;
+    if (bits < goal_.target[n]) return;
     if (goal_.weight[n] > 0) least = std::min(least, bits / goal_.weight[n]);
   }
   if (!best || least > best->level) best = {loadings_, least};

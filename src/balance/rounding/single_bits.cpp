@@ -54,7 +54,7 @@ double next_bit_watts(tone::Model const& model, Allocation const& allocation, in
 
 /// For max-min, only the lines at the lowest `level` raise the objective.
 Need need_of(Goal const& goal, Totals const& totals, double level, int n) {
-  if (totals.bits[n] < goal.target[n]) return Need::target;
+  if (static_cast<double>(totals.bits[n]) < goal.target[n]) return Need::target;
   if (goal.weight[n] == 0) return Need::none;
   bool const counts =
       goal.objective != Objective::max_min || static_cast<double>(totals.bits[n]) / goal.weight[n] <= level;

@@ -1,6 +1,7 @@
 #include "balance/rounding/tabu_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -75,6 +76,8 @@ class TabuSearch {
   void step() {
     cost_ = own_cost_;
     for (auto& constraint : constraints_) {
+      if (constraint.kind == Constraint::Kind::target && goal_.objective == Objective::proportional_fair)
+        charge_utility(constraint);
       auto const excess = static_cast<float>(constraint.excess(current_.totals));
       constraint.surcharge =
           std::clamp(constraint.surcharge * (excess > 0 ? penalty_growth : penalty_decay), least_penalty, most_penalty);
@@ -96,6 +99,16 @@ class TabuSearch {
   }
 
  private:
+  /// For proportional fairness, adds to each option's cost the utility that it takes from the constraint's line.
+  void charge_utility(Constraint const& rate) {
+    auto const bits = static_cast<double>(current_.totals.bits[rate.line]);
+    double const weight = goal_.weight[rate.line] / goal_.score_per_reward;
+    std::array<float, 2 * most_bits + 1> loss{};
+    for (int fewer = -most_bits; fewer <= most_bits; ++fewer)
+      loss[most_bits + fewer] = static_cast<float>(weight * (fair_utility(bits) - fair_utility(bits - fewer)));
+    for (std::size_t j = 0; j < cost_.size(); ++j) cost_[j] += loss[most_bits + static_cast<int>(rate.change[j])];
+  }
+
   void add_limits(std::vector<double> const& duals) {
     auto const add = [&](Constraint::Kind kind, int line, int row) -> Constraint& {
       Constraint& added = constraints_.emplace_back(Constraint{kind, line});
@@ -112,7 +125,7 @@ class TabuSearch {
       Constraint& rate =
           add(max_min ? Constraint::Kind::max_min_level : Constraint::Kind::target, n, goal_.rate_row[n]);
       rate.per_bit = -1;
-      rate.limit = -static_cast<double>(goal_.target[n]);
+      rate.limit = -goal_.target[n];
     }
   }
 
@@ -145,7 +158,7 @@ class TabuSearch {
       if (constraint.kind != Constraint::Kind::max_min_level) continue;
       double const weight = goal_.weight[constraint.line];
       double const needed = std::floor(level * weight + whole_bit_tolerance) + (reached && weight > 0 ? 1 : 0);
-      constraint.limit = -std::max(needed, static_cast<double>(goal_.target[constraint.line]));
+      constraint.limit = -std::max(needed, goal_.target[constraint.line]);
     }
   }
 

@@ -2,12 +2,14 @@
 
 #include <optional>
 
-#include "certificate/dual_bound.hpp"
-#include "tone/model.hpp"
+#include "balance/priced_goal.hpp"
 
 namespace tonewise::balance {
 
 /// A proof, in closed form, that the line cannot have this many bits even with the others silent. None if it can.
-std::optional<certificate::Proof> conflict_alone(tone::Model const& model, int line, std::int64_t target);
+std::optional<certificate::Proof> conflict_alone(tone::Model const& model, int line, double target);
+
+/// The strongest of those against the goal's targets.
+std::optional<certificate::Proof> worst_conflict_alone(PricedGoal const& goal);
 
 }  // namespace tonewise::balance

@@ -28,6 +28,9 @@ constexpr double overshoot = 1.3;
 constexpr int most_margin_steps = 8;
 constexpr int most_large_proofs = 2;
 
+constexpr int most_illinois_trials = 40;
+constexpr double least_lean = 0.02;
+
 /// A copy of a problem whose gaps are widened by a margin.
 class Margined {
  public:
@@ -74,7 +77,7 @@ class Margined {
     return margin_db;
   }
 
-  bool is_large() const { return lines_.size() > most_lines_priced_in_full; }
+  bool is_large() const { return lines_.size() > most_lines_priced_in_full && !is_single_carrier(problem_); }
 
   double most_db = HUGE_VAL;
   double fall_per_db = 0.03;  ///< Of that share. A line with 11 bits a tone starts like this.
@@ -121,9 +124,44 @@ std::optional<Proof> prove_over(double edge_db, Margined& binder, Run& run) {
   return {};
 }
 
-/// Returns none if the targets were not met with any margin.
-std::optional<Claim> claim_margin(Problem const& problem, bool proves, Run& run) {
-  Margined binder(problem, run);
+/// With continuous loading the share falls smoothly, unless it is flat at the ceilings. This finds where `share_at` is
+/// 1 by the Illinois method, from a margin at which it is over that. Returns a margin just past the place.
+template <class Share>
+double cross_one(Share const& share_at, double low_db, double high_db, Margined& binder, Run& run) {
+  double over = share_at(low_db) - 1;
+  if (over < 0) return low_db;
+  double under = share_at(high_db) - 1;
+  for (; under >= 0 && high_db < binder.most_db && run.proceed(margin_stage); under = share_at(high_db) - 1) {
+    over = under;
+    low_db = std::exchange(high_db, std::min(2 * high_db + first_margin_step_db, binder.most_db));
+  }
+  for (int trial = 0, side = 0; trial < most_illinois_trials && under < 0 && run.proceed(margin_stage); ++trial) {
+    double const step_db = first_step_db(high_db, run) / 2;
+    if (high_db - low_db <= 2 * step_db) break;
+    double const margin_db =
+        std::clamp(low_db + (high_db - low_db) * over / (over - under), low_db + step_db, high_db - step_db);
+    double const excess = share_at(margin_db) - 1;
+    int const now = excess >= 0 ? 1 : -1;
+    (now > 0 ? low_db : high_db) = margin_db;
+    (now > 0 ? over : under) = excess;
+    if (std::exchange(side, now) == now) (now > 0 ? under : over) /= 2;
+    // A share that is flat at 1 gives no slope to follow.
+    over = std::max(over, -least_lean * under);
+  }
+  return high_db;
+}
+
+double find_continuous_margin(Margined& binder, Run& run) {
+  auto const likely = [&](double margin_db) { return binder.at(margin_db, false).likely_share; };
+  double const edge_db = cross_one(likely, 0, std::min(2 * first_margin_step_db, binder.most_db), binder, run);
+  // With few tones, a duality gap can keep the spectra that are found well short of that.
+  auto const reached = [&](double margin_db) { return binder.at(margin_db, false).share; };
+  if (binder.answer_db < edge_db - first_step_db(edge_db, run) && edge_db > 0)
+    cross_one(reached, std::max(binder.answer_db, 0.0), edge_db, binder, run);
+  return edge_db;
+}
+
+double find_whole_margin(Problem const& problem, Margined& binder, Run& run) {
   double edge_db = 0;
   bool const scouts = problem.lines.size() > most_lines_in_a_moment;
   if (scouts) {
@@ -133,6 +171,14 @@ std::optional<Claim> claim_margin(Problem const& problem, bool proves, Run& run)
   }
   edge_db = binder.find_edge(edge_db, scouts ? 0 : first_margin_step_db);
   meet_targets_under(edge_db, binder, run);
+  return edge_db;
+}
+
+/// Returns none if the targets were not met with any margin.
+std::optional<Claim> claim_margin(Problem const& problem, bool proves, Run& run) {
+  Margined binder(problem, run);
+  double const edge_db =
+      is_continuous(problem) ? find_continuous_margin(binder, run) : find_whole_margin(problem, binder, run);
   if (!binder.answer) return {};
   run.objective = binder.answer_db;
   std::optional<Proof> proof = proves ? prove_over(edge_db, binder, run) : std::nullopt;

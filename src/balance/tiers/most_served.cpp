@@ -6,6 +6,7 @@
 #include "balance/tiers/stage.hpp"
 #include "balance/tiers/subsets.hpp"
 #include "balance/tiers/tiers.hpp"
+#include "certificate/sinr.hpp"
 #include "problem/alone.hpp"
 #include "problem/thinning.hpp"
 #include "problem/twins.hpp"
@@ -39,9 +40,9 @@ constexpr std::size_t most_conflict_bytes = 256'000'000;
 /// most, go to the others.
 constexpr double returned_share = 0.02;
 
-std::vector<std::int64_t> targets_of(Problem const& problem, Subset const& subset) {
-  std::vector<std::int64_t> targets(subset.size());
-  for (std::size_t n = 0; n < targets.size(); ++n) targets[n] = subset[n] * problem.lines[n].min_bits_per_symbol;
+std::vector<double> targets_of(Problem const& problem, Subset const& subset) {
+  std::vector<double> targets(subset.size());
+  for (std::size_t n = 0; n < targets.size(); ++n) targets[n] = subset[n] * target_bits(problem.lines[n]);
   return targets;
 }
 
@@ -60,7 +61,7 @@ class Trials {
   bool test(Subset const& subset, bool prove, double most_s = HUGE_VAL) {
     if (size_of(subset) == 0) return true;
     Problem const& problem = solver_.model().problem;
-    std::vector<std::int64_t> const targets = targets_of(problem, subset);
+    std::vector<double> const targets = targets_of(problem, subset);
     Stage stage(run_, prove ? proving : choosing, test_time_share, most_s);
     Reach reach = solver_.reach(targets, prove, stage.run());
     bool const met = reach.share >= 1;
@@ -103,7 +104,12 @@ class Trials {
 
   void add_conflict(Proof const& proof) {
     Problem const& problem = solver_.model().problem;
-    proved_.push_back(Cut::of_conflict(proof.rate_price, Goal(problem).target, proof.score));
+    // One carrier's conflict has no prices, and only marks the lines that cannot all be served.
+    Subset marked;
+    for (double const price : proof.rate_price) marked.push_back(price > 0 ? 1 : 0);
+    proved_.push_back(is_single_carrier(problem)
+                          ? Cut::against(marked)
+                          : Cut::of_conflict(proof.rate_price, Goal(problem).target, proof.score));
     conflicts.push_back(conflict_of(proof));
     conflict_bytes += conflicts.back().file.size();
   }
@@ -111,7 +117,7 @@ class Trials {
   /// No more lines than this can be served.
   int bound() const {
     Subset targeted;
-    for (Line const& line : solver_.model().problem.lines) targeted.push_back(line.min_bits_per_symbol > 0 ? 1 : 0);
+    for (Line const& line : solver_.model().problem.lines) targeted.push_back(target_bits(line) > 0 ? 1 : 0);
     return largest_subset(targeted, proved_, twins_, 0).most;
   }
 
@@ -146,7 +152,11 @@ class MostServed {
 
   Claim pursue() {
     bool const small = lines_ <= most_lines_in_a_moment;
-    trials_.descend_from(small ? candidates_ : scout(), small);
+    if (is_single_carrier(problem_)) {
+      admit_easiest_first();
+    } else {
+      trials_.descend_from(small ? candidates_ : scout(), small);
+    }
     if (solver_.proves()) try_larger_subsets();
     run_.objective = size_of(trials_.served);
     run_.bound = trials_.bound();
@@ -160,12 +170,26 @@ class MostServed {
   Subset find_candidates() {
     Subset candidates(lines_);
     for (int n = 0; n < lines_; ++n) {
-      std::int64_t const target = problem_.lines[n].min_bits_per_symbol;
+      double const target = target_bits(problem_.lines[n]);
       std::optional<Proof> conflict = conflict_alone(solver_.model(), n, target);
       candidates[n] = target > 0 && !conflict ? 1 : 0;
       if (conflict) lone_conflicts_.push_back(std::move(*conflict));
     }
     return candidates;
+  }
+
+  /// On one carrier a test takes only a moment, and gives no prices to steer by.
+  void admit_easiest_first() {
+    std::vector<std::pair<double, int>> by_need;
+    for (int n = 0; n < lines_; ++n) {
+      if (candidates_[n] != 0) by_need.emplace_back(target_bits(problem_.lines[n]) / bits_alone(problem_, n), n);
+    }
+    std::sort(by_need.begin(), by_need.end());
+    for (auto const& [need, n] : by_need) {
+      Subset subset = trials_.served;
+      subset[n] = 1;
+      if (run_.proceed_in_grace(choosing)) trials_.test(subset, true);
+    }
   }
 
   /// Finds a subset that a small likeness of the binder can serve.
@@ -189,8 +213,9 @@ class MostServed {
 
   /// Each test either serves more lines, or adds a conflict that may lower the bound.
   void try_larger_subsets() {
-    bool const large = lines_ > most_lines_priced_in_full;
-    int tests = large ? most_large_tests : (lines_ > most_lines_in_a_moment ? most_middling_tests : most_small_tests);
+    bool const quick = lines_ <= most_lines_in_a_moment || is_single_carrier(problem_);
+    bool const large = !quick && lines_ > most_lines_priced_in_full;
+    int tests = large ? most_large_tests : (quick ? most_small_tests : most_middling_tests);
     std::vector<Cut> undecided;
     while (tests-- > 0 && trials_.conflict_bytes < most_conflict_bytes) {
       run_.objective = size_of(trials_.served);
@@ -208,25 +233,27 @@ class MostServed {
   /// First the lines that miss come as near to their targets as they can, and then the others share the rest. Each
   /// time, all get the same share of what they could have alone.
   void share_out() {
-    std::vector<std::int64_t> targets = targets_of(problem_, trials_.served);
+    std::vector<double> targets = targets_of(problem_, trials_.served);
     std::vector<double> of_missing(lines_);
     std::vector<double> of_others(lines_);
     for (int n = 0; n < lines_; ++n) {
       Line const& line = problem_.lines[n];
-      std::int64_t const alone = best_alone(problem_, n).bits;
-      if (line.min_bits_per_symbol > targets[n]) {
-        of_missing[n] = static_cast<double>(std::min(alone, line.min_bits_per_symbol));
+      double const alone = bits_alone(problem_, n);
+      if (target_bits(line) > targets[n]) {
+        of_missing[n] = std::min(alone, target_bits(line));
       } else {
-        of_others[n] = line.weight * static_cast<double>(alone);
+        of_others[n] = line.weight * alone;
       }
     }
     raise_evenly(of_missing, targets);
-    fill_towards_targets();
+    bool const continuous = is_continuous(problem_);
+    if (!continuous) fill_towards_targets();
+    std::vector<double> rates(trials_.best.totals.bits.begin(), trials_.best.totals.bits.end());
+    if (continuous) rates = certificate::rates_carried(problem_, trials_.best.tones.power_w);
     for (int n = 0; n < lines_; ++n) {
-      std::int64_t const bits = trials_.best.totals.bits[n];
-      std::int64_t const target = problem_.lines[n].min_bits_per_symbol;
-      if (of_missing[n] > 0)
-        targets[n] = bits >= target ? target : std::llround(static_cast<double>(bits) * (1 - returned_share));
+      double const target = target_bits(problem_.lines[n]);
+      double const kept = rates[n] * (1 - returned_share);
+      if (of_missing[n] > 0) targets[n] = rates[n] >= target ? target : (continuous ? kept : std::round(kept));
     }
     raise_evenly(of_others, targets);
   }
@@ -239,7 +266,7 @@ class MostServed {
     fill_bits(solver_.engine(), goal, goal.prices(goal.first_duals), trials_.best, stage.run());
   }
 
-  void raise_evenly(std::vector<double> weights, std::vector<std::int64_t> const& targets) {
+  void raise_evenly(std::vector<double> weights, std::vector<double> const& targets) {
     double const heaviest = *std::max_element(weights.begin(), weights.end());
     if (heaviest == 0 || !run_.proceed(sharing)) return;
     for (double& weight : weights) weight /= heaviest;

@@ -1,6 +1,7 @@
 #include "balance/tiers/subsets.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 
 #include "problem/twins.hpp"
@@ -87,9 +88,9 @@ class SubsetSearch {
 
 int size_of(Subset const& subset) { return static_cast<int>(std::count(subset.begin(), subset.end(), 1)); }
 
-Cut Cut::of_conflict(std::vector<double> const& rate_price, std::vector<std::int64_t> const& targets, double share) {
+Cut Cut::of_conflict(std::vector<double> const& rate_price, std::vector<double> const& targets, double share) {
   Cut cut{rate_price, 0};
-  for (std::size_t n = 0; n < targets.size(); ++n) cut.load[n] *= static_cast<double>(targets[n]);
+  for (std::size_t n = 0; n < targets.size(); ++n) cut.load[n] *= targets[n];
   cut.capacity = (share + capacity_margin) * std::accumulate(cut.load.begin(), cut.load.end(), 0.0);
   return cut;
 }

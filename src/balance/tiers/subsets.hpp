@@ -2,7 +2,6 @@
 
 // Which lines could be served together, as far as the known conflicts among their targets tell.
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -16,7 +15,7 @@ int size_of(Subset const& subset);
 /// The loads of the lines that are served sum to at most `capacity`.
 struct Cut {
   /// At these prices no spectra have rates that are worth more than `share` of what the targets are.
-  static Cut of_conflict(std::vector<double> const& rate_price, std::vector<std::int64_t> const& targets, double share);
+  static Cut of_conflict(std::vector<double> const& rate_price, std::vector<double> const& targets, double share);
 
   /// The cut that rules out just this subset, and those that hold it.
   static Cut against(Subset const& subset);

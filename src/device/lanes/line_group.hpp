@@ -69,6 +69,12 @@ class LineGroup {
   KOKKOS_FORCEINLINE_FUNCTION LineGroup(Team<Lanes> const& team, int lines, int width)
       : team_(team), lines_(lines), width_(width) {}
 
+  /// For a group of `any_size`. Its matrices must then be laid out afresh.
+  KOKKOS_FORCEINLINE_FUNCTION void resize(int lines, int width) {
+    lines_ = lines;
+    width_ = width;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Team<Lanes> const& team() const { return team_; }
   KOKKOS_FORCEINLINE_FUNCTION int lines() const { return lines_; }
   KOKKOS_FORCEINLINE_FUNCTION Index width() const { return Width == any_size ? width_ : Width; }
@@ -197,10 +203,14 @@ inline constexpr int most_fixed_width = 32;
 /// The rows of a group of `any_size` are a multiple of this.
 inline constexpr int least_free_width = 8;
 
+KOKKOS_FORCEINLINE_FUNCTION constexpr int free_width(int lines) {
+  return (lines + least_free_width - 1) / least_free_width * least_free_width;
+}
+
 /// Rows are padded to whole vectors, which also keeps the number of specialised kernels small. A GPU's lanes reduce in
 /// a binary tree, so it has no width of 24.
 constexpr int row_width(int lines) {
-  int const width = lines <= 4 ? 4 : (lines + 7) / 8 * 8;
+  int const width = lines <= 4 ? 4 : free_width(lines);
   return gpu_shaped && width == 24 ? most_fixed_width : width;
 }
 

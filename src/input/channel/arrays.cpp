@@ -12,9 +12,6 @@
 #include "support/words.hpp"
 
 namespace tonewise::input {
-namespace {
-
-enum Axis : std::size_t { tone_axis, receiver_axis, transmitter_axis, draw_axis };
 
 /// An array's extent and stride along each Axis. One that it lacks has extent 1.
 struct Axes {
@@ -25,6 +22,17 @@ struct Axes {
     return k * stride[0] + n * stride[1] + m * stride[2];
   }
 };
+
+struct ChannelArray {
+  formats::Array array;
+  Axes axes;
+  bool as_stored = false;
+  RowLabels rows;
+};
+
+namespace {
+
+enum Axis : std::size_t { tone_axis, receiver_axis, transmitter_axis, draw_axis };
 
 Axes arrange(formats::Array const& array, std::vector<std::size_t> const& order) {
   Axes axes;
@@ -201,23 +209,43 @@ void question_trailing_zeros(Channel const& channel, Field const& file, Reading&
   }
 }
 
+ChannelArray read_channel_array(ChannelRequest const& request) {
+  Section const& keys = request.keys;
+  ChannelArray read;
+  ArrayLabels labels(request.name, keys.find("frequencies"));
+  read.array =
+      formats::read_array(request.name, labels.beside({keys.find("variable"), "channel.variable", 3, request.phases}),
+                          [&](formats::Array empty) {
+                            read.as_stored = empty.from_octave_hdf5 && describes_stored_array(empty, request);
+                            if (read.as_stored) empty.reverse_axes();
+                            read.axes = find_axes(empty, request);
+                            check_array(empty, read.axes, request);
+                          });
+  if (read.as_stored) read.array.reverse_axes();
+  read.rows = labels.of_rows(read.axes.extent[tone_axis]);
+  return read;
+}
+
+std::shared_ptr<ChannelArray> read_or_reuse(ChannelRequest const& request, KeptDraws* kept) {
+  if (kept == nullptr) return std::make_shared<ChannelArray>(read_channel_array(request));
+  KeptDraws now{
+      fmt::format("{} {}", request.name, request.phases == formats::Phases::kept), stamp_of(request.name), {}};
+  for (Node const& key : request.keys.field().node().children)
+    now.request += key.key == "draw" ? "" : fmt::format("\n{}: {}", key.key, formats::to_flow(key));
+  if (now.request == kept->request && now.stamp == kept->stamp) return kept->array;
+  *kept = {};
+  now.array = std::make_shared<ChannelArray>(read_channel_array(request));
+  if (now.array->axes.extent[draw_axis] > 1) *kept = now;
+  return now.array;
+}
+
 }  // namespace
 
 Channel read_array_channel(ChannelRequest& request, Reading& reading) {
   Section const& keys = request.keys;
   Field const file = keys.need("file");
-  Axes axes;
-  bool as_stored = false;
-  ArrayLabels labels(request.name, keys.find("frequencies"));
-  formats::Array array =
-      formats::read_array(request.name, labels.beside({keys.find("variable"), "channel.variable", 3, request.phases}),
-                          [&](formats::Array empty) {
-                            as_stored = empty.from_octave_hdf5 && describes_stored_array(empty, request);
-                            if (as_stored) empty.reverse_axes();
-                            axes = find_axes(empty, request);
-                            check_array(empty, axes, request);
-                          });
-  if (as_stored) array.reverse_axes();
+  std::shared_ptr<ChannelArray> const read = read_or_reuse(request, reading.kept);
+  auto& [array, axes, as_stored, rows] = *read;
   if (as_stored && keys.has("axes")) {
     reading.warnings.push_back(keys.need("axes").describe(
         "do not fit the array as Octave has it, so they are taken for those of the file, which are the reverse"));
@@ -229,8 +257,7 @@ Channel read_array_channel(ChannelRequest& request, Reading& reading) {
   auto const last_draw = static_cast<std::int64_t>(axes.extent[draw_axis]) - 1;
   std::size_t const draw = last_draw > 0 || keys.has("draw") ? keys.get("draw", 0).whole(0, last_draw) : 0;
 
-  Channel channel{static_cast<int>(axes.extent[tone_axis]), static_cast<int>(lines), {}, {}, {},
-                  labels.of_rows(axes.extent[tone_axis])};
+  Channel channel{static_cast<int>(axes.extent[tone_axis]), static_cast<int>(lines), {}, {}, {}, rows};
   bool const in_order = is_in_order(axes);
   if (!in_order) channel.gains.resize(channel.tones * lines * lines);
   std::vector<double>& gains = in_order ? array.values : channel.gains;

@@ -104,8 +104,9 @@ void question_units(Channel const& channel, ChannelRequest const& request, Readi
     file.fail("has no data on any tone");
   if (channel.rows.kind != RowLabels::Kind::table) return;
   if (!channel.rows.tones.empty() && channel.rows.tones.front() < 0 && channel.lines == 1)
-    file.fail(fmt::format("has {} where a tone belongs. Give the table a header, and decimal points for any decimal commas",
-                          channel.rows.tones.front()));
+    file.fail(
+        fmt::format("has {} where a tone belongs. Give the table a header, and decimal points for any decimal commas",
+                    channel.rows.tones.front()));
   bool const amplifies = std::none_of(channel.gains.begin(), channel.gains.end(), attenuates);
   if (amplifies && kind == GainUnits::Kind::loss_db)
     file.fail("has only negative losses, which no cable has. If they are gains in dB, set channel.units: db");

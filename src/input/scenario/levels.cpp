@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tonewise/problem.hpp"
+#include "problem/limits.hpp"
 
 namespace tonewise::input {
 namespace {
@@ -45,6 +45,9 @@ Levels::Levels(Field const& field, plant::ToneGrid const& grid, Kind kind, Readi
   }
   watts_ = grid.watts(breakpoints);
 }
+
+Levels::Levels(Field const& watts, plant::ToneGrid const& grid)
+    : grid_(grid), watts_(grid.size(), watts.number(least_watts, most_watts)) {}
 
 std::vector<double> Levels::of_line(int line, std::string const& name, std::string const& group) {
   if (named_ && named_->is_standard())

@@ -23,6 +23,9 @@ class Levels {
   /// From a number, breakpoints or a file, all in dBm/Hz.
   Levels(Field const& field, plant::ToneGrid const& grid, Kind kind, Reading& reading);
 
+  /// From a number of watts on each tone.
+  Levels(Field const& watts, plant::ToneGrid const& grid);
+
   /// Watts on each tone for the line at this position, with this name and group. NaN is no data.
   std::vector<double> of_line(int line, std::string const& name, std::string const& group);
 

@@ -11,6 +11,7 @@
 #include "input/scenario/shaping.hpp"
 #include "problem/alone.hpp"
 #include "problem/limits.hpp"
+#include "problem/shannon.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::input {
@@ -28,7 +29,29 @@ std::string default_name(std::size_t place) { return fmt::format("line{}", place
 
 double budget_w(Field const& field) { return plant::watts_of_dbm(field.number(-200, 100)); }
 double gap_ratio(Field const& field) { return plant::ratio_of_db(field.number(-30, 90)); }
-int bit_limit(Field const& field) { return static_cast<int>(field.whole(1, most_bits)); }
+
+int bit_limit(Field const& field, Problem const& problem) {
+  if (!field.is("none")) return static_cast<int>(field.whole(1, most_bits));
+  if (!is_continuous(problem))
+    field.fail(fmt::format("needs bit_loading: continuous. Whole bits go up to {}", most_bits));
+  return unlimited_bits;
+}
+
+/// The key that gives a figure in plain units, if there is one. The usual key must then be absent.
+std::optional<Field> plain_key(Section const& keys, std::string_view plain, std::string_view usual) {
+  if (keys.has(plain) && keys.has(usual)) keys.need(plain).fail(fmt::format("cannot be given with {}", usual));
+  return keys.find(plain);
+}
+
+std::optional<double> own_budget_w(Section const& keys) {
+  if (auto const watts = plain_key(keys, "power_w", "power_dbm")) return watts->number(least_watts, most_watts);
+  return keys.has("power_dbm") ? std::optional(budget_w(keys.need("power_dbm"))) : std::nullopt;
+}
+
+Levels noise_of(Section const& keys, plant::ToneGrid const& grid, Reading& reading) {
+  if (auto const watts = plain_key(keys, "noise_w", "noise_dbm_hz")) return {*watts, grid};
+  return {keys.get("noise_dbm_hz", usual_noise_dbm_hz), grid, Levels::Kind::noise, reading};
+}
 
 std::string vectoring_group_of(Field const& field) {
   if (field.node().kind == Node::Kind::list) field.fail("must be one name: a line cannot be in two groups");
@@ -37,13 +60,13 @@ std::string vectoring_group_of(Field const& field) {
 
 /// The scenario's own values, which are checked even where every line overrides them.
 struct Shared {
-  Shared(Section const& top, plant::ToneGrid const& grid, CableShelf& shelf, Reading& reading)
-      : noise(top.get("noise_dbm_hz", usual_noise_dbm_hz), grid, Levels::Kind::noise, reading),
-        mask(top.get("mask_dbm_hz", "none"), grid, Levels::Kind::limit, reading),
+  Shared(Section const& top, CableShelf& shelf, Scenario& scenario)
+      : noise(noise_of(top, scenario.grid, scenario.reading)),
+        mask(top.get("mask_dbm_hz", "none"), scenario.grid, Levels::Kind::limit, scenario.reading),
         cable(shelf.add(top.get("cable", "awg24"))) {
     gap_ratio(top.get("gap_db", 12.95));
-    bit_limit(top.get("max_bits", 15));
-    if (auto const power = top.find("power_dbm")) budget_w(*power);
+    bit_limit(top.get("max_bits", 15), scenario.problem);
+    own_budget_w(top);
   }
 
   Levels noise;
@@ -60,7 +83,7 @@ class LineReader {
         needs_loops_(needs_loops),
         shelf_(shelf),
         reading_(scenario.reading),
-        shared_(top, grid_, shelf, reading_) {}
+        shared_(top, shelf, scenario) {}
 
   void read(Section const& keys, std::vector<LineEntry>& entries) {
     int const count = keys.has("count") ? static_cast<int>(keys.need("count").whole(1, most_lines)) : 1;
@@ -74,9 +97,9 @@ class LineReader {
       entry.layout.loop = read_loop(keys, keys.has("cable") ? shelf_.add(keys.need("cable")) : shared_.cable, shelf_);
     }
     entry.layout.fixed = keys.has("fixed_psd_dbm_hz");
-    for (char const* const key :
-         {"weight", "min_rate_mbps", "power_dbm", "mask_dbm_hz", "noise_dbm_hz", "gap_db", "max_bits", "profile",
-          "band_plan", "us0", "kl0_db", "dpbo", "dump", "channel", "crosstalk"}) {
+    for (char const* const key : {"weight", "min_rate_mbps", "min_bits_per_symbol", "power_dbm", "power_w",
+                                  "mask_dbm_hz", "noise_dbm_hz", "noise_w", "gap_db", "max_bits", "profile",
+                                  "band_plan", "us0", "kl0_db", "dpbo", "dump", "channel", "crosstalk"}) {
       if (entry.layout.fixed && keys.has(key)) keys.need(key).fail("does not apply to a line with a fixed_psd_dbm_hz");
     }
     for (char const* const key : {"dump", "channel", "crosstalk"}) {
@@ -88,7 +111,8 @@ class LineReader {
       read_limits(keys, entry.layout, entry.line);
     }
     if (auto const notches = keys.find("notches")) read_notches(*notches, grid_, entry.layout);
-    std::optional<Levels> noise = own_levels(keys, "noise_dbm_hz", Levels::Kind::noise);
+    std::optional<Levels> noise;
+    if (keys.has("noise_dbm_hz") || keys.has("noise_w")) noise.emplace(noise_of(keys, grid_, reading_));
     std::optional<Levels> mask = entry.layout.fixed ? own_levels(keys, "fixed_psd_dbm_hz", Levels::Kind::signal)
                                                     : own_levels(keys, "mask_dbm_hz", Levels::Kind::limit);
     for (int copy = 1; copy <= count; ++copy) {
@@ -162,15 +186,24 @@ class LineReader {
     Field const weight = keys.get("weight", 1);
     line.weight = weight.number(0, most_weight);
     if (line.weight > 0) weight.number(least_weight, most_weight);
-    if (auto const rate = keys.find("min_rate_mbps")) {
+    double bits = 0;
+    if (auto const in_bits = plain_key(keys, "min_bits_per_symbol", "min_rate_mbps")) {
+      bits = in_bits->number(0, most_target_bits);
+      layout.target_mbps = layout.net_rate.of_gross_mbps(grid_.mbps(bits));
+    } else if (auto const rate = keys.find("min_rate_mbps")) {
       layout.target_mbps = rate->number(0, 1e12);
-      double const bits =
-          std::ceil(layout.net_rate.gross_for_mbps(layout.target_mbps) * 1e6 / grid_.symbol_rate_hz - rounding_bits);
-      line.min_bits_per_symbol = static_cast<std::int64_t>(std::min<double>(bits, most_target_bits));
+      bits = std::min<double>(layout.net_rate.gross_for_mbps(layout.target_mbps) * 1e6 / grid_.symbol_rate_hz,
+                              most_target_bits);
     }
-    line.power_budget_w = budget_w(inherited(keys, "power_dbm"));
+    if (is_continuous(scenario_.problem)) {
+      line.min_fractional_bits = bits;
+    } else {
+      line.min_bits_per_symbol = static_cast<std::int64_t>(std::ceil(bits - rounding_bits));
+    }
+    if (!own_budget_w(keys)) inherited(keys, top_.has("power_w") ? "power_w" : "power_dbm");
+    line.power_budget_w = own_budget_w(keys).value();
     line.gap = gap_ratio(inherited(keys, "gap_db"));
-    line.max_bits = bit_limit(inherited(keys, "max_bits"));
+    line.max_bits = bit_limit(inherited(keys, "max_bits"), scenario_.problem);
   }
 
   std::optional<Levels> own_levels(Section const& keys, std::string_view key, Levels::Kind kind) const {
@@ -208,9 +241,12 @@ std::vector<std::string_view> const& line_keys() {
                                                   "to_m",
                                                   "weight",
                                                   "min_rate_mbps",
+                                                  "min_bits_per_symbol",
                                                   "power_dbm",
+                                                  "power_w",
                                                   "mask_dbm_hz",
                                                   "noise_dbm_hz",
+                                                  "noise_w",
                                                   "gap_db",
                                                   "max_bits",
                                                   "cable",
@@ -286,19 +322,22 @@ void warn_of_hopeless_targets(Section const& top, std::vector<LineEntry> const& 
   std::vector<Field> const items = line_items(top.need("lines"));
   for (std::size_t n = 0; n < places.size(); ++n) {
     Line const& line = problem.lines[n];
-    if (line.min_bits_per_symbol == 0) continue;
+    if (target_bits(line) == 0) continue;
     std::vector<LoneTone> tones(problem.tones);
     for (std::size_t k = 0; k < tones.size(); ++k)
       tones[k] = {direct[places[n]][k], problem.noise_w[k * places.size() + n], problem.mask_w[k * places.size() + n]};
-    std::int64_t const alone = best_alone(line, tones).bits;
-    if (alone >= line.min_bits_per_symbol) continue;
+    double const alone = bits_alone(line, tones, problem.bit_loading);
+    if (alone >= target_bits(line)) continue;
+    Section const keys = line_section(items[entries[places[n]].layout.entry]);
+    bool const in_bits = keys.has("min_bits_per_symbol");
     scenario.reading.warnings.push_back(
-        line_section(items[entries[places[n]].layout.entry])
-            .need("min_rate_mbps")
-            .describe(fmt::format(
-                "is out of reach: {} could have {:.3f} Mbit/s alone in the cable. With objective: most-served, the "
-                "other lines still get their targets",
-                shown(line.name), scenario.sold_mbps(n, alone))));
+        keys.need(in_bits ? "min_bits_per_symbol" : "min_rate_mbps")
+            .describe(
+                fmt::format("is out of reach: {} could have {}. With objective: most-served, the other lines still get "
+                            "their targets",
+                            shown(line.name),
+                            in_bits ? fmt::format("{:.6g} alone", alone)
+                                    : fmt::format("{:.3f} Mbit/s alone in the cable", scenario.sold_mbps(n, alone)))));
   }
 }
 

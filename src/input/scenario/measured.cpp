@@ -46,7 +46,7 @@ void read_line_dump(Section const& line, LineEntry& entry, Scenario& scenario) {
   entry.direct_gains = values_on(rows(Measure::hlog), grid, reading);
   for (double& gain : entry.direct_gains) gain = plant::ratio_of_db(gain);
   std::vector<double> known = entry.direct_gains;
-  if (!line.has("noise_dbm_hz") && has_table(dump, Measure::qln, scenario.direction)) {
+  if (!line.has("noise_dbm_hz") && !line.has("noise_w") && has_table(dump, Measure::qln, scenario.direction)) {
     std::vector<double> const qln = values_on(rows(Measure::qln), grid, reading);
     for (int k = 0; k < grid.size(); ++k) (std::isnan(qln[k]) ? known[k] : entry.noise_w[k]) = grid.watts(qln[k]);
   }

@@ -152,7 +152,8 @@ class Presets {
   void warn_of_lines_without_tiers(Field const& tiers, std::set<std::string> known) const {
     for (Section const& line : lines_) {
       std::string const own = group_of(line);
-      if (own.empty() || line.has("min_rate_mbps") || line.has("fixed_psd_dbm_hz") || !known.insert(own).second)
+      if (own.empty() || line.has("min_rate_mbps") || line.has("min_bits_per_symbol") || line.has("fixed_psd_dbm_hz") ||
+          !known.insert(own).second)
         continue;
       warn(tiers, fmt::format("has no entry for the group {}, whose lines therefore have no target", shown(own)), {});
     }
@@ -184,7 +185,8 @@ class Presets {
     Direction const direction = name.named(profile_names()).direction.value_or(scenario_.direction);
     if (scenario_.standard_modem && direction != scenario_.direction)
       name.fail(fmt::format("is for the other direction: the scenario's is {}", name_of(scenario_.direction)));
-    preset(section, "power_dbm", Node::of_number(profile.side(direction).power_dbm), name);
+    if (!section.has("power_w") && !top_.has("power_w"))
+      preset(section, "power_dbm", Node::of_number(profile.side(direction).power_dbm), name);
     preset(section, "mask_dbm_hz", node_of(profile.side(direction).mask_dbm_hz), name);
     preset(section, "max_bits", Node::of_number(profile.max_bits), name);
     for (auto const& [first, last] : type.bands(direction)) {

@@ -22,11 +22,12 @@ namespace {
 
 std::vector<std::string_view> const& scenario_keys() {
   static std::vector<std::string_view> const keys{
-      "profile",   "band_plan", "us0",          "modem",          "direction",       "time_split",
-      "tones",     "cable",     "fext_db",      "fext_corner_hz", "fext_offsets_db", "fext_phase_seed",
-      "vectoring", "gap_db",    "noise_dbm_hz", "max_bits",       "power_dbm",       "mask_dbm_hz",
-      "notches",   "upbo",      "kl0_db",       "dpbo",           "channel",         "objective",
-      "solver",    "tiers",     "lines"};
+      "profile",         "band_plan",       "us0",       "modem",     "direction",
+      "time_split",      "tones",           "cable",     "fext_db",   "fext_corner_hz",
+      "fext_offsets_db", "fext_phase_seed", "vectoring", "gap_db",    "noise_dbm_hz",
+      "noise_w",         "bit_loading",     "max_bits",  "power_dbm", "power_w",
+      "mask_dbm_hz",     "notches",         "upbo",      "kl0_db",    "dpbo",
+      "channel",         "objective",       "solver",    "tiers",     "lines"};
   return keys;
 }
 
@@ -214,12 +215,14 @@ Node read_document(fs::path const& path, std::vector<std::string> const& setting
 }
 
 Scenario read_outline(Node document, fs::path const& path, FileFinder finder, formats::Phases phases,
-                      std::optional<plant::Direction> half) {
+                      std::optional<plant::Direction> half, KeptDraws* kept) {
   Scenario scenario;
-  Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder)};
+  Reading& reading = scenario.reading = {path.parent_path(), {path}, {}, std::move(finder), {}, kept};
   Section const top(Field(document, ""), scenario_keys());
   apply_presets(top, half, scenario);
   scenario.options = read_options(top.get("solver", Node::of_map({})));
+  scenario.problem.bit_loading = top.get("bit_loading", "whole").named(bit_loading_names).value;
+  scenario.noise_in_watts = top.has("noise_w");
   Field const objective = top.get("objective", "weighted-sum");
   double const fext_db = top.get("fext_db", -45).number(-1000, 0);
 
@@ -268,6 +271,7 @@ Scenario read_outline(Node document, fs::path const& path, FileFinder finder, fo
   in_file(path, [&] { validate_all_but_gains(scenario.problem); });
   warn_of_hopeless_targets(top, entries, direct, scenario);
   order_keys(document);
+  reading.kept = nullptr;
   scenario.document = std::move(document);
   return scenario;
 }

@@ -81,7 +81,10 @@ struct Scenario {
   bool precoded() const { return zero_forcing ? !zero_forcing->vectoring.upstream : !problem.wire_gains.empty(); }
 
   /// The rate in which targets are given, for these bits per symbol on the problem's line n: net with a standard modem.
-  double sold_mbps(std::size_t n, std::int64_t bits) const { return net_rates[n].of_gross_mbps(grid.mbps(bits)); }
+  template <class Number>
+  double sold_mbps(std::size_t n, Number bits) const {
+    return net_rates[n].of_gross_mbps(grid.mbps(bits));
+  }
 
   /// The same for a difference between two of the line's rates, in which the fixed overhead cancels.
   double sold_change_mbps(std::size_t n, double bits) const { return grid.mbps(bits) * net_rates[n].share; }
@@ -101,6 +104,7 @@ struct Scenario {
   ComplexChannel complex_channel{};
   bool standard_modem = false;
   bool lines_from_file = false;
+  bool noise_in_watts = false;
   std::vector<plant::NetRate> net_rates{};  ///< Of the problem's lines.
   std::vector<plant::UpboBand> upbo{};
   std::optional<plant::Dpbo> dpbo{};
@@ -117,7 +121,8 @@ Scenario read_scenario(Node document, fs::path const& path, FileFinder finder = 
 /// and left `unbuilt`. So the memory of a run can be worked out before much is spent. Zero forcing is left undone too.
 /// A scenario with `direction: both` is refused, unless `half` says which direction to read.
 Scenario read_outline(Node document, fs::path const& path, FileFinder finder = {},
-                      formats::Phases phases = formats::Phases::dropped, std::optional<plant::Direction> half = {});
+                      formats::Phases phases = formats::Phases::dropped, std::optional<plant::Direction> half = {},
+                      KeptDraws* kept = nullptr);
 
 /// Turns an outline into a whole scenario. Throws device::OutOfMemory if there is no room for the gains.
 /// Returns the warnings that it has added to the scenario's.

@@ -8,12 +8,16 @@
 #include "certificate/sinr.hpp"
 #include "problem/goal.hpp"
 #include "report/drawing/binder_page.hpp"
+#include "report/units.hpp"
 
 namespace tonewise::report {
 namespace {
 
 /// A binder of more lines than this is shown tier by tier, with its details folded away.
 constexpr std::size_t most_lines_in_full = 12;
+
+/// A loss of fractional bits under this share goes without a remark.
+constexpr double unseen_share = 1e-7;
 
 /// The lines of one group that have one target.
 struct Tier {
@@ -42,16 +46,19 @@ std::vector<Tier> tiers_of(input::Scenario const& scenario) {
 
 std::string describe_mbps(double mbps) { return fmt::format("{:.3f}", mbps); }
 
-std::int64_t target_of(Rates const& rates, std::size_t n) {
-  return rates.scenario.problem.lines[n].min_bits_per_symbol;
-}
+double target_of(Rates const& rates, std::size_t n) { return target_bits(rates.scenario.problem.lines[n]); }
 
 bool has_targets(Rates const& rates) { return Goal(rates.scenario.problem).has_targets(); }
+
+bool is_summarised(Rates const& rates) {
+  return rates.lines.size() > most_lines_in_full && !has_plain_units(rates.scenario);
+}
 
 std::string remark_on(Rates const& rates, std::size_t n) {
   Rates::Comparison const& baseline = rates.comparisons.back();
   if (rates.lines[n].bits < target_of(rates, n)) return "misses its target";
-  bool const loses = rates.lines[n].bits < baseline.bits[n] && !is_for_tiers(rates.scenario.problem.objective);
+  bool const loses =
+      rates.lines[n].bits < (1 - unseen_share) * baseline.bits[n] && !is_for_tiers(rates.scenario.problem.objective);
   return loses ? "loses against " + baseline.heading : "";
 }
 
@@ -74,14 +81,13 @@ Rows line_rows(Rates const& rates, std::vector<std::size_t> const& lines, bool w
   };
   add_column(
       "line", [&](std::size_t n) { return scenario.problem.lines[n].name; }, "total");
-  add_rates(scenario.standard_modem ? "net Mbit/s" : "Mbit/s",
-            [&](std::size_t n) { return scenario.sold_mbps(n, rates.lines[n].bits); });
+  add_rates(rate_unit(scenario), [&](std::size_t n) { return shown_rate(scenario, n, rates.lines[n].bits); });
   if (scenario.standard_modem)
     add_rates("gross", [&](std::size_t n) { return scenario.grid.mbps(rates.lines[n].bits); });
   if (has_targets(rates)) {
     std::vector<input::LineLayout> const layout = scenario.own_lines();
     auto const target = [&](std::size_t n) {
-      return scenario.standard_modem ? layout[n].target_mbps : scenario.grid.mbps(target_of(rates, n));
+      return scenario.standard_modem ? layout[n].target_mbps : shown_rate(scenario, n, target_of(rates, n));
     };
     add_column(
         "target", [&](std::size_t n) { return target_of(rates, n) > 0 ? describe_mbps(target(n)) : "-"; }, "");
@@ -90,10 +96,11 @@ Rows line_rows(Rates const& rates, std::vector<std::size_t> const& lines, bool w
           "margin dB", [&](std::size_t n) { return describe_margin_db(rates.lines[n].margin_db); }, "");
   }
   for (Rates::Comparison const& other : rates.comparisons)
-    add_rates(other.heading, [&](std::size_t n) { return scenario.sold_mbps(n, other.bits[n]); });
+    add_rates(other.heading, [&](std::size_t n) { return shown_rate(scenario, n, other.bits[n]); });
   auto const power_of = [&](std::size_t n) { return rates.lines[n].power_w; };
   add_column(
-      "dBm", [&](std::size_t n) { return describe_dbm(power_of(n)); }, describe_dbm(sum_of(power_of)));
+      power_unit(scenario), [&](std::size_t n) { return describe_power(scenario, power_of(n)); },
+      describe_power(scenario, sum_of(power_of)));
   add_column(
       "", [&](std::size_t n) { return remark_on(rates, n); }, "");
   return rows;
@@ -136,49 +143,50 @@ std::vector<std::size_t> all_lines(Rates const& rates) {
 
 std::string rates_figure(Rates const& rates, std::vector<std::size_t> const& lines) {
   input::Scenario const& scenario = rates.scenario;
-  BarChart chart{
-      "Rates", scenario.standard_modem ? "net Mbit/s" : "Mbit/s", {rates.label, "present settings"}, "target"};
+  BarChart chart{"Rates", rate_unit(scenario), {rates.label, "present settings"}, "target"};
   for (std::size_t const n : lines) {
     chart.rows.push_back({scenario.problem.lines[n].name,
-                          {{0, scenario.sold_mbps(n, rates.lines[n].bits)},
-                           {0, scenario.sold_mbps(n, rates.comparisons.back().bits[n])}},
+                          {{0, shown_rate(scenario, n, rates.lines[n].bits)},
+                           {0, shown_rate(scenario, n, rates.comparisons.back().bits[n])}},
                           {}});
-    if (target_of(rates, n) > 0) chart.rows.back().marks.push_back(scenario.sold_mbps(n, target_of(rates, n)));
+    if (target_of(rates, n) > 0) chart.rows.back().marks.push_back(shown_rate(scenario, n, target_of(rates, n)));
   }
   return to_svg(chart);
 }
 
 /// A small binder is one part.
 std::vector<Tier> parts_of(Rates const& rates) {
-  return rates.lines.size() > most_lines_in_full ? tiers_of(rates.scenario)
-                                                 : std::vector<Tier>{{"", 0, all_lines(rates)}};
+  return is_summarised(rates) ? tiers_of(rates.scenario) : std::vector<Tier>{{"", 0, all_lines(rates)}};
 }
 
 }  // namespace
 
 std::string rates_text(Rates const& rates) {
   bool const tiers = is_for_tiers(rates.scenario.problem.objective);
-  if (rates.lines.size() > most_lines_in_full && (tiers || (rates.scenario.standard_modem && has_targets(rates))))
+  if (is_summarised(rates) && (tiers || (rates.scenario.standard_modem && has_targets(rates))))
     return aligned(tier_rows(rates));
   return aligned(line_rows(rates, all_lines(rates), tiers));
 }
 
 std::vector<std::string> reasons_for_misses(Rates const& rates) {
   input::Scenario const& scenario = rates.scenario;
+  bool const plain = has_plain_units(scenario);
   std::vector<std::string> reasons;
   for (std::size_t n = 0; n < rates.lines.size(); ++n) {
     tools::LineOutlook const& line = rates.lines[n];
     if (!line.alone) continue;
+    auto const rate = [&](double bits) { return fmt::format("{:.{}f}", shown_rate(scenario, n, bits), plain ? 3 : 1); };
     std::vector<std::string> neighbours;
     for (auto const& [other, bits] : line.neighbours)
-      neighbours.push_back(
-          fmt::format("{} ({:.2g})", scenario.problem.lines[other].name, scenario.sold_change_mbps(n, bits)));
-    std::string const alone = fmt::format("it could have {:.1f} alone", scenario.sold_mbps(n, *line.alone));
-    std::string cause = *line.alone < target_of(rates, n) ? "It is too long even alone: " + alone
-                                                          : "Its neighbours are in the way: " + alone;
+      neighbours.push_back(fmt::format("{} ({:.2g})", scenario.problem.lines[other].name,
+                                       plain ? bits : scenario.sold_change_mbps(n, bits)));
+    std::string const alone = fmt::format("it could have {} alone", rate(*line.alone));
+    std::string cause = *line.alone < target_of(rates, n)
+                            ? fmt::format("It is too {} even alone: {}", plain ? "weak" : "long", alone)
+                            : "Its neighbours are in the way: " + alone;
     if (!neighbours.empty()) cause += fmt::format(", and loses most to {}", fmt::join(neighbours, ", "));
-    reasons.push_back(fmt::format("{} gets {:.1f} of its {:.1f} Mbit/s. {}.", scenario.problem.lines[n].name,
-                                  scenario.sold_mbps(n, line.bits), scenario.sold_mbps(n, target_of(rates, n)), cause));
+    reasons.push_back(fmt::format("{} gets {} of its {} {}. {}.", scenario.problem.lines[n].name, rate(line.bits),
+                                  rate(target_of(rates, n)), plain ? "bits" : "Mbit/s", cause));
   }
   return reasons;
 }
@@ -192,7 +200,7 @@ std::map<std::string, bool> targets_met(Rates const& rates) {
 }
 
 void add_summary(Page& page, Rates const& rates) {
-  if (has_targets(rates) || rates.lines.size() > most_lines_in_full) {
+  if ((has_targets(rates) && !has_plain_units(rates.scenario)) || is_summarised(rates)) {
     page.heading("Tiers");
     page.table(tier_rows(rates));
     page.paragraph(fmt::format(
@@ -215,6 +223,7 @@ void add_tiers(Page& page, Rates const& rates) {
   for (Tier const& part : parts_of(rates)) {
     page.heading(part.name.empty() ? "Rates and powers" : "Tier " + part.name);
     page.table(line_rows(rates, part.lines, true));
+    if (rates.scenario.problem.tones == 1) continue;
     page.fold(fmt::format("Each line, by {}", rates.label), part.name.empty(), [&] {
       for (std::size_t const n : part.lines) page.figures(figures[n]);
     });

@@ -16,30 +16,30 @@ struct Rates {
   /// Each line's bits per symbol by other means.
   struct Comparison {
     std::string heading;
-    std::vector<std::int64_t> bits;
+    std::vector<double> bits;
   };
 
   input::Scenario const& scenario;
   std::string label;  ///< Of the spectra, such as "osb".
   std::vector<tools::LineOutlook> lines;
-  std::vector<int> const& tone_bits;
+  std::vector<double> const& tone_bits;
   std::vector<double> const& tone_power_w;
   std::vector<Comparison> comparisons;  ///< The last is the baseline: what the present settings give.
 };
 
 template <class Result>
-std::vector<std::int64_t> bits_of(Result const& result) {
-  std::vector<std::int64_t> bits;
+std::vector<double> bits_of(Result const& result) {
+  std::vector<double> bits;
   bits.reserve(result.lines.size());
-  for (auto const& line : result.lines) bits.push_back(line.bits_per_symbol);
+  for (auto const& line : result.lines) bits.push_back(line.fractional_bits_per_symbol);
   return bits;
 }
 
 template <class Result>
 Rates rates_of(input::Scenario const& scenario, std::string label, Result const& result,
                std::vector<Rates::Comparison> comparisons) {
-  return {scenario,    std::move(label), tools::outlook_of(scenario.problem, result),
-          result.bits, result.power_w,   std::move(comparisons)};
+  return {scenario,       std::move(label),      tools::outlook_of(scenario.problem, result), result.fractional_bits,
+          result.power_w, std::move(comparisons)};
 }
 
 /// The table for a terminal. A cabinet of many lines with tiers gets only the summary by tier.

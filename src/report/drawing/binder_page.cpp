@@ -72,7 +72,7 @@ void share_axes(std::vector<std::vector<Chart>>& rows) {
   }
 }
 
-std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<int> const& bits,
+std::vector<Chart> line_charts(input::Scenario const& scenario, std::vector<double> const& bits,
                                std::vector<double> const& power_w, std::size_t n) {
   Problem const& problem = scenario.problem;
   plant::ToneGrid const& grid = scenario.grid;
@@ -164,7 +164,7 @@ std::vector<std::string> layout_figure(input::Scenario const& scenario, std::vec
   return {to_svg(chart)};
 }
 
-std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<int> const& bits,
+std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<double> const& bits,
                                                    std::vector<double> const& power_w) {
   std::vector<std::vector<Chart>> rows(scenario.problem.lines.size());
   for (std::size_t n = 0; n < rows.size(); ++n) rows[n] = line_charts(scenario, bits, power_w, n);
@@ -178,6 +178,7 @@ std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenar
 char const* objective_unit(Problem const& problem) {
   if (problem.objective == Objective::most_served) return "lines served";
   if (problem.objective == Objective::max_margin) return "dB";
+  if (problem.objective == Objective::proportional_fair) return "weighted sum of ln(bits per symbol)";
   return problem.objective == Objective::min_power ? "W" : "weighted bits per symbol";
 }
 

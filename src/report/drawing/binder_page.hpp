@@ -27,7 +27,7 @@ void add_page(Report& report, Rates const& rates, char const* what, std::functio
 std::vector<std::string> layout_figure(input::Scenario const& scenario, std::vector<std::size_t> const& order = {});
 
 /// Returns each line's figures of its PSD, bits and gains against frequency, from (tone, line) arrays.
-std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<int> const& bits,
+std::vector<std::vector<std::string>> line_figures(input::Scenario const& scenario, std::vector<double> const& bits,
                                                    std::vector<double> const& power_w);
 
 char const* objective_unit(Problem const& problem);

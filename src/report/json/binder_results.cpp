@@ -22,12 +22,11 @@ Json conflict_entries(std::vector<certificate::Conflict> const& conflicts) {
   return list;
 }
 
-Json solved_lines(input::Scenario const& scenario, Solution const& solution,
-                  std::vector<std::int64_t> const& static_bits) {
+Json solved_lines(input::Scenario const& scenario, Solution const& solution, std::vector<double> const& static_bits) {
   Json lines = Json::array();
   for (std::size_t n = 0; n < solution.lines.size(); ++n) {
     LineResult const& line = solution.lines[n];
-    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.fractional_bits_per_symbol, line.power_w));
     entry["power_price"] = line.power_price;
     entry["rate_price"] = line.rate_price;
     put_rate(entry, "static_", scenario, n, static_bits[n]);
@@ -42,8 +41,7 @@ void add_vectoring(input::Scenario const& scenario, std::vector<tools::Vectoring
     put_rate(lines[n], "unvectored_", scenario, n, gain.unvectored);
     put_rate(lines[n], "alone_", scenario, n, gain.alone);
     lines[n]["lost_to_outsiders_mbps"] =
-        gain.lost_to_outsiders ? Json(scenario.sold_change_mbps(n, static_cast<double>(*gain.lost_to_outsiders)))
-                               : Json();
+        gain.lost_to_outsiders ? Json(scenario.sold_change_mbps(n, *gain.lost_to_outsiders)) : Json();
   }
 }
 
@@ -89,6 +87,8 @@ std::string result_json(input::Scenario const& scenario, tools::SolveResult cons
                  {"lines", lines},
                  {"timing", timing},
                  {"search", {{"sweeps", solution.sweeps}, {"candidates", solution.candidates}}}};
+  fields["bit_loading"] = name_of(bit_loading_names, scenario.problem.bit_loading);
+  if (is_continuous(scenario.problem)) fields["duality_gap"] = number_or_null(solution.duality_gap);
   if (is_for_tiers(scenario.problem.objective)) fields["conflicts"] = conflict_entries(result.evidence.conflicts);
   return with_scenario(fields, scenario, ranks);
 }
@@ -130,7 +130,7 @@ std::string result_json(input::Scenario const& scenario, Evaluation const& evalu
   Json lines = Json::array();
   for (std::size_t n = 0; n < evaluation.lines.size(); ++n) {
     LineEvaluation const& line = evaluation.lines[n];
-    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.fractional_bits_per_symbol, line.power_w));
     entry["margin_db"] = line.margin ? Json(plant::db_of_ratio(*line.margin)) : Json();
   }
   for (ModemAgreement const& line : modem_agreements(scenario, predicted_bits)) {
@@ -189,9 +189,9 @@ std::string result_json(input::Scenario const& scenario, tools::ExportResult con
   Json lines = Json::array();
   for (std::size_t n = 0; n < result.given.lines.size(); ++n) {
     LineEvaluation const& line = result.given.lines[n];
-    Json& entry = lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w));
-    put_rate(entry, "optimum_", scenario, n, result.optimum.lines[n].bits_per_symbol);
-    put_rate(entry, "static_", scenario, n, result.flat.lines[n].bits_per_symbol);
+    Json& entry = lines.emplace_back(line_entry(scenario, n, line.fractional_bits_per_symbol, line.power_w));
+    put_rate(entry, "optimum_", scenario, n, result.optimum.lines[n].fractional_bits_per_symbol);
+    put_rate(entry, "static_", scenario, n, result.flat.lines[n].fractional_bits_per_symbol);
   }
   add_outlook(scenario, tools::outlook_of(scenario.problem, result.given), lines);
   Status const missed = result.optimum.status == Status::infeasible ? Status::infeasible : Status::not_found;

@@ -19,8 +19,8 @@ std::string result_json(input::Scenario const& scenario, tools::TuneResult const
   Json lines = Json::array();
   for (std::size_t n = 0; n < result.tuned.lines.size(); ++n) {
     LineEvaluation const& line = result.tuned.lines[n];
-    put_rate(lines.emplace_back(line_entry(scenario, n, line.bits_per_symbol, line.power_w)), "present_", scenario, n,
-             result.present.lines[n].bits_per_symbol);
+    put_rate(lines.emplace_back(line_entry(scenario, n, line.fractional_bits_per_symbol, line.power_w)), "present_",
+             scenario, n, result.present.lines[n].fractional_bits_per_symbol);
   }
   add_outlook(scenario, tools::outlook_of(scenario.problem, result.tuned), lines);
   Json const fields = {{"upbo", json_of(input::node_of(result.back_off.upbo))},

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "problem/shannon.hpp"
 #include "tools/batch/batch.hpp"
 
 namespace tonewise::report {
@@ -10,18 +11,20 @@ std::string with_scenario(Json const& fields, input::Scenario const& scenario, d
   return with_provenance(fields, "scenario", scenario.document, scenario.reading, ranks);
 }
 
-Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w) {
-  std::int64_t const target = scenario.problem.lines[line].min_bits_per_symbol;
-  Json entry = {{"name", scenario.problem.lines[line].name}, {"bits_per_symbol", bits}};
+Json line_entry(input::Scenario const& scenario, std::size_t line, double bits, double power_w) {
+  double const target = target_bits(scenario.problem.lines[line]);
+  auto const count = [&](double own) {
+    return is_continuous(scenario.problem) ? Json(own) : Json(static_cast<std::int64_t>(own));
+  };
+  Json entry = {{"name", scenario.problem.lines[line].name}, {"bits_per_symbol", count(bits)}};
   put_rate(entry, "", scenario, line, bits);
   entry["power_w"] = power_w;
-  entry["target_bits_per_symbol"] = target;
+  entry["target_bits_per_symbol"] = count(target);
   entry["meets_target"] = target > 0 ? Json(bits >= target) : Json();
   return entry;
 }
 
-void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line,
-              std::int64_t bits) {
+void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line, double bits) {
   entry[prefix + "rate_mbps"] = scenario.grid.mbps(bits);
   if (scenario.standard_modem) entry[prefix + "net_rate_mbps"] = scenario.sold_mbps(line, bits);
 }
@@ -38,8 +41,7 @@ void add_outlook(input::Scenario const& scenario, std::vector<tools::LineOutlook
     tools::LineOutlook const& line = outlook[n];
     lines[n]["target_margin_db"] = number_or_null(line.margin_db);
     if (!line.alone) continue;
-    lines[n]["misses_because"] =
-        *line.alone < scenario.problem.lines[n].min_bits_per_symbol ? "too-long" : "neighbours";
+    lines[n]["misses_because"] = *line.alone < target_bits(scenario.problem.lines[n]) ? "too-long" : "neighbours";
     put_rate(lines[n], "alone_", scenario, n, *line.alone);
     Json& neighbours = lines[n]["worst_neighbours"] = Json::array();
     for (auto const& [other, bits] : line.neighbours)

@@ -17,11 +17,10 @@ inline char const* bound_key(Problem const& problem) {
 std::string with_scenario(Json const& fields, input::Scenario const& scenario, device::Ranks const& ranks);
 
 /// Returns the fields that every tool gives for a line.
-Json line_entry(input::Scenario const& scenario, std::size_t line, std::int64_t bits, double power_w);
+Json line_entry(input::Scenario const& scenario, std::size_t line, double bits, double power_w);
 
 /// Gives the entry `prefix` + "rate_mbps", and with a standard modem the net rate too.
-void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line,
-              std::int64_t bits);
+void put_rate(Json& entry, std::string const& prefix, input::Scenario const& scenario, std::size_t line, double bits);
 
 /// The usual percentiles of these rising values, by their percents.
 Json percentiles_of(std::vector<double> const& sorted);

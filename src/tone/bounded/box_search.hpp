@@ -21,7 +21,7 @@ struct Split {
 };
 
 /// The work at one node of a tone's branch and bound: it scores the box's corner, shrinks the box, bounds it, and
-/// chooses a split. docs/method.md has the same steps.
+/// chooses a split. docs/proofs/method.md has the same steps.
 template <class Group, bool Precoded>
 class BoxSearch {
   using Row = typename Group::Row;

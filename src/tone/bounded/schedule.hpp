@@ -8,7 +8,7 @@ namespace tonewise::tone {
 /// Who searches what, and what has been found. It stays on the device from launch to launch.
 struct Schedule {
   int worker_count;
-  int lines;
+  int find_bytes;  ///< Of a loading, which is bits or powers.
   int queued_count;
   double most_boxes;  ///< A tone is given up after this many boxes; infinite for no limit.
   device::Array<ScheduleCounts> counts;
@@ -16,9 +16,24 @@ struct Schedule {
   device::Array<int> busy, idle;  ///< Lists of workers.
   device::Array<int> queued;      ///< The tones that need a search, in the order in which they are begun.
   device::Array<ToneSearch> tones;
-  device::Array<double> upper;      ///< Each tone's bound so far.
-  device::Array<Bits> worker_bits;  ///< The loading with which each worker last beat its incumbent.
-  device::Array<Bits> tone_bits;    ///< Each tone's incumbent, once a worker has found one.
+  device::Array<double> upper;                ///< Each tone's bound so far.
+  device::Array<unsigned char> worker_finds;  ///< The loading with which each worker last beat its incumbent.
+  device::Array<unsigned char> tone_finds;    ///< Each tone's incumbent, once a worker has found one.
+
+  KOKKOS_FUNCTION unsigned char* find_of(Index worker) const { return &worker_finds(worker * find_bytes); }
+
+  /// What a worker does at the end of a launch.
+  template <class Team, class Stacks>
+  KOKKOS_FUNCTION void report(Team const& team, int id, Worker& worker, double best, Stacks const& stacks) const {
+    team.barrier();  // Every lane must have read the worker before it is written.
+    if (team.lane() != 0) return;
+    worker.best = best;
+    worker.source = Worker::from_own_stack;
+    worker.open_bound = -device::infinity;
+    for (int i = worker.bottom; i < worker.top; ++i)
+      worker.open_bound = device::greater(worker.open_bound, stacks.bound(stacks.slot(id, i)));
+    workers(id) = worker;
+  }
 };
 
 /// One team brings the last launch's findings into the tones, and gives out the work for the next. Its rules look at
@@ -46,6 +61,7 @@ struct Reschedule {
       ToneSearch& tone = all.tones(worker.tone);
       team.atomic_add(tone.boxes, worker.boxes);
       team.atomic_max(tone.open_bound, worker.open_bound);
+      team.atomic_max(tone.given_up, worker.given_up);
       team.atomic_max(tone.found, worker.best);
     });
     team.barrier();
@@ -66,11 +82,12 @@ struct Reschedule {
       if (tone.found == -device::infinity) return 0;
       if (tone.found > tone.best) {
         Index const finder = all.busy(static_cast<int>(-tone.minus_finder));
-        for (int n = 0; n < all.lines; ++n) all.tone_bits(k * all.lines + n) = all.worker_bits(finder * all.lines + n);
+        for (int i = 0; i < all.find_bytes; ++i) all.tone_finds(k * all.find_bytes + i) = all.find_of(finder)[i];
         tone.best = tone.found;
       }
-      // Every loading that needs protecting is in an open box, or in one that was dropped within the allowance.
-      double const proved = device::greater(tone.open_bound, tone.best + tone.allowance);
+      // Every loading that needs protecting is in a box that is open, given up, or dropped within the allowance.
+      double const proved =
+          device::greater(device::greater(tone.open_bound, tone.given_up), tone.best + tone.allowance);
       all.upper(k) = device::greater(tone.best, device::lesser(proved, all.upper(k)));
       bool const goes_on = tone.open_bound > -device::infinity && tone.boxes < all.most_boxes;
       tone.open_bound = tone.found = tone.minus_finder = -device::infinity;

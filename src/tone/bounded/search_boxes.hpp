@@ -34,7 +34,7 @@ struct SearchBoxes {
     Search search(group, model[worker.tone], twins, log_snr.data(), own);
     search.best = schedule.tones(worker.tone).best;
     search.allowance = device::greater(schedule.tones(worker.tone).allowance, least_allowance);
-    search.best_bits = &schedule.worker_bits(static_cast<Index>(id) * model.lines);
+    search.best_bits = schedule.find_of(id);
 
     bool holding = take_first_box(worker, search);
     for (worker.boxes = 0; worker.boxes < budget && (holding || worker.top > worker.bottom);) {
@@ -45,16 +45,7 @@ struct SearchBoxes {
       if (outcome == Search::Outcome::split) stacks.store_half(search, stacks.slot(id, worker.top++));
     }
     if (holding) stacks.store(group, stacks.slot(id, worker.top++), search.box, search.bound);
-
-    team.barrier();  // Every lane must have read the worker before it is written.
-    if (team.lane() != 0) return;
-    worker.best = search.best;
-    worker.source = Worker::from_own_stack;
-    worker.open_bound = -device::infinity;
-    for (int i = worker.bottom; i < worker.top; ++i) {
-      worker.open_bound = device::greater(worker.open_bound, stacks.bounds(stacks.slot(id, i)));
-    }
-    schedule.workers(id) = worker;
+    schedule.report(team, id, worker, search.best, stacks);
   }
 
   /// Returns false if the box cannot beat the incumbent.

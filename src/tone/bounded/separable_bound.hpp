@@ -22,7 +22,8 @@ struct Box {
   typename Group::Row nu;     ///< The price of each receiver's log interference. It is negative before the first bound.
 };
 
-/// A bound on a box that is a sum of one term per line, T_n(bits). docs/method.md derives it, in the same symbols.
+/// A bound on a box that is a sum of one term per line, T_n(bits). docs/proofs/method.md derives it, in the same
+/// symbols.
 ///
 /// It holds for the optimal loading of the tone that has the fewest bits, if that lies in the box: no other loading
 /// needs protecting. Any positive `power` and non-negative `nu` make it valid, so the iteration affects only speed.

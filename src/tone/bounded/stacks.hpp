@@ -15,6 +15,18 @@ struct Stacks {
 
   KOKKOS_FUNCTION Index slot(int worker, int position) const { return static_cast<Index>(worker) * depth + position; }
 
+  KOKKOS_FUNCTION Index box_doubles() const { return whole_box_doubles(width); }
+  KOKKOS_FUNCTION double bound(Index slot) const { return bounds(slot); }
+
+  template <class Body>
+  KOKKOS_FUNCTION void each_number(Index slot, Body const& body) const {
+    body(bounds(slot));
+    for (Index i = 2 * slot * width; i < 2 * (slot + 1) * width; ++i) {
+      body(ranges(i));
+      body(multipliers(i));
+    }
+  }
+
   template <class Group>
   KOKKOS_FUNCTION double bound(Group const& group, Index slot) const {
     return group.team().broadcast(group.team().lane() == 0 ? bounds(slot) : 0, 0);
@@ -66,43 +78,6 @@ struct Stacks {
       }
     });
   }
-};
-
-/// Carries the boxes that have been stolen between ranks, as doubles. Each rank packs those that its own workers hold,
-/// and zeros for the rest; and once all are gathered, unpacks each into the same slot of its own stacks.
-struct MoveStolenBoxes {
-  enum class Way { pack, unpack };
-
-  static constexpr device::Shape shape{};
-
-  Way way;
-  Stacks stacks;
-  int rank;
-  int ranks;
-  device::Array<Worker> workers;
-  device::Array<int> busy;
-  int first_thief;  ///< Its place in `busy`.
-  device::Array<double> transit;
-
-  KOKKOS_FUNCTION void operator()(device::Team<1> const& /*unused*/, Index item) const {
-    Worker const& thief = workers(busy(first_thief + item));
-    Index const slot = stacks.slot(thief.source, thief.source_slot);
-    double* next = &transit(item * box_doubles(stacks.width));
-    auto const move = [&](auto& stored) {
-      if (way == Way::unpack) {
-        stored = static_cast<std::remove_reference_t<decltype(stored)>>(*next++);
-      } else {
-        *next++ = thief.source % ranks == rank ? stored : 0;
-      }
-    };
-    move(stacks.bounds(slot));
-    for (Index i = 2 * slot * stacks.width; i < 2 * (slot + 1) * stacks.width; ++i) {
-      move(stacks.ranges(i));
-      move(stacks.multipliers(i));
-    }
-  }
-
-  KOKKOS_FUNCTION static constexpr Index box_doubles(int width) { return 1 + 4 * static_cast<Index>(width); }
 };
 
 }  // namespace tonewise::tone

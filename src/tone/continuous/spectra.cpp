@@ -4,6 +4,7 @@
 
 #include "certificate/tolerances.hpp"
 #include "device/lanes/line_group.hpp"
+#include "problem/shannon.hpp"
 #include "tone/device_model.hpp"
 
 namespace tonewise::tone {
@@ -119,13 +120,22 @@ struct Respond {
   SpectraViews views;
   Spectra::Method method;
 
+  /// WMMSE's three updates in one. The receiver is sqrt(p) / (I + p), and the weight of its error is (I + p) / I.
+  KOKKOS_FUNCTION double wmmse_power(Index i, double weight, double cost) const {
+    double const own = weight / views.interference(i);
+    double const amplitude = own / (own * views.alpha(i) + cost);
+    return views.alpha(i) > 0 ? views.power(i) * amplitude * amplitude : 0;
+  }
+
   /// DSB water-fills to weight / (price + interference price). SCALE's response is alpha times that level.
   KOKKOS_FUNCTION double response(int k, int n, double price) const {
     Index const i = static_cast<Index>(k) * views.model.width + n;
     bool const scale = method == Spectra::Method::scale;
     double const weight = views.weight(n) * (scale ? views.alpha(i) : 1);
     if (views.model.top_bits(i) == 0 || !(weight > 0)) return 0;
-    double const wanted = weight / (price + views.interference_price(i)) - (scale ? 0 : views.interference(i));
+    double const cost = price + views.interference_price(i);
+    double const wanted = method == Spectra::Method::wmmse ? wmmse_power(i, weight, cost)
+                                                           : weight / cost - (scale ? 0 : views.interference(i));
     double const true_cap = views.model.cap(i) * (1 - 2 * certificate::cap_slack);
     double const most = device::lesser(true_cap, views.most_snr(n) * views.interference(i));
     return device::greater(device::lesser(wanted, most), 0.0);
@@ -142,7 +152,9 @@ struct Respond {
     if (overspend(team, n, 0) <= 0) return 0;
     double high = ::log(views.weight(n) * views.model.tones / views.budget(n));
     double low = high - log_price_range;
-    double log_price = views.price(n) > 0 ? device::lesser(::log(views.price(n)), high) : high - 1;
+    double const guess = high - 1;
+    if (method == Spectra::Method::wmmse) high += log_price_range;  // Its powers can be over the water level.
+    double log_price = views.price(n) > 0 ? device::lesser(::log(views.price(n)), high) : guess;
     double slope = -1;
     double error = overspend(team, n, ::exp(log_price));
     for (int step = 0; step < most_price_steps && device::magnitude(error) > budget_tolerance; ++step) {
@@ -169,7 +181,7 @@ struct Respond {
       Index const i = static_cast<Index>(k) * views.model.width + n;
       double const before = views.power(i);
       views.power(i) += pace * (response(k, n, price) - before);
-      return device::logarithm(1 + device::lesser(before / views.interference(i), views.most_snr(n)));
+      return device::log_one_plus(device::lesser(before / views.interference(i), views.most_snr(n)));
     });
     team.barrier();  // Every lane must have read the old price.
     if (team.lane() != 0) return;
@@ -195,7 +207,7 @@ Spectra::Spectra(Engine& engine, std::vector<double> const& power_w) : engine_(e
   std::vector<double> most_snr;
   for (Line const& line : model.problem.lines) {
     budget.push_back(line.power_budget_w);
-    most_snr.push_back(snr_for(line.max_bits));
+    most_snr.push_back(ceiling_snr(line));
   }
   queue().upload(views.budget, budget);
   queue().upload(views.most_snr, most_snr);
@@ -234,7 +246,7 @@ Spectra::Step Spectra::step(Method method, std::vector<double> const& weights) {
   std::vector<double> per_nat = weights;
   for (double& weight : per_nat) weight /= device::ln2;
   queue().upload(views.weight, per_nat);
-  bool const tighten = method == Method::dsb || ++steps_ % steps_per_tightening == 0;
+  bool const tighten = method != Method::scale || ++steps_ % steps_per_tightening == 0;
   queue().run("tonewise::spectra::price_interference", views.model.tones, PriceInterference{views, tighten});
   queue().run("tonewise::spectra::respond", views.model.lines, Respond{views, method});
   Step result{weights, weights};

@@ -9,7 +9,7 @@ namespace tonewise::tone {
 /// Continuous powers of every line on every tone, on the device of an engine that has reserved memory for them.
 class Spectra {
  public:
-  enum class Method { dsb, scale };
+  enum class Method { dsb, scale, wmmse };
 
   struct Step {
     std::vector<double> bits;      ///< Per line, fractional, before the step.

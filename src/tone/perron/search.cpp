@@ -64,7 +64,7 @@ struct Grown {
   std::vector<perron::Node> nodes;
   std::vector<float> multipliers;
 
-  /// The tree as docs/verify.md has it, with its nodes depth first.
+  /// The tree as docs/proofs/verify.md has it, with its nodes depth first.
   std::string bytes() const {
     std::string bytes;
     certificate::append_number<std::uint8_t>(

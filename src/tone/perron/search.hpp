@@ -1,7 +1,7 @@
 #pragma once
 
-// Bounds tones by the Perron cut, for binders that are too large for an exact search. docs/large-binders.md has the
-// method.
+// Bounds tones by the Perron cut, for binders that are too large for an exact search. docs/proofs/large-binders.md has
+// the method.
 
 #include <cmath>
 #include <vector>

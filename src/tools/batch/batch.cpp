@@ -38,6 +38,7 @@ class Tally {
     std::vector<double>& rates = rates_mbps_[has_cases() ? record.index - record.index % study_.draws() : 0];
     if (record.rates_mbps.empty()) return;
     check_versions(record.sources);
+    summary_.continuous = summary_.continuous || !record.fractional_bits.empty();
     summary_.most_tones = std::max(summary_.most_tones, record.frequencies_hz.size());
     summary_.most_lines = std::max(summary_.most_lines, record.rates_mbps.size());
     rates.insert(rates.end(), record.rates_mbps.begin(), record.rates_mbps.end());

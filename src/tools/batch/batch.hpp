@@ -42,6 +42,7 @@ struct BatchSummary {
   std::vector<BatchCase> cases;
   std::size_t most_tones = 0;
   std::size_t most_lines = 0;
+  bool continuous = false;  ///< Whether any binder has continuous loading.
 };
 
 struct BatchResult {

@@ -42,11 +42,11 @@ DrawsResult evaluate_draws(input::Study const& study, fs::path const& spectra, d
     Evaluation const evaluation = evaluate(binder, request, once);
     std::vector<input::LineLayout> const lines = binder.own_lines();
     for (std::size_t n = 0; n < lines.size(); ++n) {
-      std::int64_t const target = binder.problem.lines[n].min_bits_per_symbol;
+      double const target = target_bits(binder.problem.lines[n]);
       std::size_t const place = places.emplace(lines[n].name, result.lines.size()).first->second;
       if (place == result.lines.size()) result.lines.push_back({lines[n].name, lines[n].group, lines[n].target_mbps});
-      result.lines[place].sorted_mbps.push_back(binder.sold_mbps(n, evaluation.lines[n].bits_per_symbol));
-      result.lines[place].draws_met += evaluation.lines[n].bits_per_symbol >= target ? 1 : 0;
+      result.lines[place].sorted_mbps.push_back(binder.sold_mbps(n, evaluation.lines[n].fractional_bits_per_symbol));
+      result.lines[place].draws_met += evaluation.lines[n].fractional_bits_per_symbol >= target ? 1 : 0;
     }
     result.sorted_objectives.push_back(evaluation.objective);
     result.draws_all_met += breaks(evaluation, Violation::Kind::target) ? 0 : 1;

@@ -10,6 +10,9 @@ namespace {
 /// A GPU's launches are merged up to this many lines. Beyond it, the planned time is also a poor guide.
 constexpr std::size_t most_small_lines = 8;
 
+/// The same on one carrier with continuous loading.
+constexpr std::size_t most_small_links = 32;
+
 /// The planned time of a small binder on its share of the device, which on a CPU is one thread.
 constexpr double most_small_s = 0.25;
 
@@ -35,7 +38,8 @@ BinderRun BinderLoader::load(std::int64_t index) {
 }
 
 bool BinderLoader::is_small(input::Scenario const& scenario) const {
-  if (scenario.layout.size() > most_small_lines || scenario.zero_forcing) return false;
+  std::size_t const most = is_single_carrier(scenario.problem) ? most_small_links : most_small_lines;
+  if (scenario.layout.size() > most || scenario.zero_forcing) return false;
   try {
     balance::Plan const plan = balance::make_plan(scenario.problem, scenario.options, {});
     double const shared_s = plan.rough_seconds * shares_;

@@ -7,6 +7,7 @@
 #include "device/memory.hpp"
 #include "formats/text/cells.hpp"
 #include "problem/names.hpp"
+#include "problem/shannon.hpp"
 #include "support/words.hpp"
 
 namespace tonewise::tools {
@@ -57,14 +58,15 @@ formats::BinderRecord record_of(input::Study const& study, BinderRun const& run)
   record.status = name_of(status_names, solution.status);
   std::vector<input::LineLayout> const lines = run.scenario->own_lines();
   for (std::size_t n = 0; n < lines.size(); ++n) {
-    record.rates_mbps.push_back(run.scenario->grid.mbps(solution.lines[n].bits_per_symbol));
+    record.rates_mbps.push_back(run.scenario->grid.mbps(solution.lines[n].fractional_bits_per_symbol));
     record.rows += fmt::format("{},{}{},{},{},{},{},{},{},\n", run.index,
                                varied_cells(study, run.values, lines[n].entry), record.status,
                                formats::csv_text(lines[n].name), record.rates_mbps.back(), solution.lines[n].power_w,
                                number_or_blank(solution.bound), number_or_blank(solution.gap), solution.solve_s);
   }
   record.frequencies_hz = run.scenario->grid.frequencies_hz;
-  record.bits.assign(solution.bits.begin(), solution.bits.end());
+  for (int const bits : solution.bits) record.bits.push_back(static_cast<std::uint8_t>(std::min(bits, INT8_MAX)));
+  if (is_continuous(run.scenario->problem)) record.fractional_bits = solution.fractional_bits;
   record.power_w = solution.power_w;
   return record;
 }

@@ -10,6 +10,7 @@
 #include "problem/psd_levels.hpp"
 #include "problem/spectra.hpp"
 #include "problem/wires.hpp"
+#include "tools/algorithms.hpp"
 #include "tools/export/standard.hpp"
 
 namespace tonewise::tools {
@@ -51,9 +52,10 @@ input::BreakpointFile choose_breakpoints(input::Scenario const& scenario, Export
   return file;
 }
 
-double relative_loss(Objective objective, double optimum, double given) {
+double relative_loss(Problem const& problem, double optimum, double given) {
+  if (problem.objective == Objective::proportional_fair) return Goal(problem).relative_gap(given, optimum);
   double const larger = std::max(given, optimum);
-  double const sign = objective == Objective::min_power ? -1 : 1;
+  double const sign = problem.objective == Objective::min_power ? -1 : 1;
   return larger > 0 ? sign * (optimum - given) / larger : 0;
 }
 
@@ -66,6 +68,7 @@ Evaluation evaluate_breakpoints(input::Scenario const& scenario, input::Breakpoi
 ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest const& request,
                                 device::Context const& context) {
   Problem const& problem = scenario.problem;
+  require_whole_bits(scenario, "export");
   ExportResult result;
   if (!scenario.standard_modem) {
     context.warn(
@@ -81,7 +84,7 @@ ExportResult export_breakpoints(input::Scenario const& scenario, ExportRequest c
   // The rates come from the breakpoints as they will be read back, and not from the search's own sums.
   result.given = evaluate_breakpoints(scenario, result.breakpoints);
   result.flat = evaluate_symbols(problem, static_spectra(problem));
-  result.loss = relative_loss(problem.objective, result.optimum.objective, result.given.objective);
+  result.loss = relative_loss(problem, result.optimum.objective, result.given.objective);
 
   if (breaks(result.given, Violation::Kind::mask) || breaks(result.given, Violation::Kind::budget)) {
     throw InputError(

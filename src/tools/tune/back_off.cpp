@@ -92,7 +92,7 @@ Standing standing_of(Goal const& goal, Totals const& totals) {
   double least_share = HUGE_VAL;
   for (std::size_t n = 0; n < goal.target.size(); ++n) {
     auto const bits = static_cast<double>(totals.bits[n]);
-    double const share = goal.target[n] > 0 ? bits / static_cast<double>(goal.target[n]) : HUGE_VAL;
+    double const share = goal.target[n] > 0 ? bits / goal.target[n] : HUGE_VAL;
     rest += std::min(share, 1.0) + weight_of_a_bit * bits;
     least_share = std::min(least_share, share);
   }

@@ -10,6 +10,7 @@
 #include "problem/thinning.hpp"
 #include "support/duration.hpp"
 #include "tonewise/tonewise.hpp"
+#include "tools/algorithms.hpp"
 #include "tools/batch/draws.hpp"
 #include "tools/evaluate.hpp"
 #include "tools/solve.hpp"
@@ -61,6 +62,7 @@ std::function<bool(double)> watch_of(device::Context const& context) {
 }
 
 void require_knobs(input::Scenario const& scenario) {
+  require_whole_bits(scenario, "tune");
   if (std::string const cause = why_untunable(scenario); !cause.empty())
     throw InputError(fmt::format("{}: there is nothing to tune: {}", scenario.reading.files.at(0).string(), cause));
 }

@@ -32,6 +32,8 @@ class Network {
   double price(int line) const { return matrix_[border_][line]; }
   /// How much of a line's power comes back to it as crosstalk.
   double feedback(int line) const { return matrix_[line][line]; }
+  /// The interference that a unit of one line's power adds at a receiver, directly and through the lines that are on.
+  double coupling(int receiver, int line) const { return matrix_[receiver][line]; }
 
   /// Adds to a line's SINR. Returns false, with nothing changed, if no powers can give it that.
   bool raise(int line, double more_snr) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A bound on a box that is a sum of one term for each line. docs/method.md derives it under "The bounded search", in
-// the same symbols. It holds for a best loading of the tone, if the box has one.
+// A bound on a box that is a sum of one term for each line. docs/proofs/method.md derives it under "The bounded
+// search", in the same symbols. It holds for a best loading of the tone, if the box has one.
 
 #include <array>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The nodes of a stored tree, as ranges of each line's bits and of Y = A p, where A = G + diag(D). docs/verify.md has
-// the rules in the same symbols.
+// The nodes of a stored tree, as ranges of each line's bits and of Y = A p, where A = G + diag(D).
+// docs/proofs/verify.md has the rules in the same symbols.
 
 #include <vector>
 

@@ -1,0 +1,19 @@
+#pragma once
+
+// Continuous loading on one carrier, where a budget is a cap and a target is a least SNR. Nothing needs a price, so no
+// proof has a duality gap.
+
+#include "balance/prices/priced_search.hpp"
+#include "balance/shannon/polish.hpp"
+
+namespace tonewise::balance {
+
+Claim solve_one_carrier(tone::Engine& engine, PricedGoal const& goal, ProofPlan const& plan, Run& run);
+
+/// For a goal from Goal::share_of_targets(). Its proof is against a set of lines of which none can be spared.
+Reach reach_on_one_carrier(PricedGoal const& goal, ProofPlan const& plan);
+
+/// A proof that the lines cannot all have these bits, if they cannot.
+std::optional<Proof> conflict_on_one_carrier(Problem const& problem, std::vector<double> const& targets);
+
+}  // namespace tonewise::balance

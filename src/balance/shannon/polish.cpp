@@ -1,0 +1,260 @@
+#include "balance/shannon/polish.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "balance/shannon/separable_program.hpp"
+#include "balance/shannon/tone_moves.hpp"
+#include "certificate/sinr.hpp"
+
+namespace tonewise::balance {
+namespace {
+
+constexpr int most_polishing_steps = 150;
+constexpr int calm_polishing_steps = 3;
+constexpr int most_restoring_steps = 10;
+constexpr int most_backtracks = 6;
+
+/// A step passes over tones to keep its program within this many entries.
+constexpr double most_program_entries = 4e6;
+
+/// The steps aim this far inside each budget and target.
+constexpr double aimed_room = 1e-10;
+
+/// A move's curvature is that of its own line's rate, times a damping that falls after each full step. A line whose
+/// bits are worth little counts as worth this share of the mean.
+constexpr double least_worth_share = 0.01;
+constexpr double easing = 0.6;
+constexpr double least_damping = 0.01;
+
+/// A broken limit costs this many times its price.
+constexpr double penalty_factor = 2;
+
+/// Max-min's level and proportional fairness' rates are moves too, as shares of their present values.
+constexpr double level_curvature = 0.01;
+constexpr double most_level_fall = 0.9;
+constexpr double most_level_rise = 1e3;
+constexpr double least_level_share = 1e-6;
+
+class Polisher {
+ public:
+  Polisher(tone::Model const& model, Goal const& goal, std::vector<double> power_w)
+      : model_(model),
+        goal_(goal),
+        fair_(goal.objective == Objective::proportional_fair),
+        here_(point_at(std::move(power_w))) {
+    for (int n = 0; n < model.lines; ++n) rows_.push_back({Row::Kind::budget, n});
+    for (int n = 0; n < model.lines; ++n) {
+      if (goal.target[n] > 0) rows_.push_back({Row::Kind::target, n});
+      if (goal.weight[n] > 0 && (fair_ || goal.objective == Objective::max_min)) rows_.push_back({Row::Kind::level, n});
+    }
+    prices_ = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(rows_.size()));
+    double const entries = static_cast<double>(here_.power_w.size() * rows_.size());
+    stride_ = std::min(1 + static_cast<int>(entries / most_program_entries), model.tones);
+  }
+
+  /// Returns the share of the score that it gained, counting what it mended of the limits.
+  double improve() {
+    SeparableProgram program = linearise(true);
+    // The curvatures follow from the prices, which the first step has yet to find.
+    if (steps_ == 1) program.solve(prices_);
+    set_curvatures(program);
+    Eigen::VectorXd moves = program.solve(prices_);
+    double const before = penalised(here_);
+    for (int trial = 0; trial < most_backtracks; ++trial, moves /= 2, damping_ *= 2) {
+      Point next = moved_by(moves);
+      double const gain = penalised(next) - before;
+      if (!(gain > 0)) continue;
+      here_ = std::move(next);
+      if (trial == 0) damping_ = std::max(damping_ * easing, least_damping);
+      return gain;
+    }
+    return 0;
+  }
+
+  /// Takes Newton's least steps onto the limits that are broken.
+  void restore(Run& run) {
+    auto const broken = [&](Row const& row) { return row.kind != Row::Kind::level && excess(row, here_) > aimed_room; };
+    damping_ = 1;
+    for (int step = 0; step < most_restoring_steps && std::any_of(rows_.begin(), rows_.end(), broken) &&
+                       run.proceed_in_grace("polishing");
+         ++step) {
+      Eigen::VectorXd prices = Eigen::VectorXd::Zero(prices_.size());
+      here_ = moved_by(linearise(false).solve(prices));
+    }
+  }
+
+  std::vector<double> const& power_w() const { return here_.power_w; }
+
+ private:
+  struct Row {
+    enum class Kind { budget, target, level };
+
+    Kind kind;
+    int line;
+    double per_bit = 0;  ///< What the row is scaled by, in the latest program.
+  };
+
+  struct Point {
+    std::vector<double> power_w, bits, spent_w;
+    double score;
+  };
+
+  Point point_at(std::vector<double> power_w) const {
+    std::vector<double> bits = certificate::rates_carried(model_.problem, power_w);
+    std::vector<double> spent_w = sums_by_line(power_w, model_.lines);
+    double const score = goal_.merit(bits, spent_w).score;
+    return {std::move(power_w), std::move(bits), std::move(spent_w), score};
+  }
+
+  double budget_w(int line) const { return model_.problem.lines[line].power_budget_w; }
+
+  double excess(Row const& row, Point const& point) const {
+    if (row.kind == Row::Kind::budget) return point.spent_w[row.line] / budget_w(row.line) - 1 + aimed_room;
+    return row.kind == Row::Kind::target ? 1 + aimed_room - point.bits[row.line] / goal_.target[row.line] : 0;
+  }
+
+  double penalised(Point const& point) const {
+    double value = point.score / scale_;
+    for (int i = 0; i < prices_.size(); ++i)
+      value -= penalty_factor * prices_[i] * std::max(excess(rows_[i], point), 0.0);
+    return value;
+  }
+
+  Point moved_by(Eigen::VectorXd const& moves) const {
+    std::vector<double> power_w = here_.power_w;
+    for (int item = 0; item < static_cast<int>(tones_.size()); ++item) {
+      tones_[item].make(moves.segment(static_cast<Eigen::Index>(item) * model_.lines, model_.lines),
+                        &power_w[model_.at(first_tone_ + item * stride_, 0)]);
+    }
+    return point_at(std::move(power_w));
+  }
+
+  /// The tones' moves come first, and then a level for each line, of which max-min uses the first.
+  SeparableProgram linearise(bool for_objective) {
+    Eigen::Index const lines = model_.lines;
+    first_tone_ = steps_++ % stride_;
+    tones_.clear();
+    for (int k = first_tone_; k < model_.tones; k += stride_)
+      tones_.emplace_back(model_, k, &here_.power_w[model_.at(k, 0)]);
+    SeparableProgram program(prices_.size(), static_cast<Eigen::Index>(tones_.size() + 1) * lines);
+    set_rows(for_objective, program);
+    for (int item = 0; item < static_cast<int>(tones_.size()); ++item) {
+      ToneMoves::Slopes const slopes = tones_[item].slopes();
+      Eigen::Index const first = item * lines;
+      program.least.segment(first, lines) = tones_[item].least;
+      program.most.segment(first, lines) = tones_[item].most;
+      for (int i = 0; i < prices_.size(); ++i) {
+        Row const& row = rows_[i];
+        bool const watts = row.kind == Row::Kind::budget;
+        program.usage.row(i).segment(first, lines) =
+            (watts ? slopes.watts : slopes.bits).row(row.line) * (watts ? 1 / budget_w(row.line) : -row.per_bit);
+      }
+      for (int n = 0; n < lines && for_objective; ++n) {
+        double const per_watt = goal_.objective == Objective::min_power ? 1 / scale_ : 0;
+        program.slope.segment(first, lines) +=
+            (reward_per_bit(n) * slopes.bits.row(n) - per_watt * slopes.watts.row(n)).transpose();
+      }
+    }
+    set_curvatures(program);
+    return program;
+  }
+
+  double reward_per_bit(int line) const {
+    return goal_.objective == Objective::weighted_sum ? goal_.weight[line] / scale_ : 0;
+  }
+
+  void set_rows(bool for_objective, SeparableProgram& program) {
+    all_bits_ = std::max(std::accumulate(here_.bits.begin(), here_.bits.end(), 0.0), least_fair_bits);
+    double const even_level = all_bits_ / std::accumulate(goal_.weight.begin(), goal_.weight.end(), 0.0);
+    scale_ = goal_.scale_of(here_.score);
+    if (goal_.objective == Objective::max_min) scale_ = std::max(scale_, least_level_share * even_level);
+    if (scale_ == 0) scale_ = 1;
+    Eigen::Index const first_level = program.slope.size() - model_.lines;
+    program.curvature.tail(model_.lines).setOnes();
+    for (int i = 0; i < prices_.size(); ++i) {
+      Row& row = rows_[i];
+      program.room[i] = -excess(row, here_);
+      if (row.kind == Row::Kind::target) row.per_bit = 1 / goal_.target[row.line];
+      if (row.kind != Row::Kind::level) continue;
+      double const weight = goal_.weight[row.line];
+      row.per_bit =
+          1 / (fair_ ? std::max(here_.bits[row.line], least_level_share * even_level * weight) : scale_ * weight);
+      program.room[i] = for_objective ? here_.bits[row.line] * row.per_bit - 1 : most_level_rise;
+      if (!for_objective) continue;
+      Eigen::Index const level = first_level + (fair_ ? row.line : 0);
+      program.usage(i, level) = 1;
+      program.slope[level] = fair_ ? weight / scale_ : 1;
+      program.curvature[level] = fair_ ? weight / scale_ : level_curvature;
+      program.least[level] = -most_level_fall;
+      program.most[level] = most_level_rise;
+    }
+  }
+
+  void set_curvatures(SeparableProgram& program) const {
+    Eigen::VectorXd worth(model_.lines);
+    for (int n = 0; n < model_.lines; ++n) worth[n] = reward_per_bit(n);
+    for (int i = 0; i < prices_.size(); ++i) worth[rows_[i].line] += prices_[i] * rows_[i].per_bit;
+    double const mean =
+        std::max(Eigen::Map<Eigen::VectorXd const>(here_.bits.data(), model_.lines).dot(worth), 1.0) / all_bits_;
+    worth.array() += (steps_ == 1 && prices_.isZero(0) ? 1 : least_worth_share) * mean;
+    auto const count = static_cast<Eigen::Index>(tones_.size());
+    program.curvature.head(count * model_.lines) = (damping_ / nats_per_bit * worth).replicate(count, 1);
+  }
+
+  tone::Model const& model_;
+  Goal const& goal_;
+  bool fair_;
+  Point here_;
+  std::vector<Row> rows_;
+  Eigen::VectorXd prices_;
+  std::vector<ToneMoves> tones_;  ///< One in `stride_`, from `first_tone_`.
+  int stride_ = 1;
+  int first_tone_ = 0;
+  int steps_ = 0;
+  double damping_ = 1;
+  double scale_ = 1;  ///< Of the score.
+  double all_bits_ = 1;
+};
+
+}  // namespace
+
+ShannonAnswer::ShannonAnswer(tone::Model const& model, Goal const& goal, std::vector<double> powers)
+    : power_w(std::move(powers)) {
+  for (std::size_t i = 0; i < power_w.size(); ++i)
+    power_w[i] = power_w[i] > 0 ? std::min(power_w[i], model.cap_w[i]) : 0;
+  std::vector<double> const spent_w = sums_by_line(power_w, model.lines);
+  for (int n = 0; n < model.lines && model.tones > 1; ++n) {
+    double const ratio = model.problem.lines[n].power_budget_w * (1 - certificate::clipping_margin) / spent_w[n];
+    for (int k = 0; k < model.tones && ratio < 1; ++k) power_w[model.at(k, n)] *= ratio;
+  }
+  merit = goal.merit(certificate::rates_carried(model.problem, power_w), sums_by_line(power_w, model.lines));
+}
+
+bool ShannonAnswer::take_if_better(ShannonAnswer other) {
+  if (!other.merit.beats(merit)) return false;
+  *this = std::move(other);
+  return true;
+}
+
+Loadings ShannonAnswer::loadings(tone::Model const& model) const {
+  Loadings tones = model.silence();
+  tones.power_w = power_w;
+  return tones;
+}
+
+ShannonAnswer polish(tone::Model const& model, Goal const& goal, std::vector<double> power_w, double precision,
+                     Run& run) {
+  ShannonAnswer answer(model, goal, power_w);
+  Polisher polisher(model, goal, std::move(power_w));
+  for (int step = 0, calm = 0; step < most_polishing_steps && calm < calm_polishing_steps && run.proceed("polishing");
+       ++step)
+    calm = polisher.improve() < precision ? calm + 1 : 0;
+  polisher.restore(run);
+  answer.take_if_better({model, goal, polisher.power_w()});
+  return answer;
+}
+
+}  // namespace tonewise::balance

@@ -1,0 +1,83 @@
+#include "tone/bounded/scheduled_search.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+/// The tones' bounds are copied to the host after this many launches. Until the end, only progress reports need them.
+constexpr int launches_per_report = device::on_host ? 1 : 8;
+
+}  // namespace
+
+ScheduledSearch::ScheduledSearch(Engine::State const& state, ScheduleBuffers const& buffers,
+                                 std::vector<double> const& value, std::vector<double>& upper,
+                                 BoundedLimits const& limits)
+    : state_(state),
+      queue_(*state.queue),
+      value_(value),
+      upper_(upper),
+      transit_(state.workspace[buffers.transit]),
+      tones_(state.model.tones) {
+  std::vector<int> queued;
+  for (int k = 0; k < state.model.tones; ++k) {
+    tones_[k].best = value[k];
+    tones_[k].allowance = limits.allowance.empty() ? 0 : limits.allowance[k];
+    if (upper[k] > tones_[k].best + tones_[k].allowance) queued.push_back(k);
+  }
+  device::Workspace const& space = state.workspace;
+  schedule_ = {buffers.worker_count,
+               buffers.find_bytes,
+               static_cast<int>(queued.size()),
+               limits.boxes > 0 ? static_cast<double>(limits.boxes) : HUGE_VAL,
+               space[buffers.counts],
+               space[buffers.workers],
+               space[buffers.busy],
+               space[buffers.idle],
+               space[buffers.queued],
+               space[buffers.tones],
+               space[buffers.upper],
+               space[buffers.worker_finds],
+               space[buffers.tone_finds]};
+  queue_.upload(schedule_.counts, &counts_, 1);
+  queue_.upload(schedule_.queued, queued);
+  queue_.upload(schedule_.tones, tones_);
+  queue_.upload(schedule_.upper, upper);
+  reschedule();
+}
+
+void ScheduledSearch::reschedule() {
+  queue_.run("tonewise::bounded::schedule", 1, Reschedule{schedule_});
+  queue_.download(&counts_, schedule_.counts, 1);
+}
+
+double ScheduledSearch::after_launch(int launches) {
+  if (state_.ranks.size > 1) {
+    auto* const workers = reinterpret_cast<unsigned char*>(schedule_.workers.data());
+    share_by_worker(device::Array<unsigned char>(workers, schedule_.workers.size() * sizeof(Worker)));
+    share_by_worker(schedule_.worker_finds);
+  }
+  int const begun = counts_.begun;
+  reschedule();
+  if (launches % launches_per_report == 0 || counts_.busy == 0) queue_.download(upper_, schedule_.upper);
+  return 1 - static_cast<double>(schedule_.queued_count - begun + counts_.unfinished) / state_.model.tones;
+}
+
+/// Gives every rank each worker's part of the array as the worker's owner has it.
+void ScheduledSearch::share_by_worker(device::Array<unsigned char> const& bytes) {
+  std::size_t const each = bytes.size() / schedule_.worker_count;
+  std::vector<unsigned char> copy(bytes.size());
+  queue_.download(copy, bytes);
+  for (int id = 0; id < schedule_.worker_count; ++id) {
+    if (!state_.ranks.owns(id)) std::fill_n(&copy[id * each], each, 0);
+  }
+  state_.ranks.combine(copy);
+  queue_.upload(bytes, copy);
+}
+
+std::vector<std::int64_t> ScheduledSearch::boxes() const {
+  std::vector<std::int64_t> counts;
+  counts.reserve(tones_.size());
+  for (ToneSearch const& tone : tones_) counts.push_back(static_cast<std::int64_t>(tone.boxes));
+  return counts;
+}
+
+}  // namespace tonewise::tone

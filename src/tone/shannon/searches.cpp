@@ -1,0 +1,197 @@
+#include "tone/shannon/searches.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "certificate/sinr.hpp"
+#include "problem/shannon.hpp"
+#include "tone/bounded/scheduled_search.hpp"
+#include "tone/shannon/stacks.hpp"
+
+namespace tonewise::tone {
+namespace {
+
+/// A worker examines this many boxes over the square of the lines in a launch, within these limits.
+constexpr int shannon_entries_per_launch = 8192;
+constexpr int least_shannon_boxes = 2;
+constexpr int most_shannon_boxes = 64;
+
+/// What the two kernels share.
+struct ShannonViews {
+  DeviceModel model;
+  device::Array<double> snr_limits;  ///< A row of floors, and then one of ceilings.
+  device::Array<double> scratch;
+  int scratch_rows;
+  int width;  ///< Of the scratch.
+
+  KOKKOS_FUNCTION shannon::Tone tone(Index k) const {
+    return {model[k], model.width, &snr_limits(0), &snr_limits(model.lines)};
+  }
+
+  KOKKOS_FUNCTION device::Scratch scratch_of(Index slot) const { return {scratch, slot, scratch_rows, width}; }
+};
+
+ShannonViews shannon_views(Engine& engine, Prices const& prices, std::vector<double> const& least_snr) {
+  Engine::State const& state = engine.state();
+  ShannonBuffers const& buffers = state.buffers.shannon;
+  if (buffers.schedule.worker_count == 0) throw std::logic_error("this engine has no memory for continuous loading");
+  std::vector<double> limits = least_snr;
+  limits.resize(state.model.lines);
+  for (double& floor : limits) floor *= shannon::down;
+  for (Line const& line : engine.model().problem.lines) limits.push_back(ceiling_snr(line));
+  ShannonViews views{state.model, state.workspace[buffers.snr_limits], state.workspace[buffers.scratch],
+                     buffers.scratch_rows, buffers.width};
+  state.queue->upload(views.snr_limits, limits);
+  state.set_prices(prices);
+  return views;
+}
+
+/// Each of `slots` line groups climbs from every so many of the listed powers.
+struct ClimbList {
+  static constexpr device::Shape shape{device::warp_lanes, 0, device::Merging::allowed};
+
+  ShannonViews views;
+  device::Array<int> tones;
+  device::Array<double> power, bits;
+  int count;
+  int slots;
+  int steps;
+
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(shannon::Team const& team, Index slot) const {
+    for (Index item = slot; item < count; item += slots) {
+      device::Scratch scratch = views.scratch_of(slot);
+      shannon::LiveLines live(team, views.tone(tones(item)), scratch);
+      shannon::Row line(scratch);
+      shannon::Row own(scratch);
+      shannon::Row interference(scratch);
+      shannon::Incumbent best{-device::infinity, &power(item * views.model.lines)};
+      auto const read_powers = [&] {
+        live.group.each([&](int n) { own[n] = 0; });
+        live.group.each_line([&](int n) { own[n] = best.power[static_cast<int>(line[n])]; });
+        team.barrier();
+      };
+      live.gather(line, live.list_all(line));
+      read_powers();
+      shannon::climb(live, line, own, steps, best, scratch);
+      read_powers();
+      live.find_interference(own, interference);
+      live.group.each([&](int n) {
+        own[n] = device::log_one_plus(device::lesser(own[n] / interference[n], live.ceiling[n])) / device::ln2;
+      });
+      live.scatter(line, own, &bits(item * views.model.lines));
+    }
+  }
+};
+
+/// Each busy worker that this rank owns goes on with its depth-first search, for at most `budget` boxes.
+struct SearchShannonBoxes {
+  static constexpr device::Shape shape{device::warp_lanes, 0, device::Merging::allowed};
+
+  ShannonViews views;
+  Schedule schedule;
+  shannon::Stacks stacks;
+  int budget;
+  int rank;
+  int ranks;
+
+  TONEWISE_FLATTEN KOKKOS_FUNCTION void operator()(shannon::Team const& team, Index place) const {
+    using Outcome = shannon::BoxSearch::Outcome;
+    int const id = schedule.busy(place);
+    if (id % ranks != rank) return;
+    Worker worker = schedule.workers(id);
+    shannon::Incumbent const best{schedule.tones(worker.tone).best, reinterpret_cast<double*>(schedule.find_of(id))};
+    shannon::BoxSearch search(team, views.tone(worker.tone), best, views.scratch_of(id));
+    search.allowance = schedule.tones(worker.tone).allowance;
+
+    bool holding = worker.source == Worker::from_root;
+    if (holding) search.start_at_root(schedule.upper(worker.tone));
+    if (worker.source >= 0)
+      holding = stacks.fetch(team, stacks.slot(worker.source, worker.source_slot), search.bar(), search.box);
+    for (worker.boxes = 0; worker.boxes < budget && (holding || worker.top > worker.bottom);) {
+      if (!holding && !stacks.fetch(team, stacks.slot(id, --worker.top), search.bar(), search.box)) continue;
+      ++worker.boxes;
+      Outcome const outcome = search.examine();
+      // The last slot is kept for the box in hand.
+      holding = outcome == Outcome::split && worker.top + 1 < stacks.depth;
+      if (holding) stacks.store_half(search, stacks.slot(id, worker.top++));
+      if (!holding && outcome != Outcome::closed) shannon::raise_to(worker.given_up, search.box.bound);
+    }
+    if (holding) stacks.store(team, stacks.slot(id, worker.top++), search.box);
+    schedule.report(team, id, worker, search.best.value, stacks);
+  }
+};
+
+}  // namespace
+
+ShannonLoadings::ShannonLoadings(Model const& model, std::vector<double> powers)
+    : lines(model.lines),
+      tone(model.tones),
+      power_w(std::move(powers)),
+      bits(certificate::fractional_bits_carried(model.problem, power_w)) {
+  std::iota(tone.begin(), tone.end(), 0);
+}
+
+ShannonSweep::ShannonSweep(Model const& model, Prices at, ShannonLoadings start)
+    : prices(std::move(at)), best(std::move(start)), value(model.tones), upper(model.tones) {
+  for (int k = 0; k < model.tones; ++k) {
+    value[k] = std::max(best.value(prices, k), 0.0);  // The search takes silence to be beaten.
+    for (int n = 0; n < model.lines; ++n) upper[k] += prices.per_bit[n] * model.top_rate(k, n);
+  }
+}
+
+void climb(Engine& engine, Prices const& prices, int steps, ShannonLoadings& loadings, Watch const& watch) {
+  Engine::State const& state = engine.state();
+  ShannonBuffers const& buffers = state.buffers.shannon;
+  device::Queue& queue = *state.queue;
+  auto const region = queue.region("tonewise::shannon::climb");
+  ClimbList kernel{shannon_views(engine, prices, {}),
+                   state.workspace[buffers.listed_tones],
+                   state.workspace[buffers.listed_power],
+                   state.workspace[buffers.listed_bits],
+                   0,
+                   0,
+                   steps};
+  std::size_t const lines = loadings.lines;
+  loadings.bits.resize(loadings.power_w.size());
+  int done = 0;
+  for (; done < loadings.size() && (done == 0 || watch(1.0 * done / loadings.size())); done += kernel.count) {
+    kernel.count = std::min(loadings.size() - done, buffers.list_capacity);
+    kernel.slots = std::min(kernel.count, buffers.schedule.worker_count);
+    queue.upload(kernel.tones, &loadings.tone[done], kernel.count);
+    queue.upload(kernel.power, &loadings.power_w[done * lines], kernel.count * lines);
+    queue.run("tonewise::shannon::climb", kernel.slots, kernel);
+    queue.download(&loadings.power_w[done * lines], kernel.power, kernel.count * lines);
+    queue.download(&loadings.bits[done * lines], kernel.bits, kernel.count * lines);
+  }
+  loadings.tone.resize(done);
+  for (auto* values : {&loadings.power_w, &loadings.bits}) values->resize(done * lines);
+}
+
+bool search_shannon(Engine& engine, ShannonSweep& sweep, BoundedLimits const& limits, Watch const& watch) {
+  Engine::State const& state = engine.state();
+  ShannonBuffers const& buffers = state.buffers.shannon;
+  auto const region = state.queue->region("tonewise::shannon");
+  ShannonViews const views = shannon_views(engine, sweep.prices, sweep.least_snr);
+  shannon::Stacks const stacks{buffers.depth, buffers.width, state.workspace[buffers.stacks]};
+  int const lines = state.model.lines;
+  int const budget = std::clamp(shannon_entries_per_launch / (lines * lines), least_shannon_boxes, most_shannon_boxes);
+  ScheduledSearch search(state, buffers.schedule, sweep.value, sweep.upper, limits);
+  bool const finished = search.run(stacks, watch, [&](Schedule const& schedule, int busy) {
+    state.queue->run("tonewise::shannon::search", busy,
+                     SearchShannonBoxes{views, schedule, stacks, budget, state.ranks.rank, state.ranks.size});
+  });
+  sweep.boxes = search.boxes();
+  sweep.candidates += std::accumulate(sweep.boxes.begin(), sweep.boxes.end(), std::int64_t{0});
+  std::vector<double> power = sweep.best.power_w;
+  bool improved = false;
+  search.take_better<double>([&](int k, double value, double const* found) {
+    sweep.value[k] = value;
+    std::copy_n(found, lines, &power[engine.model().at(k, 0)]);
+    improved = true;
+  });
+  if (improved) sweep.best = ShannonLoadings(engine.model(), std::move(power));
+  return finished;
+}
+
+}  // namespace tonewise::tone

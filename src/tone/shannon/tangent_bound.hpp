@@ -1,0 +1,208 @@
+#pragma once
+
+#include "tone/shannon/stationarity.hpp"
+
+namespace tonewise::tone::shannon {
+
+/// One line's share of the separable bound, as a function of its SNR s:
+///     T(s) = w ln(1 + s) - lambda s I + (nu - C) ln(I / J) + C - K s + C ln(K / (c J)),
+/// at the best I and K within their ranges. J is the interference at the tangent point, c the harm that a watt does
+/// there, and C that of the line's whole power.
+struct Term {
+  /// The places at which T can be largest: its ends, its knots, and a turning point for each form between the knots.
+  static constexpr int places = 15;
+
+  double weight, per_watt;
+  double surplus;  ///< nu - C
+  double harm;     ///< C
+  double least_k, most_k, tangent_k;
+  double least_i, most_i, tangent_i;
+  double most_power;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(double snr) const {
+    double const k = clamped(harm / snr, least_k, most_k);
+    double const i = clamped(surplus / (per_watt * snr), least_i, lesser(most_power / snr, most_i));
+    double const value = weight * log_one_plus(snr) - snr * (per_watt * i + k) + harm +
+                         surplus * device::logarithm(i / tangent_i) +
+                         (harm > 0 ? harm * device::logarithm(k / tangent_k) : 0);
+    return device::magnitude(value) < infinity ? value : infinity;
+  }
+
+  /// Between knots s T' = w s / (1 + s) - A - B s, and the maximum is at the larger root. The result may be anything
+  /// where there is no such place.
+  KOKKOS_FORCEINLINE_FUNCTION double turning_point(int k_form, int i_form) const {
+    double const a = (k_form == 0 ? harm : 0) + (i_form == 0 ? surplus : 0);
+    double const b = (k_form == 0 ? 0 : (k_form == 1 ? least_k : most_k)) +
+                     (i_form == 0 ? 0 : per_watt * (i_form == 1 ? least_i : most_i));
+    double const rest = weight - a - b;
+    return (rest + device::square_root(greater(rest * rest - 4 * a * b, 0.0))) / (2 * b);
+  }
+};
+
+/// The separable bound, whose error is of second order in the size of the box. Any tangent point and multipliers that
+/// are not negative give a valid one.
+class TangentBound {
+ public:
+  KOKKOS_FUNCTION TangentBound(LiveLines const& live, Box& box, Exposure const& exposure, device::Scratch scratch)
+      : interference(scratch),
+        blame(scratch),
+        live_(live),
+        box_(box),
+        exposure_(exposure),
+        harm_(scratch),
+        least_k_(scratch),
+        most_k_(scratch),
+        spare_(scratch),
+        rest(scratch) {}
+
+  /// Moves the box's tangent point and multipliers until they move by less than `settled`, and returns the bound.
+  KOKKOS_FUNCTION double find(double settled) {
+    Group const& group = live_.group;
+    group.each([&](int n) { box_.power[n] = clamped(box_.power[n], box_.least_power[n], box_.most_power[n]); });
+    double change = infinity;
+    for (int step = 0;; ++step) {
+      live_.find_interference(box_.power, interference);
+      group.each([&](int n) { spare_[n] = box_.nu[n] / interference[n]; });
+      live_.combine_rows(live_.heard, spare_, harm_);
+      live_.combine_rows(exposure_.least, box_.nu, least_k_);
+      live_.combine_rows(exposure_.most, box_.nu, most_k_);
+      if (step == most_steps || change < settled) break;
+      change = live_.sum(rest, [&](int n) { return respond(n); });
+      if (step < most_steps - unscaled_steps) change += rescale();
+    }
+    return maximise_terms();
+  }
+
+  Row interference;  ///< At the tangent point.
+  Row blame;         ///< How far each line's term is over its value at the tangent point.
+
+ private:
+  static constexpr int most_steps = 30;
+  static constexpr int unscaled_steps = 3;
+  static constexpr double most_rescaling = 4;
+  static constexpr double most_urging = 1.5;
+
+  /// Ranges are opened by this share, so that a secant over them is a number.
+  static constexpr double opening = 1e-3;
+
+  /// A smaller multiplier is 0, so that no product of it underflows.
+  static constexpr double least_nu = 1e-100;
+
+  /// The line's price for a unit of SNR is in a range, and so is the SNR that it wants. It takes the slope at which
+  /// both ends of that are equally good. Returns the worth of its move.
+  KOKKOS_FORCEINLINE_FUNCTION double respond(int n) {
+    double const weight = live_.weight[n];
+    double const power = box_.power[n];
+    double const quiet = box_.least_interference[n];
+    double const loud = box_.most_interference[n];
+    double const price = live_.per_watt[n] + harm_[n] + least_price;
+    double const of_cap = power >= box_.most_power[n] ? greater(box_.nu[n] / power - price, 0.0) : 0;
+    double const per_watt = live_.per_watt[n] + of_cap;
+    double const usual = (per_watt + harm_[n]) * interference[n] + least_price;
+    double const cheap = (1 - opening) * lesser(usual, least_k_[n] + per_watt * quiet);
+    double const dear = (1 + opening) * greater(usual, most_k_[n] + per_watt * loud);
+    double const left = clamped(weight / (dear - (1 - opening) * of_cap * loud) - 1, box_.lo[n], box_.hi[n]);
+    double const right = clamped(weight / (cheap - (1 - 2 * opening) * of_cap * quiet) - 1, box_.lo[n], box_.hi[n]);
+    double const nu =
+        clamped(box_.nu[n], greater(usual * left, opening * lesser(usual * right, weight)), usual * right);
+    double const left_k = lesser(nu / left, dear);
+    double const right_k = greater(nu / right, cheap);
+    double const secant = (weight * device::logarithm((1 + right) / (1 + left)) - right_k * right + left_k * left) /
+                          device::logarithm(left_k / right_k);
+    double const least_slope = weight * left / (1 + left);
+    double const slope =
+        right > (1 + opening) * left ? clamped(secant, least_slope, weight * right / (1 + right)) : least_slope;
+    double wanted =
+        greater(clamped(slope / price, left * interference[n], right * interference[n]), box_.least_power[n]);
+    // A line with a floor and no more power to give can only make the others quieter, by its multiplier.
+    double const lacking = box_.lo[n] * interference[n] / power;
+    double const urged =
+        (live_.floor[n] > 0) & (power >= box_.most_power[n]) ? box_.nu[n] * lesser(lacking * lacking, most_urging) : 0;
+    raise_to(wanted, urged / price);
+    bool const capped = wanted > box_.most_power[n];
+    double const next_nu = capped ? greater(greater(lesser(wanted * price, 2 * weight), slope), urged) : wanted * price;
+    double const change = urged > 0 ? device::magnitude(next_nu - box_.nu[n]) : 0;
+    box_.nu[n] = (next_nu > least_nu) & (next_nu < infinity) ? next_nu : 0;
+    box_.power[n] = lesser(wanted, box_.most_power[n]);
+    return change + device::magnitude(box_.power[n] - power) * price;
+  }
+
+  /// The common scale of the powers settles most slowly, so it is solved for. Returns the worth of the move.
+  KOKKOS_FUNCTION double rescale() {
+    Group const& group = live_.group;
+    Row const& power = box_.power;
+    double const of_noise = live_.sum(rest, [&](int n) { return box_.nu[n] * live_.noise[n] / interference[n]; });
+    double const cost = group.sum([&](int n) { return live_.per_watt[n] * power[n]; });
+    double factor = clamped(device::square_root(of_noise / (cost + least_price)), 1 / most_rescaling, most_rescaling);
+    if (factor > 1) {
+      group.each([&](int n) { spare_[n] = power[n] / box_.most_power[n]; });
+      factor = 1 / group.max(1 / factor, [&](int n) { return spare_[n]; });
+    } else {
+      group.each([&](int n) { spare_[n] = box_.least_power[n] / power[n]; });
+      factor = group.max(factor, [&](int n) { return spare_[n]; });
+    }
+    group.each([&](int n) { box_.power[n] *= factor; });
+    return device::magnitude(factor - 1) * of_noise;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Term term(int n) const {
+    double const harm = harm_[n] * box_.power[n];
+    return {live_.weight[n],
+            live_.per_watt[n],
+            box_.nu[n] - harm,
+            harm,
+            least_k_[n],
+            most_k_[n],
+            harm_[n] * interference[n],
+            box_.least_interference[n],
+            box_.most_interference[n],
+            interference[n],
+            box_.most_power[n]};
+  }
+
+  template <class Place>
+  KOKKOS_FORCEINLINE_FUNCTION void try_place(Row& most, Place const& place) {
+    live_.group.each([&](int n) { spare_[n] = place(term(n), n); });
+    auto const inside = [&](int n) { return (spare_[n] >= box_.lo[n]) & (spare_[n] <= box_.hi[n]); };
+    if (!live_.group.any(inside)) return;
+    live_.group.each([&](int n) { raise_to(most[n], term(n)(clamped(spare_[n], box_.lo[n], box_.hi[n]))); });
+  }
+
+  KOKKOS_FUNCTION double maximise_terms() {
+    constexpr int forms = 3;
+    constexpr int ends_and_knots = Term::places - forms * forms;
+    device::Scratch scratch = rest;
+    Row most(scratch);
+    live_.group.each([&](int n) { most[n] = -infinity; });
+    TONEWISE_ROLLED
+    for (int place = 0; place < Term::places; ++place) {
+      int const form = place - ends_and_knots;
+      try_place(most, [&](Term const& own, int n) {
+        double const end = place == 0 ? box_.lo[n] : box_.hi[n];
+        double const k_knot = own.harm / (place == 2 ? own.least_k : own.most_k);
+        double const wanted_power = own.surplus / own.per_watt;
+        double const i_knot =
+            place == 4 ? wanted_power / own.least_i : lesser(wanted_power, own.most_power) / own.most_i;
+        double const turn = own.turning_point(form / forms, form % forms);
+        return form >= 0 ? turn : (place < 2 ? end : (place < 4 ? k_knot : i_knot));
+      });
+    }
+    return live_.sum(scratch, [&](int n) {
+      Term const own = term(n);
+      blame[n] = most[n] - own(clamped(box_.power[n] / interference[n], box_.lo[n], box_.hi[n]));
+      double const magnitude = box_.nu[n] + own.harm + own.weight * log_one_plus(box_.hi[n]);
+      return most[n] + certificate::tangent_margin * magnitude;
+    });
+  }
+
+  LiveLines const& live_;
+  Box& box_;
+  Exposure exposure_;
+  Row harm_;  ///< c
+  Row least_k_, most_k_, spare_;
+
+ public:
+  device::Scratch rest;  ///< The scratch that it leaves free.
+};
+
+}  // namespace tonewise::tone::shannon

@@ -1,0 +1,59 @@
+#include "verify/shannon/single_carrier.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "verify/shannon/corner.hpp"
+#include "verify/shannon/fairness.hpp"
+
+namespace tonewise::verify {
+namespace {
+
+/// A lower bound on the watts with which every line has these bits. None if no powers within the caps give them.
+std::optional<double> least_watts_for(Problem const& problem, std::vector<double> const& bits) {
+  TonePrices const watts{std::vector<double>(bits.size()), std::vector<double>(bits.size(), 1)};
+  ShannonTone tone = shannon_tone(problem, watts, 0, bits);
+  if (tone.impossible) return {};
+  Corner const corner{Region(std::move(tone))};
+  if (!corner.feasible()) return {};
+  return -corner.value();
+}
+
+/// Whether no powers give every line `least` bits, and more than level * weight to each line with a weight.
+bool rules_out_level(Problem const& problem, double level, std::vector<double> const& weights,
+                     std::vector<double> least) {
+  int const lines = static_cast<int>(weights.size());
+  for (int n = 0; n < lines && level >= 0; ++n) {
+    if (weights[n] == 0) continue;
+    double const product = level * weights[n];
+    // A product that has underflowed may have been rounded up by any share.
+    double const bits = std::fpclassify(product) == FP_SUBNORMAL ? 0 : lowered(product, few_roundings);
+    if (is_dead(problem, 0, n) || bits >= problem.lines[n].max_bits) return true;
+    least[n] = std::max(least[n], bits);
+  }
+  return !least_watts_for(problem, least);
+}
+
+}  // namespace
+
+bool holds_on_single_carrier(Problem const& problem, Claims const& claims) {
+  std::vector<double> const targets = targets_of(problem);
+  std::vector<double> weights(targets.size());
+  if (claims.target_share_bound) {
+    for (std::size_t n = 0; n < weights.size(); ++n) weights[n] = claims.lines[n].rate_price > 0 ? targets[n] : 0;
+    return rules_out_level(problem, *claims.target_share_bound, weights, std::vector<double>(weights.size()));
+  }
+  double const bound = claims.bound.value();
+  if (problem.objective == Objective::max_min) {
+    for (std::size_t n = 0; n < weights.size(); ++n) weights[n] = problem.lines[n].weight;
+    return rules_out_level(problem, bound, weights, targets);
+  }
+  std::optional<double> const watts = least_watts_for(problem, targets);
+  if (!watts) return true;
+  if (problem.objective == Objective::min_power) return bound <= *watts;
+  return problem.objective == Objective::proportional_fair && holds_fair_bound(problem, claims);
+}
+
+}  // namespace tonewise::verify
