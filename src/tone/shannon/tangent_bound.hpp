@@ -28,8 +28,19 @@ struct Term {
     return device::magnitude(value) < infinity ? value : infinity;
   }
 
-  /// Between knots s T' = w s / (1 + s) - A - B s, and the maximum is at the larger root. The result may be anything
-  /// where there is no such place.
+  /// One of the `places`, for an SNR from `lo` to `hi`. It may be anything where there is no such place.
+  KOKKOS_FORCEINLINE_FUNCTION double place(int number, double lo, double hi) const {
+    constexpr int forms = 3;
+    int const form = number - (places - forms * forms);
+    double const end = number == 0 ? lo : hi;
+    double const k_knot = harm / (number == 2 ? least_k : most_k);
+    double const wanted_power = surplus / per_watt;
+    double const i_knot = number == 4 ? wanted_power / least_i : lesser(wanted_power, most_power) / most_i;
+    double const turn = turning_point(form / forms, form % forms);
+    return form >= 0 ? turn : (number < 2 ? end : (number < 4 ? k_knot : i_knot));
+  }
+
+  /// Between knots s T' = w s / (1 + s) - A - B s, and the maximum is at the larger root.
   KOKKOS_FORCEINLINE_FUNCTION double turning_point(int k_form, int i_form) const {
     double const a = (k_form == 0 ? harm : 0) + (i_form == 0 ? surplus : 0);
     double const b = (k_form == 0 ? 0 : (k_form == 1 ? least_k : most_k)) +
@@ -160,32 +171,16 @@ class TangentBound {
             box_.most_power[n]};
   }
 
-  template <class Place>
-  KOKKOS_FORCEINLINE_FUNCTION void try_place(Row& most, Place const& place) {
-    live_.group.each([&](int n) { spare_[n] = place(term(n), n); });
-    auto const inside = [&](int n) { return (spare_[n] >= box_.lo[n]) & (spare_[n] <= box_.hi[n]); };
-    if (!live_.group.any(inside)) return;
-    live_.group.each([&](int n) { raise_to(most[n], term(n)(clamped(spare_[n], box_.lo[n], box_.hi[n]))); });
-  }
-
   KOKKOS_FUNCTION double maximise_terms() {
-    constexpr int forms = 3;
-    constexpr int ends_and_knots = Term::places - forms * forms;
+    Group const& group = live_.group;
     device::Scratch scratch = rest;
     Row most(scratch);
-    live_.group.each([&](int n) { most[n] = -infinity; });
+    group.each([&](int n) { most[n] = -infinity; });
     TONEWISE_ROLLED
     for (int place = 0; place < Term::places; ++place) {
-      int const form = place - ends_and_knots;
-      try_place(most, [&](Term const& own, int n) {
-        double const end = place == 0 ? box_.lo[n] : box_.hi[n];
-        double const k_knot = own.harm / (place == 2 ? own.least_k : own.most_k);
-        double const wanted_power = own.surplus / own.per_watt;
-        double const i_knot =
-            place == 4 ? wanted_power / own.least_i : lesser(wanted_power, own.most_power) / own.most_i;
-        double const turn = own.turning_point(form / forms, form % forms);
-        return form >= 0 ? turn : (place < 2 ? end : (place < 4 ? k_knot : i_knot));
-      });
+      group.each([&](int n) { spare_[n] = term(n).place(place, box_.lo[n], box_.hi[n]); });
+      if (!group.any([&](int n) { return (spare_[n] >= box_.lo[n]) & (spare_[n] <= box_.hi[n]); })) continue;
+      group.each([&](int n) { raise_to(most[n], term(n)(clamped(spare_[n], box_.lo[n], box_.hi[n]))); });
     }
     return live_.sum(scratch, [&](int n) {
       Term const own = term(n);
