@@ -11,9 +11,19 @@ dependencies:
   - nlohmann_json
   - openssl
   - icu
-  - eigen
+  - eigen=3.4
   - libmatio
   - hdf5
   - gtest
   - gmock
   - benchmark
+  # The rest is for the Python module and the tests.
+  - python
+  - pip
+  - pybind11
+  - numpy
+  - scipy
+  - h5py
+  - pyyaml
+  - pandas
+  - pytest

@@ -1,175 +1,219 @@
-// The compiled half of the Python package. Its users call tonewise/__init__.py, and never this.
+// The compiled half of the Python package, which is private to it. Each function starts a Task.
 
-#include <pybind11/complex.h>
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
-#include "balance/solver.hpp"
-#include "input/scenario/scenario.hpp"
-#include "owner_thread.hpp"
-#include "problem/limits.hpp"
-#include "problem/names.hpp"
-#include "tone/precoder/precoder.hpp"
-#include "tools/algorithms.hpp"
-#include "tools/evaluate.hpp"
-#include "tools/memory.hpp"
-#include "tools/solve.hpp"
+#include "arrays.hpp"
+#include "jobs/balancing.hpp"
+#include "report/batch.hpp"
+#include "report/solve.hpp"
+#include "task.hpp"
+#include "tonewise/tonewise.hpp"
+#include "tools/batch/stack.hpp"
+#include "tools/channel.hpp"
 #include "version.hpp"
-
-namespace py = pybind11;
 
 namespace tonewise::python {
 namespace {
 
-template <class T>
-using Input = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using device::Context;
+using Names = std::vector<std::string>;
+using Shared = std::shared_ptr<jobs::Outcome>;
 
-constexpr std::chrono::milliseconds signal_check_interval{30};
-
-OwnerThread& owner() {
-  static auto* const thread = new OwnerThread;  // Never destroyed: a forked child has no thread to join.
-  return *thread;
+/// A result is its fields, with its outcome for the report.
+template <class Result>
+Task::Collect with_fields(std::shared_ptr<jobs::Directions<Result>> runs) {
+  return [runs] { return py::make_tuple(fields_of(runs->scenarios.front(), runs->results.front()), Shared(runs)); };
 }
 
-/// Runs `job(context)` on the owner thread, without the GIL. On Ctrl-C it cancels the job and waits for its end.
-template <class Job>
-void hand_over(Job const& job) {
-  enum State { waiting, running, cancelled };
-  auto const state = std::make_shared<std::atomic<State>>(waiting);
-  std::future<void> done = owner().submit([state, &job] {
-    State expected = waiting;
-    if (!state->compare_exchange_strong(expected, running)) return;
-    device::Context context;
-    context.cancelled = [&] { return *state == cancelled || owner().closed(); };
-    job(context);
-  });
-  for (;;) {
-    {
-      py::gil_scoped_release const released;
-      if (done.wait_for(signal_check_interval) == std::future_status::ready) break;
-    }
-    if (PyErr_CheckSignals() == 0) continue;
-    if (state->exchange(cancelled) == running) {
-      py::gil_scoped_release const released;
-      done.wait();
-    }
-    throw py::error_already_set();
-  }
-  done.get();
+/// solve() and evaluate() give no warnings but those of reading, which programs that make errors of them rely on.
+Context without_warnings(Context context) {
+  context.on_warning = nullptr;
+  return context;
 }
 
-template <class T>
-std::vector<T> to_vector(Input<T> const& array) {
-  return {array.data(), array.data() + array.size()};
-}
-
-template <class T>
-py::array_t<T> by_tone(std::vector<T> const& values, Problem const& problem) {
-  return py::array_t<T>({static_cast<std::size_t>(problem.tones), problem.lines.size()}, values.data());
-}
-
-template <class Table>
-auto named(Table const& table, char const* argument, std::string const& name) {
-  return tools::value_named(table, name, "tonewise", argument);
-}
-
-input::Scenario from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
-                            std::vector<std::tuple<double, double, double, double, int>> const& lines,
-                            std::string const& bit_loading) {
-  input::Scenario scenario;
-  scenario.problem = {static_cast<int>(gains.shape(0)), {}, to_vector(gains), to_vector(noise), to_vector(mask)};
-  scenario.problem.bit_loading = named(bit_loading_names, "bit_loading", bit_loading);
-  bool const continuous = is_continuous(scenario.problem);
-  for (auto const& [budget, gap, weight, target, max_bits] : lines) {
-    scenario.problem.lines.push_back({"line" + std::to_string(scenario.problem.lines.size() + 1), budget, gap, weight,
-                                      continuous ? 0 : static_cast<std::int64_t>(target), max_bits,
-                                      continuous ? target : 0});
-  }
+input::Scenario chosen(input::Scenario scenario, Choices const& choices) {
+  choices.apply(scenario);
   return scenario;
 }
 
-input::Scenario from_file(std::string const& path, std::vector<std::string> const& settings) {
-  input::Scenario scenario;
-  // HDF5 also needs all its calls to come from one thread.
-  hand_over([&](device::Context const& context) {
-    scenario = input::read_outline(input::read_document(path, settings), path);
-    input::build_gains(scenario, tone::device_precoder(context));
-  });
-  return scenario;
+Source from_arrays(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
+                   Input<double> const& lines, std::string const& bit_loading) {
+  auto whole = std::make_shared<input::Scenario>(std::move(scenarios_of(gains, noise, mask, lines, bit_loading).at(0)));
+  return {"", {}, {}, std::move(whole), true};
 }
 
-using GroupArguments = std::vector<std::pair<std::vector<int>, double>>;
-
-/// Returns each group's singular tones.
-std::vector<std::vector<int>> zero_force_arrays(input::Scenario& scenario, Input<Amplitude> const& channel,
-                                                GroupArguments const& groups, bool upstream) {
+/// It gives each group's singular tones.
+Task zero_force_arrays(Source const& source, Input<Amplitude> const& channel,
+                       std::vector<std::pair<std::vector<int>, double>> const& groups, bool upstream) {
   Vectoring vectoring{{}, upstream};
   for (auto const& [lines, residual] : groups) vectoring.groups.push_back({lines, residual});
-  std::vector<Amplitude> const amplitudes = to_vector(channel);
-  std::vector<std::vector<int>> singular;
-  hand_over(
-      [&](device::Context const& /*context*/) { singular = zero_force(scenario.problem, amplitudes, vectoring); });
-  return singular;
-}
-
-using Word = std::optional<std::string>;
-
-void configure(input::Scenario& scenario, Word const& objective, Word const& algorithm, Word const& search,
-               std::optional<double> tolerance, std::optional<double> time_limit_s) {
-  if (objective) scenario.problem.objective = named(objective_names, "objective", *objective);
-  if (algorithm) scenario.options.algorithm = named(algorithm_names, "algorithm", *algorithm);
-  if (search) scenario.options.search = named(search_names, "search", *search);
-  scenario.options.tolerance = tolerance.value_or(scenario.options.tolerance);
-  scenario.options.time_limit_s = time_limit_s.value_or(scenario.options.time_limit_s);
-}
-
-py::dict solve_scenario(input::Scenario const& scenario) {
-  using namespace py::literals;
-  Solution s;
-  hand_over([&](device::Context const& context) {
-    validate_all_but_gains(scenario.problem);  // Only then can the solve be planned.
-    tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, context);
-    s = tools::within_memory(scenario, need, context.ranks, [&] { return tools::solve(scenario, context).solution; });
+  return Task([source, vectoring, amplitudes = to_vector(channel)](Context const& /*unused*/) {
+    return giving(zero_force(source.whole->problem, amplitudes, vectoring));
   });
-  s = balance::as_libraries_give(std::move(s), scenario.problem, scenario.options.tolerance);
-  std::vector<double> power_prices;
-  std::vector<double> rate_prices;
-  for (LineResult const& line : s.lines) {
-    power_prices.push_back(line.power_price);
-    rate_prices.push_back(line.rate_price);
-  }
-  return py::dict("algorithm"_a = name_of(algorithm_names, s.algorithm), "status"_a = name_of(status_names, s.status),
-                  "stopped"_a = name_of(stop_names, s.stop), "objective"_a = s.objective, "bound"_a = s.bound,
-                  "rounded_bound"_a = s.rounded_bound, "gap"_a = s.gap, "target_share_bound"_a = s.target_share_bound,
-                  "bits"_a = by_tone(s.bits, scenario.problem), "power"_a = by_tone(s.power_w, scenario.problem),
-                  "power_price"_a = py::array(py::cast(power_prices)),
-                  "rate_price"_a = py::array(py::cast(rate_prices)), "solve_s"_a = s.solve_s,
-                  "symbol_power"_a = by_tone(s.symbol_power_w, scenario.problem),
-                  "fractional_bits"_a = by_tone(s.fractional_bits, scenario.problem), "duality_gap"_a = s.duality_gap,
-                  "bit_loading"_a = name_of(bit_loading_names, scenario.problem.bit_loading));
 }
 
-py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const& power,
-                            Input<double> const& symbol_power, Input<int> const& bits) {
-  tools::EvaluateRequest const request{{to_vector(power), to_vector(symbol_power)}, to_vector(bits)};
-  Evaluation e;
-  hand_over([&](device::Context const& context) {
-    validate_all_but_gains(scenario.problem);
-    tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, request, context);
-    e = tools::within_memory(scenario, need, context.ranks,
-                             [&] { return tools::evaluate(scenario, request, context); });
+Task load_task(Source const& source, Choices const& choices, bool used_once) {
+  return Task([=](Context const& context) {
+    Source loaded = source;
+    loaded.whole = std::make_shared<input::Scenario>(chosen(source.scenario(context), choices));
+    loaded.used_once = used_once;
+    return giving(loaded);
   });
-  std::vector<double> margins;
-  for (LineEvaluation const& line : e.lines) margins.push_back(line.margin.value_or(NAN));
-  py::list violations;
-  for (auto const& [kind, line, tone, amount] : e.violations) {
-    violations.append(py::make_tuple(name_of(violation_kind_names, kind), line,
-                                     tone < 0 ? std::nullopt : std::optional(tone), amount));
-  }
-  return py::make_tuple(e.objective, by_tone(e.bits, scenario.problem), by_tone(e.power_w, scenario.problem), margins,
-                        violations, by_tone(e.symbol_power_w, scenario.problem),
-                        by_tone(e.fractional_bits, scenario.problem));
+}
+
+Task solve_task(Source const& source, Choices const& choices) {
+  return Task([=](Context const& context) {
+    return with_fields(jobs::solve(jobs::only(chosen(source.scenario(context), choices)), without_warnings(context)));
+  });
+}
+
+Task evaluate_task(Source const& source, Input<double> const& power, Input<double> const& symbol_power,
+                   Input<int> const& bits) {
+  tools::EvaluateRequest request{{to_vector(power), to_vector(symbol_power)}, to_vector(bits)};
+  return Task([source, own = std::move(request)](Context const& context) {
+    return with_fields(jobs::evaluate(jobs::only(source.scenario(context)), {own}, without_warnings(context)));
+  });
+}
+
+/// Solved draws, any of which can be made a result of its own.
+struct Stack {
+  std::vector<input::Scenario> draws;
+  std::vector<tools::SolveResult> results;
+};
+
+Task draws_task(Input<double> const& gains, Input<double> const& noise, Input<double> const& mask,
+                Input<double> const& lines, std::string const& bit_loading, Choices const& choices) {
+  auto const stack = std::make_shared<Stack>(Stack{scenarios_of(gains, noise, mask, lines, bit_loading), {}});
+  return Task([stack, choices](Context const& context) -> Task::Collect {
+    for (input::Scenario& draw : stack->draws) choices.apply(draw);
+    stack->results = tools::solve_stack(stack->draws, context);
+    if (context.stop_requested()) throw std::runtime_error("the draws were interrupted");
+    return [stack] { return py::make_tuple(fields_of(stack->draws, stack->results), stack); };
+  });
+}
+
+py::object one_draw(Stack const& stack, std::size_t draw) {
+  auto runs = std::make_shared<jobs::Directions<tools::SolveResult>>(jobs::only(stack.draws.at(draw)));
+  runs->add(report::solve_report(runs->scenarios.front(), runs->results.emplace_back(stack.results[draw]), {}),
+            jobs::answered);
+  return with_fields(runs)();
+}
+
+Task compare_task(Source const& source, Names const& algorithms) {
+  return Task(
+      [=](Context const& context) { return giving(jobs::compare(source.outline(context), {algorithms}, context)); });
+}
+
+Task region_task(Source const& source, std::string const& x, std::string const& y, Names const& algorithms,
+                 int points) {
+  return Task([=](Context const& context) {
+    return giving(jobs::region(source.outline(context), {x, y, algorithms, points}, context));
+  });
+}
+
+Task export_task(Source const& source, int breakpoints, bool per_group) {
+  return Task([=](Context const& context) {
+    return giving(jobs::export_settings(source.outlines(context), {breakpoints, per_group}, context));
+  });
+}
+
+Task tune_task(Source const& source, std::optional<double> percentile) {
+  return Task([=](Context const& context) {
+    if (!source.is_study()) {
+      if (percentile) throw InputError("percentile is for a study's draws, and this is a scenario");
+      return giving(jobs::tune(source.outlines(context), context));
+    }
+    Shared const outcome = jobs::tune(source.study(), percentile, context);
+    source.take_checksums(outcome->scenarios.front());
+    return giving(outcome);
+  });
+}
+
+/// If the outcome that was `solved` is given, its scenario is used.
+Task verify_task(std::string const& folder, std::string const& inputs, Shared const& solved, double time_limit_s,
+                 int threads) {
+  return Task([=](Context const& context) {
+    auto const read = [&](fs::path const& path) {
+      return input::read_result_folder(path, inputs, solved ? &solved->scenarios.front() : nullptr);
+    };
+    return giving(jobs::verify(folder, read, {time_limit_s, threads}, solved ? without_warnings(context) : context));
+  });
+}
+
+/// It writes the batch's files, and gives its table. Nothing of it stays, since that would keep the folder locked.
+Task batch_task(Source const& source, std::string const& folder, bool resume, int ring_depth) {
+  return Task([=](Context const& context) {
+    OpenedFiles const read;
+    input::Study const study = source.study();
+    tools::BatchResult const result = tools::batch(study, {folder, resume, ring_depth}, context).value();
+    report::Report const report = report::batch_report(study, result, {});
+    if (result.is_complete()) jobs::write_files(report, report.json(), folder, read, context);
+    tools::close_batch(result);
+    return giving(report.text);
+  });
+}
+
+Task channel_task(Source const& source, bool complex, std::string const& file) {
+  return Task([=](Context const& context) -> Task::Collect {
+    input::Scenario outline = source.outline(context, complex ? formats::Phases::kept : formats::Phases::dropped);
+    if (!file.empty()) input::check_output(outline.reading, file);
+    auto const found = std::make_shared<tools::ChannelResult>(tools::channel(std::move(outline), complex));
+    if (!file.empty()) input::write_channel(file, found->channel, found->tone_indices);
+    return [found, complex]() -> py::object {
+      input::Channel const& own = found->channel;
+      std::vector<int> const shape{own.tones, own.lines, own.lines};
+      if (complex) return py::array_t<Amplitude>(shape, own.amplitudes.data());
+      return py::array_t<double>(shape, own.gains.data());
+    };
+  });
+}
+
+/// It gives nothing for a file that the result does not have.
+Task file_task(Shared const& outcome, std::string const& name) {
+  return Task([=](Context const& /*unused*/) -> Task::Collect {
+    report::Report const report = outcome->report();
+    std::optional<std::string> content;
+    if (name == "result.json") content = report.json();
+    for (report::Report::File const& file : report.files) {
+      if (file.name == name) content = file.content();
+    }
+    return [own = std::move(content)]() -> py::object { return own ? py::object(py::bytes(*own)) : py::none(); };
+  });
+}
+
+Task write_task(Shared const& outcome, std::string const& folder) {
+  return Task([=](Context const& context) {
+    OpenedFiles const read;
+    for (input::Scenario const& scenario : outcome->scenarios)
+      std::for_each(scenario.reading.files.begin(), scenario.reading.files.end(), OpenedFiles::note);
+    check_writable(folder);
+    report::Report const report = outcome->report();
+    jobs::write_files(report, report.json(), folder, read, context);
+    return giving(true);
+  });
+}
+
+void define_classes(py::module_& module) {
+  using Word = std::optional<std::string>;
+  py::class_<Task>(module, "Task")
+      .def("descriptor", &Task::descriptor)
+      .def("cancel", &Task::cancel)
+      .def("take_news", &Task::take_news)
+      .def("result", &Task::result);
+  py::class_<Choices>(module, "Choices")
+      .def(py::init<Word, Word, Word, std::optional<double>, std::optional<double>>());
+  py::class_<Source>(module, "Source")
+      .def(py::init<std::string, Word, Names>())
+      .def_static("from_arrays", from_arrays)
+      .def("zero_force", zero_force_arrays)
+      .def("shape",
+           [](Source const& source) {
+             return std::pair(source.whole->problem.tones, source.whole->problem.lines.size());
+           })
+      .def("fields", [](Source const& source) { return fields_of(*source.whole); });
+  py::class_<jobs::Outcome, Shared>(module, "Outcome")
+      .def("text", [](jobs::Outcome const& outcome) { return py::bytes(outcome.report().text); })
+      .def("file", file_task)
+      .def("write", write_task);
+  py::class_<Stack, std::shared_ptr<Stack>>(module, "Stack").def("draw", one_draw);
 }
 
 }  // namespace
@@ -178,22 +222,24 @@ py::tuple evaluate_scenario(input::Scenario const& scenario, Input<double> const
 // NOLINTNEXTLINE: the macro's own names.
 PYBIND11_MODULE(_core, module) {
   using namespace tonewise::python;
-  using tonewise::input::Scenario;
   module.attr("version") = TONEWISE_VERSION;
   module.attr("unlimited_bits") = tonewise::unlimited_bits;
-  py::class_<Scenario>(module, "Scenario")
-      .def_static("from_arrays", from_arrays)
-      .def_static("from_file", from_file)
-      .def("zero_force", zero_force_arrays)
-      .def("configure", configure)
-      .def("solve", solve_scenario)
-      .def("evaluate", evaluate_scenario)
-      .def("tones", [](Scenario const& scenario) { return scenario.problem.tones; })
-      .def("warnings", [](Scenario const& scenario) { return scenario.reading.warnings; })
-      .def("names", [](Scenario const& scenario) {
-        std::vector<std::string> names;
-        for (auto const& line : scenario.problem.lines) names.push_back(line.name);
-        return names;
-      });
-  module.def("close", [] { owner().close(); });
+  module.attr("most_region_points") = tonewise::jobs::most_region_points;
+  module.attr("most_breakpoints") = tonewise::jobs::most_breakpoints;
+  module.attr("most_ring_depth") = tonewise::jobs::most_ring_depth;
+  module.attr("most_threads") = tonewise::jobs::most_threads;
+  define_classes(module);
+  module.def("load", load_task)
+      .def("solve", solve_task)
+      .def("evaluate", evaluate_task)
+      .def("solve_draws", draws_task)
+      .def("compare", compare_task)
+      .def("region", region_task)
+      .def("export", export_task)
+      .def("tune", tune_task)
+      .def("verify", verify_task)
+      .def("batch", batch_task)
+      .def("channel", channel_task)
+      .def("close", [] { owner().close(); })
+      .def("closed", [] { return owner().closed(); });
 }

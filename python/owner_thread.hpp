@@ -6,7 +6,6 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <future>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -15,22 +14,23 @@
 
 namespace tonewise::python {
 
-/// Kokkos serves only the thread that started it, so every call is handed to this one, in turn.
+/// Kokkos serves only the thread that started it, so every call is handed to this one, in turn. HDF5 needs
+/// that too. A job must not throw.
 class OwnerThread {
  public:
-  std::future<void> submit(std::function<void()> job) {
+  /// Once it is closed, a job is dropped.
+  void submit(std::function<void()> job) {
     if (owner_process_ != 0 && owner_process_ != getpid()) {
       throw std::runtime_error(
           "tonewise was used before this process was forked, and cannot run in it: use multiprocessing's 'spawn' start "
           "method");
     }
     std::lock_guard const lock(mutex_);
-    if (closed_) throw std::runtime_error("the interpreter is shutting down");
+    if (closed_) return;
     if (owner_process_ == 0) thread_ = std::thread([this] { serve(); });
     owner_process_ = getpid();
-    std::future<void> done = jobs_.emplace_back(std::move(job)).get_future();
+    jobs_.push_back(std::move(job));
     wake_.notify_one();
-    return done;
   }
 
   /// Running jobs should look at this, and end early.
@@ -52,7 +52,7 @@ class OwnerThread {
     for (std::unique_lock lock(mutex_);; lock.lock()) {
       wake_.wait(lock, [&] { return closed_ || !jobs_.empty(); });
       if (jobs_.empty()) return device::stop();
-      std::packaged_task<void()> job = std::move(jobs_.front());
+      std::function<void()> const job = std::move(jobs_.front());
       jobs_.pop_front();
       lock.unlock();
       job();
@@ -61,7 +61,7 @@ class OwnerThread {
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<std::packaged_task<void()>> jobs_;
+  std::deque<std::function<void()>> jobs_;
   std::atomic<bool> closed_{false};
   std::atomic<pid_t> owner_process_{0};
   std::thread thread_;

@@ -23,7 +23,8 @@ tonewise_folder(formats USES problem LIBRARIES ${yaml_cpp} ICU::uc OpenSSL::Cryp
 tonewise_folder(input USES formats field echo verify)
 tonewise_folder(tools USES input balance)
 tonewise_folder(report USES tools LIBRARIES nlohmann_json::nlohmann_json)
-tonewise_folder(cli USES report LIBRARIES CLI11::CLI11)
+tonewise_folder(jobs USES report)
+tonewise_folder(cli USES jobs LIBRARIES CLI11::CLI11)
 
 # Nothing refers to this object, so each program takes it in whole.
 tonewise_host_objects(tonewise_cpu_check device/cpu_check.cpp)

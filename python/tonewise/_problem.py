@@ -1,17 +1,53 @@
-"""Turns the arguments of solve() and evaluate() into a compiled scenario."""
+"""Turns paths, dicts and arrays into the compiled half's sources."""
+
+from __future__ import annotations
 
 import json
 import os
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._waiting import wait, warn
 
-Source = ArrayLike | str | os.PathLike[str]
+Floats = NDArray[np.float64]
+Path = str | os.PathLike[str]
+Settings = Mapping[str, object]
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A problem as load() read it, which every tool takes. Its arrays are read-only, and its powers are in watts.
+
+    To change them, give copies to solve() as arrays.
+    """
+
+    names: tuple[str, ...]
+    gains: Floats = field(repr=False)
+    """Power gains as (tone, receiver, transmitter), after any vectoring."""
+    noise: Floats = field(repr=False)
+    """(tone, line), with the crosstalk of any fixed lines."""
+    mask: Floats = field(repr=False)
+    """(tone, line), after any back-off."""
+    tones: NDArray[np.int64] = field(repr=False)
+    frequencies_hz: Floats = field(repr=False)
+    symbol_rate_hz: float
+    budget: Floats
+    gap: Floats
+    weights: Floats
+    targets: Floats
+    """In bits per symbol."""
+    max_bits: Floats
+    bit_loading: str
+    wire_gains: Floats | None = field(repr=False)
+    """With a precoder, the watts on each wire for a watt of each line's symbols, as (tone, wire, line)."""
+    _source: _core.Source = field(repr=False)
+
+
+ScenarioLike = Path | Settings | Scenario
 
 
 @dataclass(frozen=True)
@@ -43,16 +79,16 @@ def whole_numbers(name: str, values: object, shape: tuple[int, ...]) -> NDArray[
     return array.astype(np.int64)
 
 
-def _zero_force(scenario: _core.Scenario, channel: NDArray[np.generic], vectoring: object) -> None:
+def _zero_force(source: _core.Source, channel: NDArray[np.generic], vectoring: object) -> None:
     if not isinstance(vectoring, Vectoring) or any(np.ndim(group) != 1 for group in vectoring.groups):
         raise ValueError("vectoring must list each group's lines, as in tonewise.Vectoring([[0, 1, 2]])")
     if channel.dtype.kind != "c":
         raise ValueError("vectoring needs complex gains: real power gains have no phases to make a precoder from")
     lines = [whole_numbers("a vectoring group", group, (len(group),)).tolist() for group in vectoring.groups]
     groups = list(zip(lines, numbers("residual", vectoring.residual, (len(lines),)).tolist(), strict=True))
-    for group, tones in enumerate(scenario.zero_force(channel.astype(np.complex128), groups, vectoring.upstream)):
+    for group, tones in enumerate(wait(source.zero_force(channel.astype(np.complex128), groups, vectoring.upstream))):
         if tones:
-            warnings.warn(f"vectoring group {group} is switched off on its singular tones {tones}", stacklevel=5)
+            warn(f"vectoring group {group} is switched off on its singular tones {tones}")
 
 
 def _bit_limits(values: object, shape: tuple[int, ...]) -> NDArray[np.int64]:
@@ -60,47 +96,73 @@ def _bit_limits(values: object, shape: tuple[int, ...]) -> NDArray[np.int64]:
     return whole_numbers("max_bits", np.where(limits == np.inf, _core.unlimited_bits, limits), shape)
 
 
-def _from_arrays(source: object, given: Mapping[str, object], bit_loading: str) -> _core.Scenario:
-    gains = np.asarray(source)
-    if gains.ndim != 3 or gains.shape[1] != gains.shape[2]:
-        raise ValueError(f"gains has shape {gains.shape}, and must be (tones, receivers, transmitters)")
-    if "noise" not in given or "budget" not in given:
+def arrays_of(
+    gains: NDArray[np.generic], given: Mapping[str, object], bit_loading: str
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The gains, noise, masks and lines' figures, for gains of one draw or with the draws first."""
+    values = {"mask": np.inf, "gap": 1, "weights": 1, "targets": 0, "max_bits": 15}
+    all_given = values | {key: value for key, value in given.items() if value is not None}
+    if "noise" not in all_given or "budget" not in all_given:
         raise ValueError("an array of gains needs noise and budget")
     if gains.dtype.kind == "c":
         gains = gains.real.astype(np.float64) ** 2 + gains.imag.astype(np.float64) ** 2
-    values = {"mask": np.inf, "gap": 1, "weights": 1, "targets": 0, "max_bits": 15, **given}
-    budget, gap, weights = (numbers(key, values[key], gains.shape[2:]).tolist() for key in ("budget", "gap", "weights"))
+    of_lines = (*gains.shape[:-3], gains.shape[-1])
     read_targets = numbers if bit_loading.lower() == "continuous" else whole_numbers
-    targets = read_targets("targets", values["targets"], gains.shape[2:]).tolist()
-    max_bits = _bit_limits(values["max_bits"], gains.shape[2:]).tolist()
-    noise, mask = (numbers(key, values[key], gains.shape[:2]) for key in ("noise", "mask"))
-    lines = list(zip(budget, gap, weights, targets, max_bits, strict=True))
-    scenario = _core.Scenario.from_arrays(numbers("gains", gains, gains.shape), noise, mask, lines, bit_loading)
+    figures = [
+        *(numbers(key, all_given[key], of_lines) for key in ("budget", "gap", "weights")),
+        read_targets("targets", all_given["targets"], of_lines).astype(np.float64),
+        _bit_limits(all_given["max_bits"], of_lines).astype(np.float64),
+    ]
+    noise, mask = (numbers(key, all_given[key], gains.shape[:-1]) for key in ("noise", "mask"))
+    return numbers("gains", gains, gains.shape), noise, mask, np.stack(figures, axis=-1)
+
+
+def _from_arrays(channel: NDArray[np.generic], given: Mapping[str, object], bit_loading: str) -> _core.Source:
+    if channel.ndim != 3 or channel.shape[1] != channel.shape[2]:
+        hint = {2: ". For one carrier, give gains[None]", 4: ". For many draws, use solve_draws()"}.get(
+            channel.ndim, ""
+        )
+        raise ValueError(f"gains has shape {channel.shape}, and must be (tones, receivers, transmitters){hint}")
+    gains, noise, mask, lines = (array[None] for array in arrays_of(channel, given, bit_loading))
+    source = _core.Source.from_arrays(gains, noise, mask, lines, bit_loading)
     if "vectoring" in given:
-        _zero_force(scenario, np.asarray(source), given["vectoring"])
-    return scenario
+        _zero_force(source, channel, given["vectoring"])
+    return source
 
 
 def _plain(value: object) -> object:
-    return os.fspath(value) if isinstance(value, os.PathLike) else np.asarray(value).tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    array = np.asarray(value)
+    if array.dtype.kind in "Oc":
+        raise ValueError(f"a scenario cannot hold a {type(value).__name__}: give real numbers, text, lists and dicts")
+    return array.tolist()
 
 
-def load(
-    source: Source, settings: Mapping[str, object] | None, bit_loading: str | None, **arrays: object
-) -> _core.Scenario:
+def _as_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, default=_plain, ensure_ascii=False, indent=indent)
+
+
+def source_of(
+    scenario: object, settings: Settings | None = None, bit_loading: str | None = None, **arrays: object
+) -> _core.Source:
     given = {key: value for key, value in arrays.items() if value is not None}
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(scenario, str | os.PathLike | Mapping | Scenario):
+        if not arrays:
+            raise ValueError("give a path, a dict or a Scenario. Arrays become one with tonewise.load()")
         if settings:
-            raise ValueError("settings apply only to a scenario file")
-        return _from_arrays(source, given, bit_loading or "whole")
+            raise ValueError("settings apply only to a scenario file or dict")
+        return _from_arrays(np.asarray(scenario), given, bit_loading or "whole")
     if given:
-        raise ValueError(f"with a scenario file, change its keys through settings, and do not give {', '.join(given)}")
-    pairs = [
-        f"{key}={json.dumps(value, default=_plain, ensure_ascii=False)}" for key, value in (settings or {}).items()
-    ]
-    if bit_loading is not None:
-        pairs.append(f"bit_loading={json.dumps(bit_loading)}")
-    scenario = _core.Scenario.from_file(os.fsencode(source), pairs)
-    for warning in scenario.warnings():
-        warnings.warn(warning, stacklevel=3)
-    return scenario
+        raise ValueError(f"with a scenario, change its keys through settings, and do not give {', '.join(given)}")
+    changes = {**(settings or {}), **({} if bit_loading is None else {"bit_loading": bit_loading})}
+    if isinstance(scenario, Scenario):
+        if changes:
+            raise ValueError(f"a loaded Scenario is fixed: give {', '.join(changes)} to load()")
+        return scenario._source
+    pairs = [f"{key}={_as_json(value)}" for key, value in changes.items()]
+    if isinstance(scenario, Mapping):
+        return _core.Source(b"dict", _as_json(scenario, indent=1), pairs)
+    return _core.Source(os.fsencode(scenario), None, pairs)

@@ -1,22 +1,29 @@
-"""What solve() and evaluate() return."""
+"""What solve(), solve_draws() and evaluate() return."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
+from ._problem import Floats
+from ._reports import DataFrame, Report, import_pandas
+
 
 @dataclass(frozen=True, eq=False)
-class _Spectra:
+class _Spectra(Report):
     names: tuple[str, ...]
     """Of the lines."""
     objective: float
     bits: NDArray[np.int32]
     """(tone, line). With continuous loading they are rounded down."""
-    power: NDArray[np.float64]
+    power: Floats
     """(tone, line), on the wire and in the unit of the budgets: watts for a scenario file."""
-    fractional_bits: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)), kw_only=True)
+    fractional_bits: Floats = field(default_factory=lambda: np.empty((0, 0)), kw_only=True)
     """(tone, line), the bits that count. With whole loading they equal `bits`."""
 
     def __post_init__(self) -> None:
@@ -24,7 +31,7 @@ class _Spectra:
             object.__setattr__(self, "fractional_bits", np.asarray(self.bits, dtype=np.float64))
 
     @property
-    def fractional_bits_per_symbol(self) -> NDArray[np.float64]:
+    def fractional_bits_per_symbol(self) -> Floats:
         """Each line's rate."""
         return np.asarray(self.fractional_bits.sum(axis=0), dtype=np.float64)
 
@@ -32,6 +39,14 @@ class _Spectra:
     def bits_per_symbol(self) -> NDArray[np.int64]:
         """Each line's rate, rounded down."""
         return self.fractional_bits_per_symbol.astype(np.int64)
+
+
+class Trace(NamedTuple):
+    """Each moment at which the best answer or the bound moved, and the end. A figure is NaN until there is one."""
+
+    elapsed_s: Floats
+    objective: Floats
+    bound: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +61,21 @@ class Solution(_Spectra):
     bound: float | None
     """Proved at the prices below: from below for min-power, else from above."""
     gap: float | None
-    power_price: NDArray[np.float64]
-    rate_price: NDArray[np.float64]
+    power_price: Floats
+    rate_price: Floats
     target_share_bound: float | None
     """When infeasible: the lines with a rate price cannot all reach more than this share of their targets."""
     solve_s: float
     rounded_bound: float | None = None
     """Where the objective moves in whole steps: the last step at or under `bound`. `gap` and `status` go by this."""
-    symbol_power: NDArray[np.float64] | None = None
+    symbol_power: Floats | None = None
     """(tone, line), before the precoder. Without one it equals `power`."""
     bit_loading: str = "whole"
     """The bound holds only for this kind of loading: Shannon rates can be over a bound for whole bits."""
     duality_gap: float | None = None
     """If that keeps continuous loading from being certified: the part of `gap` that no prices can close."""
+    trace: Trace | None = field(default=None, repr=False)
+    """How the run converged."""
 
 
 class Violation(NamedTuple):
@@ -74,8 +91,56 @@ class Violation(NamedTuple):
 class Evaluation(_Spectra):
     """What given spectra carry."""
 
-    margin_db: NDArray[np.float64]
+    margin_db: Floats
     """Per line, the least SNR margin on top of the gap; NaN for a line with no bits."""
     violations: tuple[Violation, ...]
-    symbol_power: NDArray[np.float64] | None = None
+    symbol_power: Floats | None = None
     """(tone, line), before the precoder. Without one it equals `power`."""
+
+
+def solution_of(fields: dict[str, Any], outcome: _core.Outcome) -> Solution:
+    solution = Solution(**fields | {"trace": Trace(*fields["trace"])})
+    object.__setattr__(solution, "_outcome", outcome)
+    return solution
+
+
+def evaluation_of(fields: dict[str, Any], outcome: _core.Outcome) -> Evaluation:
+    evaluation = Evaluation(**fields | {"violations": tuple(Violation(*entry) for entry in fields["violations"])})
+    object.__setattr__(evaluation, "_outcome", outcome)
+    return evaluation
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """What solve_draws() returns. Each array's first axis is the draw, and `draws[i]` is a whole Solution."""
+
+    status: tuple[str, ...] = field(repr=False)
+    objective: Floats
+    bound: Floats
+    """NaN where there is none, as `gap` is."""
+    gap: Floats
+    solve_s: Floats
+    power: Floats = field(repr=False)
+    """(draw, tone, line), or (draw, line) if the gains had no axis of tones."""
+    fractional_bits: Floats = field(repr=False)
+    """Like `power`."""
+    _stack: _core.Stack | None = field(repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_stack": None}
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    def __getitem__(self, draw: int) -> Solution:
+        if self._stack is None:
+            raise ValueError("this copy of the draws has only their arrays")
+        return solution_of(*self._stack.draw(range(len(self))[draw]))
+
+    def __iter__(self) -> Iterator[Solution]:
+        return (self[draw] for draw in range(len(self)))
+
+    def to_pandas(self) -> DataFrame:
+        """A table with a row for each draw."""
+        columns = ("status", "objective", "bound", "gap", "solve_s")
+        return import_pandas().DataFrame({name: getattr(self, name) for name in columns}).rename_axis("draw")

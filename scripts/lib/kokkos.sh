@@ -9,7 +9,6 @@ cache=${TONEWISE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tonewise}
 # deb-src is off by default, so this derives private source lists and leaves the system's alone.
 download_trilinos() {
   local work=$1 list
-  command -v apt-get >/dev/null || die "Kokkos was not found: set Kokkos_ROOT to your install (see docs/building.md)"
   mkdir -p "$work/parts" "$work/lists/partial"
   for list in /etc/apt/sources.list /etc/apt/sources.list.d/*.list; do
     [ ! -f "$list" ] || sed -n 's/^[[:space:]]*deb[[:space:]]/deb-src /p' "$list" >>"$work/parts/all.list"
@@ -22,18 +21,29 @@ download_trilinos() {
   # A third-party repository without sources makes the update fail, and does no harm.
   "${apt[@]}" update >>"$work/log" 2>&1 || true
   (cd "$work" && logged "$work/log" "${apt[@]}" source --download-only trilinos) || exit 1
-  sha256sum --check --status <<<"$trilinos_sha256  $work/$trilinos_tarball" ||
-    die "the trilinos source package is not Debian 12's: set Kokkos_ROOT to your own Kokkos (see docs/building.md)"
+}
+
+# Some of Debian's relatives have the same source package.
+can_get_kokkos() {
+  [ -n "${TONEWISE_TRILINOS:-}" ] || [ -f "$cache/kokkos-$kokkos_version.tar.gz" ] ||
+    { command -v apt-get >/dev/null && is_debian_12; } ||
+    [[ $(apt-cache show trilinos-dev 2>/dev/null) == *"Version: 13.2.0-"* ]]
 }
 
 # Keeps the two packages (a few MB) of the 160 MB download.
 cache_kokkos_sources() {
   local archive=$cache/kokkos-$kokkos_version.tar.gz work=$cache/download
   [ ! -f "$archive" ] || return 0
-  say "downloading Debian's trilinos source package (160 MB, once) for Kokkos $kokkos_version"
+  local tarball=${TONEWISE_TRILINOS:-$work/$trilinos_tarball}
   rm -rf "$work"
-  download_trilinos "$work"
-  tar -xf "$work/$trilinos_tarball" -C "$work" --strip-components=2 --wildcards \
+  mkdir -p "$work"
+  if [ -z "${TONEWISE_TRILINOS:-}" ]; then
+    say "downloading Debian's trilinos source package (160 MB, once) for Kokkos $kokkos_version"
+    download_trilinos "$work"
+  fi
+  sha256sum --check --status <<<"$trilinos_sha256  $tarball" ||
+    die "$tarball is not Debian 12's $trilinos_tarball: see docs/building.md for the other ways to get Kokkos"
+  tar -xf "$tarball" -C "$work" --strip-components=2 --wildcards \
     '*/packages/kokkos/*' '*/packages/kokkos-kernels/*'
   tar -czf "$work/sources.tar.gz" -C "$work" kokkos kokkos-kernels
   mv "$work/sources.tar.gz" "$archive"

@@ -8,25 +8,25 @@ die() {
   exit 1
 }
 
-as_root() {
-  if [ "$(id -u)" -eq 0 ]; then
-    "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
-  else
-    die "cannot run '$*': not root, and sudo is not installed (see docs/building.md)"
-  fi
-}
+as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi; }
 
-# Elsewhere than on Debian and its relatives the user brings the libraries, and CMake names any that are missing.
+is_debian_12() { grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release; }
+
+has_conda_libraries() { [ -n "${CONDA_PREFIX:-}" ] && [ -d "$CONDA_PREFIX/include/yaml-cpp" ]; }
+
+# Everywhere else the scripts use what is there, and needs.sh lists what is not.
+installs_packages() { is_debian_12 && ! has_conda_libraries && [ "${TONEWISE_INSTALL:-1}" != 0 ]; }
+
 install_packages() {
-  command -v dpkg-query >/dev/null || return 0
+  installs_packages || return 0
   local installed package missing=()
   installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' "$@" 2>/dev/null || true)
   for package in "$@"; do
     grep -qxF "ii $package" <<<"$installed" || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" -eq 0 ] || command -v sudo >/dev/null ||
+    die "these Debian packages are missing, and there is no sudo to install them: ${missing[*]}. Without root, use environment.yml (see docs/building.md)"
   say "installing Debian packages: ${missing[*]}"
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2

@@ -1,17 +1,22 @@
 #pragma once
 
-// Each command has a file of its own, in which it reads its input, calls a tool and delivers the report.
+// Each command reads its input, runs a job or a tool, and delivers the report.
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "device/ranks.hpp"
+#include "jobs/outcome.hpp"
 #include "support/files.hpp"
 
 namespace tonewise::cli {
 
-enum ExitStatus : int { answered = 0, failed = 1, bad_input = 2, targets_not_met = 3, interrupted = 130 };
+using jobs::answered;
+using jobs::bad_input;
+using jobs::ExitStatus;
+using jobs::failed;
+using jobs::interrupted;
 
 struct Arguments {
   std::string input;

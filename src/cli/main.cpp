@@ -12,6 +12,7 @@
 #include "device/kokkos_options.hpp"
 #include "device/memory.hpp"
 #include "device/runtime.hpp"
+#include "jobs/balancing.hpp"
 #include "support/words.hpp"
 #include "tonewise/problem.hpp"
 #include "version.hpp"
@@ -19,10 +20,6 @@
 namespace tonewise::cli {
 namespace {
 
-constexpr int most_region_points = 1000;
-constexpr int most_breakpoints = 256;
-constexpr int most_ring_depth = 1024;
-constexpr int most_threads = 1024;
 constexpr int most_time_limit_s = 1'000'000'000;
 
 /// An unset variable of the shell leaves a name empty, which must not pass for an option that was left out.
@@ -64,12 +61,12 @@ class CommandLine {
     region->add_option("--x", arguments_.x, "A line or group; by default the first of just two")->type_name("NAME");
     region->add_option("--y", arguments_.y, "Another")->type_name("NAME");
     region->add_option("--points", arguments_.points, "For each algorithm; by default 20")
-        ->check(CLI::Range(2, most_region_points));
+        ->check(CLI::Range(2, jobs::most_region_points));
     with_algorithms(region, "osb,iwf,static");
     CLI::App* const exporter =
         with_results(add("export", "Settings for a DSLAM, with the rates that they give", export_command));
     exporter->add_option("--breakpoints", arguments_.breakpoints, "The most per line; by default what equipment takes")
-        ->check(CLI::Range(2, most_breakpoints));
+        ->check(CLI::Range(2, jobs::most_breakpoints));
     exporter->add_flag("--per-group", arguments_.per_group, "One profile for all the lines of a group");
     with_results(add("tune", "The power back-off under which static spectra do best", tune_command, "SCENARIO|STUDY"))
         ->add_option("--percentile", arguments_.percentile, "Of a study's draws, from the worst; by default 10")
@@ -78,7 +75,7 @@ class CommandLine {
         with_results(add("batch", "Many binders: a list, a sweep or Monte Carlo", batch_command, "STUDY"));
     batch->add_flag("--resume", arguments_.resume, "Do only the binders that the output folder lacks");
     batch->add_option("--ring-depth", arguments_.ring_depth, "Binders in memory at once; by default 4")
-        ->check(CLI::Range(1, most_ring_depth));
+        ->check(CLI::Range(1, jobs::most_ring_depth));
     with_results(add("cable", "A cable's constants from its cross-section", cable_command, "CROSS_SECTION"));
     with_results(add("poisson", "Solve Poisson's equation in a 2-D or 3-D box", poisson_command, "BOX"));
     with_results(add("echo", "The trace that a reflectometer sees on a loop", echo_command, "LOOP"));
@@ -150,7 +147,7 @@ class CommandLine {
         ->check(CLI::Range(0.0, double{most_time_limit_s}).description(""))
         ->type_name("SECONDS");
     sub->add_option("--threads", arguments_.threads, "Tones checked at once; by default one for each core")
-        ->check(CLI::Range(1, most_threads));
+        ->check(CLI::Range(1, jobs::most_threads));
     sub->footer("Exit status: 0 everything is proved, 1 a check failed or was not made, 2 bad input, 130 interrupted.");
   }
 

@@ -7,8 +7,6 @@
 
 #include "cli/command.hpp"
 #include "report/report.hpp"
-#include "tonewise/evaluation.hpp"
-#include "tonewise/solution.hpp"
 
 namespace tonewise::cli {
 
@@ -19,14 +17,12 @@ void print_warning(std::string const& message);
 /// Prints warnings that every rank has, on the leader only.
 void print_warnings(std::vector<std::string> const& messages, device::Ranks const& ranks);
 
+/// A context whose only hook does the same.
+device::Context warning_context(device::Ranks const& ranks);
+
 /// The leader writes the report's files, all or none, and prints its text or its JSON. Other ranks only send their
 /// share of the files, if the report has any.
 void deliver(report::Report const& report, Arguments const& arguments, device::Ranks const& ranks);
-
-ExitStatus exit_status(Solution const& solution);
-
-/// The same for given spectra. Under most-served no target is a must.
-ExitStatus exit_status(Problem const& problem, Evaluation const& evaluation);
 
 /// Says that a run was interrupted before it had anything to write.
 ExitStatus nothing_to_show(device::Ranks const& ranks);

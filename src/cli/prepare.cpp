@@ -3,7 +3,6 @@
 #include "cli/output.hpp"
 #include "cli/world.hpp"
 #include "device/runtime.hpp"
-#include "input/scenario/directions.hpp"
 #include "tools/check.hpp"
 
 namespace tonewise::cli {
@@ -36,24 +35,13 @@ input::Scenario prepare_run(Arguments const& arguments, device::Ranks const& ran
   return scenario;
 }
 
-std::deque<input::Scenario> load_outlines(Arguments const& arguments, device::Ranks const& ranks) {
-  formats::Node const document = input::read_document(arguments.input, arguments.settings);
-  std::vector<std::optional<plant::Direction>> halves(1);
-  if (input::has_both_directions(document)) halves = {plant::Direction::down, plant::Direction::up};
-  std::deque<input::Scenario> outlines;
-  std::vector<std::string> warnings;
-  for (std::optional<plant::Direction> const half : halves) {
-    outlines.push_back(input::read_outline(document, arguments.input, {}, formats::Phases::dropped, half));
-    for (std::string const& warning : outlines.back().reading.warnings) {
-      if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
-    }
-  }
-  print_warnings(warnings, ranks);
-  return outlines;
+jobs::Outlines load_outlines(Arguments const& arguments, device::Ranks const& ranks) {
+  return jobs::read_outlines(input::read_document(arguments.input, arguments.settings), arguments.input,
+                             warning_context(ranks));
 }
 
-std::deque<input::Scenario> prepare_runs(Arguments const& arguments, device::Ranks const& ranks) {
-  std::deque<input::Scenario> outlines = load_outlines(arguments, ranks);
+jobs::Outlines prepare_runs(Arguments const& arguments, device::Ranks const& ranks) {
+  jobs::Outlines outlines = load_outlines(arguments, ranks);
   check_output_and_start(arguments, ranks);
   for (input::Scenario const& outline : outlines) tools::check(outline, {ranks});
   return outlines;

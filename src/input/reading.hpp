@@ -52,6 +52,8 @@ struct Reading {
   FileFinder finder{};  ///< Only a stored result has one.
   BinderFacts binder{};
   KeptDraws* kept = nullptr;  ///< Only a study has this.
+  /// Of the first `files`, if they were taken when those were read. A result that is written much later needs that.
+  std::vector<std::string> checksums{};
 };
 
 [[noreturn]] void refuse_to_write_over(fs::path const& path);

@@ -83,6 +83,8 @@ class InputFinder {
 };
 
 Scenario read_stored_scenario(Field const& field, fs::path const& path, fs::path const& inputs) {
+  if (stored_if_any(field, "arrays"))
+    field.fail("came from arrays, which a result does not hold. In Python, give tonewise.verify() the solution itself");
   InputFinder const finder(stored(field, "checksums"), path.parent_path(), inputs);
   Node document = field.node();
   auto const is_checksums = [](Node const& child) { return child.key == "checksums"; };
@@ -154,7 +156,7 @@ verify::Claims read_claims(Field const& top, Scenario& scenario, fs::path const&
     claims.bits.assign(whole.begin(), whole.end());
   }
   claims.power_w = read_column(tones_file, scenario, "power_w");
-  if (scenario.zero_forcing) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");
+  if (scenario.has_symbols()) claims.symbol_power_w = read_column(tones_file, scenario, "symbol_power_w");
   claims.psd_w = read_column(tones_file, scenario, "psd_dbm_hz");
   for (double& level : claims.psd_w) level = scenario.grid.watts(level);
   claims.tolerance = scenario.options.tolerance;
@@ -165,7 +167,7 @@ verify::Claims read_claims(Field const& top, Scenario& scenario, fs::path const&
 
 }  // namespace
 
-ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs) {
+ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs, Scenario const* known) {
   std::error_code error;
   if (!fs::is_directory(folder, error)) {
     throw InputError(
@@ -179,7 +181,8 @@ ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs) 
     version.fail("is of a later release than this one");
   }
   stored(top, "algorithm");  // No other command's result has this.
-  ResultFolder result{folder, read_stored_scenario(stored(top, "scenario"), path, inputs), {}, {}};
+  ResultFolder result{
+      folder, known != nullptr ? *known : read_stored_scenario(stored(top, "scenario"), path, inputs), {}, {}};
   result.claims = read_claims(top, result.scenario, folder / "tones.csv");
   if (auto const checksum = stored_if_any(top, "proof_sha256")) result.proof_sha256 = checksum->text();
   return result;

@@ -18,7 +18,8 @@ struct ResultFolder {
 
 /// Each file that the scenario names must have the checksum that the result gives it. It is looked for in `inputs`,
 /// unless that is empty, then where the solve found it, and then in the result's folder and the one above.
-ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs);
+/// A `known` scenario is taken in place of the stored one.
+ResultFolder read_result_folder(fs::path const& folder, fs::path const& inputs, Scenario const* known = nullptr);
 
 /// The folders that hold a solve's results: this one, or its `down` and `up` if it solved both directions. Throws
 /// InputError if its own result.json is not what theirs say.

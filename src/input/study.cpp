@@ -38,7 +38,8 @@ std::vector<Field> entries_of(Field const& field, char const* example) {
 
 }  // namespace
 
-Study::Study(fs::path const& path, std::vector<std::string> const& settings) : path_(path) {
+Study::Study(fs::path const& path, std::vector<std::string> const& settings, std::optional<Node> document)
+    : path_(path) {
   std::vector<std::string_view> const keys{"scenario", "scenarios", "sweep", "random"};
   std::vector<std::string> own;
   for (std::string const& setting : settings) {
@@ -49,7 +50,8 @@ Study::Study(fs::path const& path, std::vector<std::string> const& settings) : p
       settings_.push_back(setting);
     }
   }
-  document_ = read_document(path, own);
+  document_ = document ? std::move(*document) : read_document(path, {});
+  for (std::string const& setting : own) formats::apply_setting(document_, setting);
   Section const top(Field(document_, ""), keys);
   if (top.has("scenario") && top.has("scenarios")) top.need("scenarios").fail("cannot be given with scenario");
   Field const sources = top.has("scenarios") ? top.need("scenarios")
@@ -216,8 +218,9 @@ bool Study::has_fingerprint(std::string const& text) const {
                     [&](std::string_view a, std::string_view b) { return name_in(a) == name_in(b); });
 }
 
-bool is_study(fs::path const& path) {
-  Node const document = read_document(path, {});
+bool is_study(fs::path const& path) { return is_study(read_document(path, {})); }
+
+bool is_study(Node const& document) {
   return document.find("scenario") != nullptr || document.find("scenarios") != nullptr;
 }
 

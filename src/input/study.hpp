@@ -15,7 +15,8 @@ namespace tonewise::input {
 class Study {
  public:
   /// Settings of scenario, scenarios, sweep and random change the study, and others change every scenario.
-  Study(fs::path const& path, std::vector<std::string> const& settings);
+  /// A `document` stands for the content of the file.
+  Study(fs::path const& path, std::vector<std::string> const& settings, std::optional<Node> document = {});
 
   std::int64_t size() const { return static_cast<std::int64_t>(scenarios_.size()) * combinations_ * draws_; }
   std::int64_t draws() const { return draws_; }
@@ -77,5 +78,6 @@ class Study {
 
 /// Whether the file is a study, and not a scenario.
 bool is_study(fs::path const& path);
+bool is_study(Node const& document);
 
 }  // namespace tonewise::input

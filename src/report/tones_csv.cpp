@@ -13,13 +13,13 @@ std::string tones_csv(input::Scenario const& scenario, std::vector<double> const
   std::vector<std::string> names;
   for (Line const& line : scenario.problem.lines) names.push_back(formats::csv_text(line.name));
   std::string text = "tone,frequency_hz,line,bits,power_w,psd_dbm_hz";
-  text += scenario.zero_forcing ? ",symbol_power_w\n" : "\n";
+  text += scenario.has_symbols() ? ",symbol_power_w\n" : "\n";
   plant::ToneGrid const& grid = scenario.grid;
   for (std::size_t i = 0; i < bits.size(); ++i) {
     std::size_t const k = i / names.size();
     fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{}", grid.indices[k], grid.frequencies_hz[k],
                    names[i % names.size()], bits[i], power_w[i], grid.dbm_hz(power_w[i]));
-    if (scenario.zero_forcing) fmt::format_to(std::back_inserter(text), ",{}", symbol_power_w[i]);
+    if (scenario.has_symbols()) fmt::format_to(std::back_inserter(text), ",{}", symbol_power_w[i]);
     text += '\n';
   }
   return text;

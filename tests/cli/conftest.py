@@ -3,6 +3,7 @@ import hashlib
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -70,10 +71,10 @@ def build_against(install, project, folder, *options):
     subprocess.run(["cmake", "--build", folder], check=True)
 
 
-def run_python(*arguments):
+def run_python(*arguments, folder=ROOT):
     """What a Python that can import the built module prints."""
     environment = {**os.environ, "PYTHONPATH": str(BUILD / "python")}
-    return subprocess.check_output([sys.executable, "-B", *arguments], cwd=ROOT, env=environment, text=True)
+    return subprocess.check_output([sys.executable, "-B", *arguments], cwd=folder, env=environment, text=True)
 
 
 def sha256(path):
@@ -94,5 +95,7 @@ def one_gigabyte():
 
 def mpirun(ranks):
     """Single-threaded ranks that talk through shared memory alone."""
+    if not shutil.which("mpirun") or "TONEWISE_MPI:BOOL=OFF" in (BUILD / "CMakeCache.txt").read_text():
+        pytest.skip("no MPI")
     options = ["--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
     return ["mpirun", *options, "--mca", "mpi_yield_when_idle", "1", "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)]

@@ -64,11 +64,13 @@ def test_only_figures_that_another_build_could_print_are_forgiven(old, new, stal
     assert len(stale_lines("solve", SOLVED, SOLVED.replace(old, new))) == stale
 
 
-def test_the_python_examples_run(tonewise):
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_the_python_examples_run(tonewise, page):
     tonewise.run("check", ROOT / "inputs/adsl-near-far.yaml")
-    script = "\n".join(blocks("docs/python.md", "python"))
+    script = "\n".join(blocks(page, "python"))
     assert "assert" in script
-    run_python("-c", script)
+    shutil.copytree(ROOT / "inputs", tonewise.folder / "inputs")
+    run_python("-c", script, folder=tonewise.folder)
 
 
 def test_the_cpp_example_builds_against_an_install_and_runs(tonewise, install):

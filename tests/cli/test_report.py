@@ -1,6 +1,7 @@
 import html.parser
 import json
 import os
+import shutil
 import subprocess
 import xml.etree.ElementTree
 
@@ -54,6 +55,8 @@ def test_the_report_opens_in_a_browser_and_names_stay_text(tonewise, command, ti
     tonewise.run(command, scenario, "-o", "out")
     page = (tonewise.folder / "out/report.html").read_text()
     assert "src=" not in page and "href=" not in page and "url(" not in page and "nan" not in page
+    if not shutil.which("chromium"):
+        pytest.skip("no browser")
     probed = tonewise.write("probed.html", page.replace("</body>", PROBE + "</body>"))
     browser = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
     browser += [f"--user-data-dir={tonewise.folder}/profile", *["--no-sandbox"] * (os.getuid() == 0), probed.as_uri()]

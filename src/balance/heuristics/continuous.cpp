@@ -76,9 +76,11 @@ class ContinuousSearch {
   bool converge() {
     double earlier = 0;
     bool const unrounded = is_continuous(goal_.problem);
+    bool const traced = unrounded && goal_.problem.objective == Objective::weighted_sum && !goal_.has_targets();
     for (int step = 1; step <= (unrounded ? most_unrounded_steps : most_steps); ++step) {
       last_ = spectra_.step(method_, weights_);
       bool const on_target = steer_weights(last_.bits);
+      if (traced) run_.objective = inner_product(last_.bits, goal_.weight);
       if (!run_.proceed_until(pricing_time_share, "balancing")) return false;
       if (step % steps_per_look != 0) continue;
       double const now = inner_product(last_.bits, goal_.reward_per_bit);

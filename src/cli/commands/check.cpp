@@ -5,9 +5,8 @@
 namespace tonewise::cli {
 
 ExitStatus check_command(Arguments const& arguments, device::Ranks const& ranks) {
-  Directions<tools::CheckResult> directions(prepare_runs(arguments, ranks));
-  device::Context context{ranks};
-  context.on_warning = [&](std::string const& message) { print_warnings({message}, ranks); };
+  jobs::Directions<tools::CheckResult> directions(prepare_runs(arguments, ranks));
+  device::Context const context = warning_context(ranks);
   for (input::Scenario const& scenario : directions.scenarios)
     directions.add(report::check_report(scenario, directions.results.emplace_back(tools::check(scenario, context))),
                    answered);

@@ -1,9 +1,9 @@
-#include "report/evaluate.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output.hpp"
 #include "cli/prepare.hpp"
 #include "input/scenario/directions.hpp"
 #include "input/spectra_file.hpp"
+#include "jobs/balancing.hpp"
 #include "report/cabinet/draws.hpp"
 
 namespace tonewise::cli {
@@ -49,23 +49,14 @@ tools::EvaluateRequest read_request(Arguments const& arguments, bool both_direct
 
 ExitStatus evaluate_command(Arguments const& arguments, device::Ranks const& ranks) {
   if (input::is_study(arguments.input)) return evaluate_study(arguments, ranks);
-  Directions<Evaluation> directions(load_outlines(arguments, ranks));
+  jobs::Outlines outlines = load_outlines(arguments, ranks);
   std::vector<tools::EvaluateRequest> requests;
-  for (input::Scenario& scenario : directions.scenarios)
-    requests.push_back(read_request(arguments, directions.scenarios.size() > 1, scenario, ranks));
+  for (input::Scenario& scenario : outlines)
+    requests.push_back(read_request(arguments, outlines.size() > 1, scenario, ranks));
   start_kokkos(arguments, ranks);
-
-  for (std::size_t d = 0; d < requests.size(); ++d) {
-    input::Scenario& scenario = directions.scenarios[d];
-    tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, requests[d], {ranks});
-    auto const& evaluation = directions.results.emplace_back(run_with_gains(scenario, need, ranks, [&] {
-      return tools::evaluate(scenario, requests[d], Monitor(arguments, ranks).context());
-    }));
-    directions.add(report::evaluate_report(scenario, evaluation, tools::predicted_bits(scenario, requests[d]), ranks),
-                   exit_status(scenario.problem, evaluation));
-  }
-  deliver(directions.report(), arguments, ranks);
-  return directions.status;
+  auto const outcome = jobs::evaluate(std::move(outlines), requests, Monitor(arguments, ranks).context());
+  deliver(outcome->report(), arguments, ranks);
+  return outcome->status;
 }
 
 }  // namespace tonewise::cli

@@ -80,6 +80,9 @@ struct Scenario {
   /// Whether the problem has `wire_gains`, or will have when the scenario is whole.
   bool precoded() const { return zero_forcing ? !zero_forcing->vectoring.upstream : !problem.wire_gains.empty(); }
 
+  /// Whether its results list the powers of the symbols beside those on the wires.
+  bool has_symbols() const { return zero_forcing || precoded(); }
+
   /// The rate in which targets are given, for these bits per symbol on the problem's line n: net with a standard modem.
   template <class Number>
   double sold_mbps(std::size_t n, Number bits) const {

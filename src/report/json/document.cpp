@@ -74,7 +74,9 @@ std::string with_provenance(Json const& fields, char const* input_key, formats::
   result[input_key] = json_of(document);
   Json& checksums = result[input_key]["checksums"] = Json::array();
   for (fs::path const& file : reading.files) {
-    checksums.push_back({{"file", file.string()}, {"sha256", formats::sha256_of(file)}});
+    checksums.push_back({{"file", file.string()},
+                         {"sha256", checksums.size() < reading.checksums.size() ? reading.checksums[checksums.size()]
+                                                                                : formats::sha256_of(file)}});
   }
   return serialised(std::move(result));
 }

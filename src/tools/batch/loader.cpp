@@ -21,6 +21,19 @@ constexpr double least_time_margin = 100;
 
 }  // namespace
 
+bool is_small(input::Scenario const& scenario, int shares) {
+  std::size_t const most = is_single_carrier(scenario.problem) ? most_small_links : most_small_lines;
+  if (scenario.layout.size() > most || scenario.has_symbols()) return false;
+  try {
+    balance::Plan const plan = balance::make_plan(scenario.problem, scenario.options, {});
+    double const shared_s = plan.rough_seconds * shares;
+    return plan.workspace_bytes <= most_small_bytes && shared_s <= most_small_s &&
+           least_time_margin * shared_s <= scenario.options.time_limit_s;
+  } catch (InputError const&) {
+    return false;  // The solver meets the same error, and records it.
+  }
+}
+
 BinderRun BinderLoader::load(std::int64_t index) {
   BinderRun run{index};
   try {
@@ -33,21 +46,8 @@ BinderRun BinderLoader::load(std::int64_t index) {
     run.scenario.reset();
     run.error = memory_error(error);
   }
-  run.small = shares_ > 1 && (!run.scenario || is_small(*run.scenario));
+  run.small = shares_ > 1 && (!run.scenario || is_small(*run.scenario, shares_));
   return run;
-}
-
-bool BinderLoader::is_small(input::Scenario const& scenario) const {
-  std::size_t const most = is_single_carrier(scenario.problem) ? most_small_links : most_small_lines;
-  if (scenario.layout.size() > most || scenario.zero_forcing) return false;
-  try {
-    balance::Plan const plan = balance::make_plan(scenario.problem, scenario.options, {});
-    double const shared_s = plan.rough_seconds * shares_;
-    return plan.workspace_bytes <= most_small_bytes && shared_s <= most_small_s &&
-           least_time_margin * shared_s <= scenario.options.time_limit_s;
-  } catch (InputError const&) {
-    return false;  // The solver meets the same error, and records it.
-  }
 }
 
 std::string const& BinderLoader::source_line(fs::path const& file) {

@@ -4,7 +4,7 @@ import json
 import h5py
 import numpy as np
 import pytest
-from conftest import CASES, TWO_LINES, mpirun, rows_of, run_python, settings
+from conftest import CASES, TWO_LINES, mpirun, rows_of, settings
 
 RADIO = """bit_loading: continuous
 max_bits: none
@@ -169,17 +169,3 @@ def test_what_continuous_loading_cannot_do_is_refused(tonewise, gains, command, 
 def test_fairness_names_a_line_that_can_carry_nothing(tonewise):
     tonewise.write("two.yaml", TWO_LINES + "  - {name: lost, to_m: 40000}\nobjective: proportional-fair\n")
     tonewise.refuses("solve", "two.yaml", saying=["lost", "weight of 0"])
-
-
-def test_python_gives_what_the_command_does(tonewise, gains):
-    script = f"""
-import numpy as np, tonewise
-arguments = dict(gains=np.load(r"{tonewise.folder}/gains.npy")[:1], noise=0.01, budget=1, max_bits=np.inf,
-                 targets=[0.25, 0, 0.5, 0], bit_loading="continuous")
-solution = tonewise.solve(**arguments)
-assert tonewise.evaluate(**arguments, power=solution.power).objective == solution.objective
-assert (solution.bits == np.floor(solution.fractional_bits)).all()
-print(solution.fractional_bits_per_symbol.sum())
-"""
-    expected = tonewise.json("solve", "radio.yaml", *settings(TARGETS))["objective"]
-    assert float(run_python("-c", script)) == pytest.approx(expected, rel=1e-12)

@@ -1,9 +1,9 @@
-#include "cli/earlier_result.hpp"
+#include "jobs/earlier_result.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace tonewise::cli {
+namespace tonewise::jobs {
 namespace {
 
 /// Every file that a command writes beside result.json, but for cable.yaml, which scenarios go on to name.
@@ -48,4 +48,4 @@ std::optional<fs::path> set_earlier_result_aside(fs::path const& folder, StagedF
   return target;
 }
 
-}  // namespace tonewise::cli
+}  // namespace tonewise::jobs

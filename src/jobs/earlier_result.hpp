@@ -4,7 +4,7 @@
 
 #include "support/files.hpp"
 
-namespace tonewise::cli {
+namespace tonewise::jobs {
 
 /// If the folder has a result with files that the staged one does not replace, this moves that result to the subfolder
 /// "earlier", so that two results are never side by side and neither is lost. Files that this run has read stay.
@@ -12,4 +12,4 @@ namespace tonewise::cli {
 std::optional<fs::path> set_earlier_result_aside(fs::path const& folder, StagedFiles const& staged,
                                                  OpenedFiles const& read);
 
-}  // namespace tonewise::cli
+}  // namespace tonewise::jobs

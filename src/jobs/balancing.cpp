@@ -1,0 +1,147 @@
+#include "jobs/balancing.hpp"
+
+#include <thread>
+
+#include "report/cabinet/tune.hpp"
+#include "report/compare.hpp"
+#include "report/evaluate.hpp"
+#include "report/export.hpp"
+#include "report/region.hpp"
+#include "report/solve.hpp"
+#include "report/verify.hpp"
+#include "tools/export/standard.hpp"
+
+namespace tonewise::jobs {
+namespace {
+
+constexpr double usual_percentile = 10;
+
+bool was_cancelled(device::Context const& context) { return context.cancelled && context.cancelled(); }
+
+ExitStatus exit_status(Solution const& solution) {
+  if (solution.stop == Stop::cancelled) return interrupted;
+  return tools::meets_targets(solution) ? answered : targets_not_met;
+}
+
+/// The same for given spectra. Under most-served no target is a must.
+ExitStatus exit_status(Problem const& problem, Evaluation const& evaluation, device::Context const& context) {
+  if (was_cancelled(context)) return interrupted;
+  return tools::misses_targets(problem, evaluation) ? targets_not_met : answered;
+}
+
+}  // namespace
+
+std::shared_ptr<Directions<tools::SolveResult>> solve(Outlines outlines, device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::SolveResult>>(std::move(outlines));
+  for (input::Scenario& scenario : runs->scenarios) {
+    tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, context);
+    auto const& result = runs->results.emplace_back(
+        run_with_gains(scenario, need, context, [&] { return tools::solve(scenario, context); }));
+    runs->add(report::solve_report(scenario, result, context.ranks), exit_status(result.solution));
+  }
+  return runs;
+}
+
+std::shared_ptr<Directions<Evaluation>> evaluate(Outlines outlines, std::vector<tools::EvaluateRequest> const& requests,
+                                                 device::Context const& context) {
+  auto runs = std::make_shared<Directions<Evaluation>>(std::move(outlines));
+  for (std::size_t d = 0; d < requests.size(); ++d) {
+    input::Scenario& scenario = runs->scenarios[d];
+    tools::MemoryNeed const need = tools::memory_to_evaluate(scenario, requests[d], context);
+    auto const& evaluation = runs->results.emplace_back(
+        run_with_gains(scenario, need, context, [&] { return tools::evaluate(scenario, requests[d], context); }));
+    runs->add(
+        report::evaluate_report(scenario, evaluation, tools::predicted_bits(scenario, requests[d]), context.ranks),
+        exit_status(scenario.problem, evaluation, context));
+  }
+  return runs;
+}
+
+std::shared_ptr<Outcome> compare(input::Scenario outline, tools::CompareRequest const& request,
+                                 device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::CompareResult>>(only(std::move(outline)));
+  input::Scenario& scenario = runs->scenarios.front();
+  tools::MemoryNeed const need = tools::memory_to_compare(scenario, request, context);
+  auto const& result = runs->results.emplace_back(
+      run_with_gains(scenario, need, context, [&] { return tools::compare(scenario, request, context); }));
+  runs->add(report::compare_report(scenario, result, context.ranks),
+            was_cancelled(context) ? interrupted : exit_status(result.proof));
+  return runs;
+}
+
+std::shared_ptr<Outcome> region(input::Scenario outline, tools::RegionRequest const& request,
+                                device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::RegionResult>>(only(std::move(outline)));
+  input::Scenario& scenario = runs->scenarios.front();
+  tools::MemoryNeed const need = tools::memory_for_region(scenario, request, context);
+  auto const& result = runs->results.emplace_back(
+      run_with_gains(scenario, need, context, [&] { return tools::region(scenario, request, context); }));
+  ExitStatus const finished = result.has_points() ? answered : targets_not_met;
+  runs->add(report::region_report(scenario, result, context.ranks), was_cancelled(context) ? interrupted : finished);
+  return runs;
+}
+
+std::shared_ptr<Outcome> export_settings(Outlines outlines, tools::ExportRequest const& request,
+                                         device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::ExportResult>>(std::move(outlines));
+  for (input::Scenario const& scenario : runs->scenarios) tools::check_exportable(scenario, request);
+  std::vector<report::ExportedDirection> exported;
+  for (input::Scenario& scenario : runs->scenarios) {
+    tools::MemoryNeed const need = tools::memory_to_solve(scenario, scenario.options.algorithm, context);
+    auto const& result = runs->results.emplace_back(
+        run_with_gains(scenario, need, context, [&] { return tools::export_breakpoints(scenario, request, context); }));
+    runs->add(report::export_report(scenario, result, context.ranks),
+              exit_status(scenario.problem, result.given, context));
+    exported.push_back({&scenario, &result});
+  }
+  report::Report whole = runs->report();
+  report::add_tr355(whole, exported);
+  runs->reports = {std::move(whole)};
+  return runs;
+}
+
+std::shared_ptr<Outcome> tune(Outlines outlines, device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::TuneResult>>(std::move(outlines));
+  bool const either = std::any_of(runs->scenarios.begin(), runs->scenarios.end(), [](input::Scenario const& scenario) {
+    return tools::why_untunable(scenario).empty();
+  });
+  for (input::Scenario& scenario : runs->scenarios) {
+    if (std::string const cause = tools::why_untunable(scenario); either && !cause.empty()) {
+      runs->add(report::untuned_report(cause), answered);
+      continue;
+    }
+    tools::MemoryNeed const need = tools::memory_to_solve(scenario, Algorithm::automatic, context);
+    auto const& result = runs->results.emplace_back(
+        run_with_gains(scenario, need, context, [&] { return tools::tune(scenario, context); }));
+    runs->add(report::tune_report(scenario, result, context.ranks),
+              exit_status(scenario.problem, result.tuned, context));
+  }
+  return runs;
+}
+
+std::shared_ptr<Outcome> tune(input::Study const& study, std::optional<double> percentile,
+                              device::Context const& context) {
+  auto runs = std::make_shared<Directions<tools::TuneResult>>(only({}));
+  input::Scenario& shown = runs->scenarios.front();
+  auto const& result =
+      runs->results.emplace_back(tools::tune(study, percentile.value_or(usual_percentile), shown, context));
+  runs->add(report::tune_report(shown, result, context.ranks), exit_status(shown.problem, result.tuned, context));
+  return runs;
+}
+
+std::shared_ptr<Outcome> verify(fs::path const& folder, std::function<input::ResultFolder(fs::path const&)> const& read,
+                                tools::VerifyRequest request, device::Context const& context) {
+  if (request.threads == 0) request.threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  auto runs = std::make_shared<Directions<tools::VerifyResult>>(Outlines());
+  for (fs::path const& path : input::solved_folders(folder)) {
+    input::ResultFolder const stored = read(path);
+    for (std::string const& warning : stored.scenario.reading.warnings) context.warn(warning);
+    auto const& result = runs->results.emplace_back(tools::verify_result(stored, request, context));
+    ExitStatus const unproved = result.stop == Stop::cancelled ? interrupted : failed;
+    runs->add(report::verify_report(result),
+              result.outcome() == tonewise::verify::Outcome::proved ? answered : unproved);
+  }
+  return runs;
+}
+
+}  // namespace tonewise::jobs

@@ -1,0 +1,72 @@
+#pragma once
+
+// A job runs a tool on each direction of a scenario and words the result. The command and the Python module share them.
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <utility>
+
+#include "input/scenario/scenario.hpp"
+#include "report/cabinet/directions.hpp"
+#include "tone/precoder/precoder.hpp"
+#include "tools/memory.hpp"
+
+namespace tonewise::jobs {
+
+enum ExitStatus : int { answered = 0, failed = 1, bad_input = 2, targets_not_met = 3, interrupted = 130 };
+
+/// An outline for each direction of a scenario, downstream first.
+using Outlines = std::deque<input::Scenario>;
+
+/// It gives the context each warning once.
+Outlines read_outlines(formats::Node const& document, fs::path const& path, device::Context const& context);
+
+/// What a job leaves. Its reports refer to its scenarios and results, so it stays where it was made.
+struct Outcome {
+  explicit Outcome(Outlines outlines) : scenarios(std::move(outlines)) {}
+  Outcome(Outcome const&) = delete;
+  Outcome& operator=(Outcome const&) = delete;
+  virtual ~Outcome() = default;
+
+  void add(report::Report own_report, ExitStatus own) {
+    reports.push_back(std::move(own_report));
+    status = std::max(status, own);
+  }
+
+  report::Report report() const { return report::joined(reports); }
+
+  Outlines scenarios;
+  std::vector<report::Report> reports;
+  ExitStatus status = answered;
+};
+
+template <class Result>
+struct Directions : Outcome {
+  using Outcome::Outcome;
+
+  std::deque<Result> results;
+};
+
+inline Outlines only(input::Scenario scenario) {
+  Outlines outlines;
+  outlines.push_back(std::move(scenario));
+  return outlines;
+}
+
+/// Builds the outline's gains and returns tool(). A lack of memory at any point is told as the whole run's need.
+template <class Tool>
+auto run_with_gains(input::Scenario& outline, tools::MemoryNeed const& need, device::Context const& context,
+                    Tool const& tool) {
+  return tools::within_memory(outline, need, context.ranks, [&] {
+    for (std::string const& warning : input::build_gains(outline, tone::device_precoder({context.ranks})))
+      context.warn(warning);
+    return tool();
+  });
+}
+
+/// Writes the report's files and this result.json, all or none. It never writes over a file that was `read`.
+void write_files(report::Report const& report, std::string const& json, fs::path const& folder, OpenedFiles const& read,
+                 device::Context const& context);
+
+}  // namespace tonewise::jobs
