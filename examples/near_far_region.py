@@ -11,7 +11,6 @@ import importlib
 import importlib.util
 
 import numpy as np
-
 import tonewise
 
 binder = {
@@ -19,14 +18,14 @@ binder = {
     "mask_dbm_hz": "none",
     "lines": [{"name": "exchange", "to_m": 5000}, {"name": "cabinet", "from_m": 4000, "to_m": 7000}],
 }
-region = tonewise.region(binder, points=30)
+region = tonewise.region(binder, points=15)
 print(region)
 
 # %% [markdown]
-# What is left for the cabinet's line, if the long one is to have 1.5 Mbit/s?
+# What is left for the cabinet's line, if the long one is to have 3 Mbit/s?
 
 # %%
-wanted_mbps = 1.5
+wanted_mbps = 3
 for algorithm, points in region.points.items():
     enough = points[points[:, 0] >= wanted_mbps]
     print(f"{algorithm}: at least {np.max(enough[:, 1], initial=0):.2f} Mbit/s")

@@ -11,7 +11,6 @@ import importlib
 import importlib.util
 
 import numpy as np
-
 import tonewise
 
 DRAWS = 200

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "formats/checksum.hpp"
+#include "input/scenario/directions.hpp"
 #include "problem/limits.hpp"
 #include "problem/names.hpp"
 #include "problem/shannon.hpp"
@@ -65,7 +66,13 @@ void Source::take_checksums(input::Scenario& scenario) const {
 input::Scenario Source::outline(device::Context const& context, formats::Phases phases) const {
   if (whole && phases == formats::Phases::dropped) return used_once ? std::move(*whole) : input::Scenario(*whole);
   if (path.empty()) throw InputError("a scenario of arrays keeps no complex gains");
-  input::Scenario read = input::read_outline(document(), path, {}, phases);
+  Node own = document();
+  if (input::has_both_directions(own)) {
+    throw InputError(path +
+                     ": it has both directions, which only export() and tune() take. Choose one, as with "
+                     "settings={'direction': 'up'}");
+  }
+  input::Scenario read = input::read_outline(std::move(own), path, {}, phases);
   for (std::string const& warning : read.reading.warnings) context.warn(warning);
   take_checksums(read);
   return read;

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -97,7 +98,7 @@ def _bit_limits(values: object, shape: tuple[int, ...]) -> NDArray[np.int64]:
 
 
 def arrays_of(
-    gains: NDArray[np.generic], given: Mapping[str, object], bit_loading: str
+    gains: NDArray[Any], given: Mapping[str, object], bit_loading: str
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The gains, noise, masks and lines' figures, for gains of one draw or with the draws first."""
     values = {"mask": np.inf, "gap": 1, "weights": 1, "targets": 0, "max_bits": 15}

@@ -38,8 +38,8 @@ def compare(
     """Runs several algorithms on one problem, beside the proved bound.
 
     >>> binder = {"profile": "adsl-down", "lines": [{"to_m": 5000}, {"from_m": 4000, "to_m": 7000}]}
-    >>> comparison = tonewise.compare(binder, ["osb", "iwf"])
-    >>> comparison.objectives["iwf"] < comparison.objectives["osb"] <= comparison.bound
+    >>> comparison = tonewise.compare(binder, ["osb", "static"])
+    >>> comparison.objectives["static"] < comparison.objectives["osb"] <= comparison.bound
     True
 
     Args:

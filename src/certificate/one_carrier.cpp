@@ -50,6 +50,26 @@ std::vector<LogRange> fair_ranges(Goal const& goal, double score) {
   return ranges;
 }
 
+/// The objective counts a lower rate as `least_fair_bits`, where the tangents take its own logarithm. That makes no
+/// difference if any line that could be so low can be lifted to that rate without harm.
+bool lifting_is_harmless(Goal const& goal, std::vector<LogRange> const& ranges) {
+  Problem const& problem = goal.problem;
+  std::size_t const lines = ranges.size();
+  std::vector<double> cap_w(lines);
+  for (std::size_t n = 0; n < lines; ++n) cap_w[n] = wire_cap_w(problem, 0, n);
+  std::vector<double> const loud_snr = effective_snr(problem, cap_w);
+  std::vector<double> lift_w(lines);
+  for (std::size_t n = 0; n < lines; ++n) {
+    if (goal.weight[n] > 0 && ranges[n].least < std::log(least_fair_bits))
+      lift_w[n] = cap_w[n] * least_fair_bits / loud_snr[n];
+  }
+  for (std::size_t n = 0; n < lines; ++n) {
+    double const harm = crosstalk_w(&problem.gains[n * lines], lift_w.data(), lines, n) / problem.noise_w[n];
+    if (!(lift_w[n] <= cap_w[n] && harm < carrier_margin / 4)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::vector<double>> powers_for_snrs(Problem const& problem, std::vector<double> const& snr) {
@@ -103,6 +123,10 @@ double fairness_bound(Goal const& goal, std::vector<double> const& power_w, std:
   std::size_t const lines = power_w.size();
   std::vector<double> const snr = effective_snr(problem, power_w);
   std::vector<LogRange> const ranges = fair_ranges(goal, goal.merit(rates_carried(problem, power_w), power_w).score);
+  for (std::size_t n = 0; n < lines; ++n) {
+    if (goal.weight[n] > 0 && !(snr[n] > least_fair_bits)) return HUGE_VAL;
+  }
+  if (!lifting_is_harmless(goal, ranges)) return HUGE_VAL;
   // Each ln s is priced at nu. By Jensen's inequality, each line's ln p then costs its share of the others' nu.
   std::vector<double> nu(lines);
   std::vector<double> cost(lines);

@@ -20,7 +20,8 @@ bool out_of_reach(Problem const& problem, std::vector<double> const& bits);
 double least_total_watts(Goal const& goal);
 
 /// A bound on proportional fairness, which is concave in the logarithms of the powers, from its tangents at these.
-/// They must meet the targets, and give every line with a weight a rate. Any prices that are not negative are valid.
+/// They must meet the targets. Any prices that are not negative are valid. It is infinite where rates under
+/// `least_fair_bits` could matter.
 double fairness_bound(Goal const& goal, std::vector<double> const& power_w, std::vector<double> const& rate_price);
 
 }  // namespace tonewise::certificate

@@ -169,7 +169,7 @@ Scenario Study::binder(std::int64_t index, Values& values) const {
   for (;; values.clear()) {
     OpenedFiles const opened;
     auto const all_were_steady = [&] {
-      std::map<fs::path, FileStamp> const stamps = opened.stamps();
+      std::map<fs::path, FileStamp> const& stamps = opened.stamps();
       return std::all_of(stamps.begin(), stamps.end(),
                          [&](auto const& file) { return watch_->was_steady(file.first, file.second); });
     };

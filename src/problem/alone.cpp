@@ -41,6 +41,7 @@ WaterFilling fill_with_water(Line const& line, std::vector<LoneTone> const& tone
   constexpr int halvings = 64;
   constexpr double shallowest_share = 1e-60;
   std::vector<double> floor_w;
+  floor_w.reserve(tones.size());
   for (LoneTone const& tone : tones) floor_w.push_back(line.gap * tone.noise_w / tone.gain);
   double const lowest_w = *std::min_element(floor_w.begin(), floor_w.end());
   WaterFilling filled{std::vector<double>(tones.size()), 0, lowest_w};

@@ -12,6 +12,8 @@
 namespace tonewise {
 namespace {
 
+constexpr double least_target_bits = 1e-20;
+
 template <class Name>
 void check_range(double value, double least, double most, Name const& name) {
   if (!(value >= least && value <= most)) {
@@ -31,7 +33,8 @@ void validate_line(Line const& line, std::size_t n, bool continuous) {
   check_range(line.gap, least_gap, most_gap, field("gap"));
   if (line.weight != 0) check_range(line.weight, least_weight, most_weight, field("weight"));
   check_range(static_cast<double>(line.min_bits_per_symbol), 0, most_target_bits, field("min_bits_per_symbol"));
-  check_range(line.min_fractional_bits, 0, most_target_bits, field("min_fractional_bits"));
+  if (line.min_fractional_bits != 0)
+    check_range(line.min_fractional_bits, least_target_bits, most_target_bits, field("min_fractional_bits"));
   if (!continuous && line.min_fractional_bits > 0)
     throw InputError(field("min_fractional_bits")() + " needs continuous bit loading");
   if (line.max_bits != unlimited_bits) return check_range(line.max_bits, 1, most_bits, field("max_bits"));

@@ -7,6 +7,7 @@
 #include "problem/names.hpp"
 #include "report/drawing/binder_page.hpp"
 #include "report/json/binder_results.hpp"
+#include "report/units.hpp"
 
 namespace tonewise::report {
 namespace {
@@ -14,14 +15,22 @@ namespace {
 constexpr int region_chart_width_px = 560;
 constexpr int region_chart_height_px = 440;
 
-Rows point_rows(plant::ToneGrid const& grid, tools::RegionResult const& result) {
-  Rows table{{"algorithm", result.x + " Mbit/s", result.y + " Mbit/s", "from bound", ""}};
+/// An axis may be a group, so its rate is the gross one.
+char const* axis_unit(input::Scenario const& scenario) { return has_plain_units(scenario) ? "bits" : "Mbit/s"; }
+double on_axis(input::Scenario const& scenario, double bits) {
+  return has_plain_units(scenario) ? bits : scenario.grid.mbps(bits);
+}
+
+Rows point_rows(input::Scenario const& scenario, tools::RegionResult const& result) {
+  Rows table{
+      {"algorithm", result.x + " " + axis_unit(scenario), result.y + " " + axis_unit(scenario), "from bound", ""}};
   for (balance::Region const& region : result.regions) {
     std::string const name(name_of(algorithm_names, region.algorithm));
     std::string const remark(region.stop == Stop::converged ? "" : name_of(stop_names, region.stop));
     if (region.points.empty()) table.push_back({name, "-", "-", "-", "no point meets the other lines' targets"});
     for (balance::RatePoint const& point : region.points) {
-      table.push_back({name, fmt::format("{:.3f}", grid.mbps(point.x)), fmt::format("{:.3f}", grid.mbps(point.y)),
+      table.push_back({name, fmt::format("{:.3f}", on_axis(scenario, point.x)),
+                       fmt::format("{:.3f}", on_axis(scenario, point.y)),
                        result.bounds.empty() ? "-" : fmt::format("{:.2f} %", 100 * result.shortfall(point)), remark});
     }
   }
@@ -54,12 +63,18 @@ std::string bound_csv(plant::ToneGrid const& grid, tools::RegionResult const& re
 std::string region_html(input::Scenario const& scenario, tools::RegionResult const& result) {
   Page page = begin_page(scenario, "rate region");
   page.paragraph(describe_outer_bound(result));
-  Chart chart{"Rate region", result.x + " (Mbit/s)", result.y + " (Mbit/s)", {}, {0},
-              {0},           region_chart_width_px,  region_chart_height_px};
+  Chart chart{"Rate region",
+              fmt::format("{} ({})", result.x, axis_unit(scenario)),
+              fmt::format("{} ({})", result.y, axis_unit(scenario)),
+              {},
+              {0},
+              {0},
+              region_chart_width_px,
+              region_chart_height_px};
   auto const add = [&](std::string label, std::vector<balance::RatePoint> const& points, int style,
                        Series::Shape shape) {
     Series& series = chart.series.emplace_back(Series{std::move(label), {}, style, shape});
-    for (auto const& [x, y] : points) series.points.emplace_back(scenario.grid.mbps(x), scenario.grid.mbps(y));
+    for (auto const& [x, y] : points) series.points.emplace_back(on_axis(scenario, x), on_axis(scenario, y));
   };
   for (balance::Region const& region : result.regions) {
     add(std::string(name_of(algorithm_names, region.algorithm)), region.points,
@@ -70,14 +85,14 @@ std::string region_html(input::Scenario const& scenario, tools::RegionResult con
   figures.insert(figures.begin(), to_svg(chart));
   page.figures(figures);
   page.heading("Points");
-  page.table(point_rows(scenario.grid, result));
+  page.table(point_rows(scenario, result));
   return end_page(page, scenario);
 }
 
 }  // namespace
 
 Report region_report(input::Scenario const& scenario, tools::RegionResult const& result, device::Ranks const& ranks) {
-  return {fmt::format("{}\n{}\n", aligned(point_rows(scenario.grid, result)), describe_outer_bound(result)),
+  return {fmt::format("{}\n{}\n", aligned(point_rows(scenario, result)), describe_outer_bound(result)),
           [&] { return result_json(scenario, result, ranks); },
           {{"region.csv", [&] { return points_csv(scenario.grid, result); }},
            {"bound.csv", [&] { return bound_csv(scenario.grid, result); }},

@@ -202,6 +202,40 @@ TEST_F(Continuous, WithoutCrosstalkEveryHeuristicWaterFills) {
   }
 }
 
+TEST_F(Continuous, AMarginIsFoundForTargetsAtTheCeiling) {
+  Problem problem = links_with({1, 0.001, 0.001, 1}, 2);
+  problem.objective = Objective::max_margin;
+  problem.noise_w = {1e-4, 1e-4};
+  for (Line& line : problem.lines) line.min_bits_per_symbol = line.max_bits = 6;
+  Solution const solution = solve(problem);
+  EXPECT_EQ(solution.status, Status::certified);
+  EXPECT_NEAR(solution.objective, -10 * std::log10(63 * 0.0011), 0.012);
+}
+
+TEST_F(Fairness, OneCarrierIsCertifiedHoweverUnevenTheWeights) {
+  for (unsigned seed = 0; seed < rounds(100); ++seed) {
+    Dice dice(seed);
+    Problem problem = radio_links(dice, dice.between(2, 10), 1, dice.decades(-2, 0));
+    problem.objective = Objective::proportional_fair;
+    for (Line& line : problem.lines) line.weight = dice.decades(0, 5);
+    ASSERT_EQ(solve(problem).status, Status::certified) << seed;
+  }
+}
+
+/// Silencing one of these links counts as 1e-30 bits, and then scores more than any powers for both.
+TEST_F(Fairness, NoBoundIsClaimedThatSilencingALineWouldBeat) {
+  Problem problem = links_with({1, 1e16, 1e16, 1}, 2);
+  problem.objective = Objective::proportional_fair;
+  EXPECT_GE(solve(problem).bound.value_or(HUGE_VAL), evaluate(problem, {1, 0}).objective);
+}
+
+TEST_F(Fairness, ATargetAtCapacityLeavesTheOtherLinkItsRate) {
+  Problem problem = links_with({0.03, 0, 0, 0.03}, 2);
+  problem.objective = Objective::proportional_fair;
+  problem.lines[0].min_fractional_bits = evaluate(problem, {1, 1}).fractional_bits[0];
+  EXPECT_NEAR(solve(problem).objective, 2 * std::log(2), 1e-6);
+}
+
 TEST_F(Fairness, WithWholeBitsTheBoundIsOverEveryAllocationAndTheAnswerNearTheBest) {
   for (unsigned seed = 0; seed < rounds(40); ++seed) {
     SCOPED_TRACE(seed);

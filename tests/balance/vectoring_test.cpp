@@ -53,13 +53,13 @@ TEST_F(Vectored, EveryAlgorithmKeepsToTheWires) {
   }
 }
 
-Problem two_lines(int tones) {
+Problem two_vectored_lines(int tones) {
   return {tones, std::vector<Line>(2, {"", 100}), {}, std::vector<double>(2UL * tones, 1), {}};
 }
 
 TEST_F(Vectored, ACancellerChangesTheNoiseAndLeavesTheWiresAlone) {
   // H = [[2, 1], [0, 1]] gives Q = [[1, -1], [0, 1]].
-  Problem problem = two_lines(1);
+  Problem problem = two_vectored_lines(1);
   problem.noise_w = {1, 3};
   zero_force(problem, {2, 1, 0, 1}, {{{{0, 1}, 0.01}}, true});
   EXPECT_THAT(problem.gains, testing::Pointwise(testing::DoubleEq(), {4.0, 0.01, 0.0, 1.0}));
@@ -68,14 +68,14 @@ TEST_F(Vectored, ACancellerChangesTheNoiseAndLeavesTheWiresAlone) {
 }
 
 TEST_F(Vectored, ASingularToneIsSwitchedOff) {
-  Problem problem = two_lines(2);
+  Problem problem = two_vectored_lines(2);
   EXPECT_EQ(zero_force(problem, {1, 0, 0, 1, 1, 2, 2, 4}, {{{{0, 1}}}}), std::vector<std::vector<int>>{{1}});
   EXPECT_EQ(solve(problem).bits, (std::vector{6, 6, 0, 0}));
 }
 
 TEST_F(Vectored, BadGroupsAndChannelsAreRefused) {
   auto const refusal = [](std::vector<Amplitude> const& channel, Vectoring const& vectoring) -> std::string {
-    Problem problem = two_lines(1);
+    Problem problem = two_vectored_lines(1);
     try {
       zero_force(problem, channel, vectoring);
     } catch (InputError const& error) {

@@ -1,4 +1,4 @@
-"""Reads, writes and checks proof.bin by docs/proofs/verify.md alone. It rounds to nearest, so it is no proof of its own."""
+"""Reads, writes and checks proof.bin by docs/proofs/verify.md alone. It rounds to nearest, so it proves nothing."""
 
 import io
 import struct

@@ -16,9 +16,9 @@ using ShannonSearches = OnDevice;
 constexpr double shannon_accuracy = 1e-7;
 
 /// One tone at some prices. With floors, they are the SNRs of some powers, which its sweeps start from.
-class ShannonTrial {
+class ToneTrial {
  public:
-  ShannonTrial(unsigned seed, int lines, bool floors)
+  ToneTrial(unsigned seed, int lines, bool floors)
       : dice_(seed),
         problem_(shannon_problem(seed, dice_, lines, 1)),
         prices_(dice_.prices(problem_)),
@@ -76,7 +76,7 @@ TEST_F(ShannonSearches, CloseOnAValueThatIsRealAndThatNoSampleBeats) {
   unsigned closed = 0;
   for (unsigned seed = 0; seed < trials; ++seed) {
     SCOPED_TRACE(seed);
-    ShannonTrial trial(seed, lines_by_seed(seed), seed % 7 < 2);
+    ToneTrial trial(seed, lines_by_seed(seed), seed % 7 < 2);
     tone::ShannonSweep const sweep = trial.search(allowance, boxes);
     ASSERT_GE(sweep.upper[0], trial.sampled() - shannon_accuracy);
     ASSERT_NEAR(trial.value(sweep.best.power_w, 1e-6), sweep.value[0], shannon_accuracy);
@@ -90,7 +90,7 @@ TEST_F(ShannonSearches, NeverCutOffAKnownValue) {
   constexpr double lead = 2e-6;
   for (unsigned seed = 0; seed < rounds(1500); ++seed) {
     SCOPED_TRACE(seed);
-    ShannonTrial trial(seed, lines_by_seed(seed), seed % 7 < 2);
+    ToneTrial trial(seed, lines_by_seed(seed), seed % 7 < 2);
     double const found = trial.value(trial.search(1e-3, 100).best.power_w, 2e-9);
     double const known = seed % 3 == 0 ? std::max(found, trial.sampled()) : found;
     ASSERT_GE(trial.search(lead / 2, 100, known - lead).upper[0], known - shannon_accuracy);
@@ -100,7 +100,7 @@ TEST_F(ShannonSearches, NeverCutOffAKnownValue) {
 TEST_F(ShannonSearches, StoppedEarlyTheBoundIsStillOverEverySample) {
   for (unsigned seed = 0; seed < rounds(100); ++seed) {
     SCOPED_TRACE(seed);
-    ShannonTrial trial(seed, 3 + static_cast<int>(seed / (2 * channel_kinds) % 7), false);
+    ToneTrial trial(seed, 3 + static_cast<int>(seed / (2 * channel_kinds) % 7), false);
     double const sampled = trial.sampled();
     for (std::int64_t const boxes : {1, 80})
       ASSERT_GE(trial.search(seed % 2 == 0 ? 1e-4 : 0.3, boxes).upper[0], sampled - shannon_accuracy);
@@ -108,7 +108,7 @@ TEST_F(ShannonSearches, StoppedEarlyTheBoundIsStillOverEverySample) {
 }
 
 TEST_F(ShannonSearches, ServeMoreLinesThanAWarpHasLanes) {
-  ShannonTrial trial(channel_kinds, 34, false);
+  ToneTrial trial(channel_kinds, 34, false);
   tone::ShannonSweep const sweep = trial.search(1e-2, 1);
   EXPECT_NEAR(trial.value(sweep.best.power_w, 1e-6), sweep.value[0], shannon_accuracy);
   EXPECT_GE(sweep.upper[0], trial.sampled());

@@ -36,7 +36,7 @@ class FairBarrier {
     }
     auto const count = static_cast<Eigen::Index>(on_.size());
     crosstalk_.resize(count, count);
-    for (Array* row : {&noise_, &weight_, &most_z_, &least_x_, &most_x_}) row->resize(count);
+    for (Array* row : {&noise_, &own_weight_, &weight_, &most_z_, &least_x_, &most_x_}) row->resize(count);
     for (int i = 0; i < count; ++i) {
       int const n = on_[i];
       Line const& line = model.problem.lines[n];
@@ -45,7 +45,7 @@ class FairBarrier {
       noise_[i] = model.noise_w[n];
       // A line whose target is its ceiling has nothing to gain, and needs some room over that.
       bool const full = goal.target[n] >= line.max_bits;
-      weight_[i] = full ? 0 : goal.weight[n] / total_weight_;
+      own_weight_[i] = weight_[i] = full ? 0 : goal.weight[n] / total_weight_;
       most_z_[i] = std::log(model.cap_w[n]);
       least_x_[i] = std::log(snr_for_bits(goal.target[n]));
       most_x_[i] = std::log(std::min(model.cap_w[n] / noise_[i], full ? HUGE_VAL : ceiling_snr(line)));
@@ -72,6 +72,8 @@ class FairBarrier {
   FairPowers solve() {
     for (int stage = 0; stage < barrier_stages; ++stage) {
       barrier_ = first_barrier * std::pow(barrier_fall, stage);
+      // A line that is lighter than the barrier could not hold out against it, and its power would underflow.
+      weight_ = (own_weight_ > 0).select(own_weight_.max(barrier_), 0);
       for (int steps = 0; steps < most_centring_steps && step();) ++steps;
     }
     FairPowers found{std::vector<double>(model_.lines), std::vector<double>(model_.lines)};
@@ -139,7 +141,7 @@ class FairBarrier {
   double total_weight_;
   std::vector<int> on_;
   Eigen::MatrixXd crosstalk_;
-  Array noise_, weight_, most_z_, least_x_, most_x_;
+  Array noise_, own_weight_, weight_, most_z_, least_x_, most_x_;
   Array z_, x_, nu_;
   double barrier_ = first_barrier;
 };

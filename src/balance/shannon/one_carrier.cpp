@@ -76,6 +76,17 @@ Proof without_prices(double score, std::size_t lines) {
   return {score, std::vector<double>(lines), std::vector<double>(lines)};
 }
 
+/// Gives the answer the least powers for rates a little under those of these powers, and none under its target.
+void back_off_onto_targets(tone::Model const& model, Goal const& goal, std::vector<double> const& power_w,
+                           ShannonAnswer& answer) {
+  std::vector<double> const carried = certificate::rates_carried(model.problem, power_w);
+  for (double const given_back : {1e-8, 1e-6, 1e-4}) {
+    std::vector<double> bits = goal.target;
+    for (int n = 0; n < model.lines; ++n) bits[n] = std::max(bits[n], carried[n] * (1 - given_back));
+    if (auto const least_w = powers_for_bits(model, bits)) answer.take_if_better({model, goal, *least_w});
+  }
+}
+
 Claim maximise_weighted_sum(tone::Engine& engine, PricedGoal const& goal, ProofPlan const& plan, Run& run,
                             ShannonAnswer answer) {
   tone::Model const& model = goal.model;
@@ -85,6 +96,7 @@ Claim maximise_weighted_sum(tone::Engine& engine, PricedGoal const& goal, ProofP
     std::vector<double> own(power_w, power_w + model.lines);
     answer.take_if_better(goal.has_targets() ? polish(model, goal, std::move(own), carrier_polish_precision, run)
                                              : ShannonAnswer(model, goal, std::move(own)));
+    if (goal.has_targets()) back_off_onto_targets(model, goal, {power_w, power_w + model.lines}, answer);
     run.objective = answer.merit.score;
   };
   ShannonLoadings climbs(model.lines);
@@ -115,11 +127,15 @@ Claim maximise_weighted_sum(tone::Engine& engine, PricedGoal const& goal, ProofP
   return {answer.loadings(model), std::move(proof)};
 }
 
-Claim maximise_fairness(PricedGoal const& goal, ShannonAnswer answer) {
+Claim maximise_fairness(PricedGoal const& goal, ShannonAnswer const& least, Run& run) {
   std::optional<FairPowers> const fair = fairest_powers(goal.model, goal);
-  if (!fair) return {answer.loadings(goal.model)};
-  ShannonAnswer const own(goal.model, goal, fair->power_w);
-  if (!own.merit.meets_targets()) return {answer.loadings(goal.model)};
+  ShannonAnswer const own(goal.model, goal, fair ? fair->power_w : least.power_w);
+  if (!fair || !own.merit.meets_targets()) {
+    run.give_up();
+    Goal const even(goal.problem, Objective::max_min, goal.weight, goal.target);
+    std::vector<double> start = highest_level(goal.model, even).power_w;
+    return {polish(goal.model, goal, std::move(start), carrier_polish_precision, run).loadings(goal.model)};
+  }
   Proof proof = without_prices(certificate::fairness_bound(goal, own.power_w, fair->rate_price), goal.weight.size());
   proof.rate_price = fair->rate_price;
   return {own.loadings(goal.model), std::isfinite(proof.score) ? std::optional(std::move(proof)) : std::nullopt};
@@ -151,7 +167,7 @@ Claim solve_one_carrier(tone::Engine& engine, PricedGoal const& goal, ProofPlan 
     claim.proof = without_prices(-certificate::least_total_watts(goal), model.lines);
   if (goal.objective == Objective::max_min)
     claim = {highest_level(model, goal).loadings(model), without_prices(level_bound(goal), model.lines)};
-  if (goal.objective == Objective::proportional_fair) claim = maximise_fairness(goal, least);
+  if (goal.objective == Objective::proportional_fair) claim = maximise_fairness(goal, least, run);
   if (!proves) claim.proof.reset();
   return claim;
 }

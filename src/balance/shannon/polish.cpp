@@ -51,7 +51,7 @@ class Polisher {
       if (goal.weight[n] > 0 && (fair_ || goal.objective == Objective::max_min)) rows_.push_back({Row::Kind::level, n});
     }
     prices_ = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(rows_.size()));
-    double const entries = static_cast<double>(here_.power_w.size() * rows_.size());
+    auto const entries = static_cast<double>(here_.power_w.size() * rows_.size());
     stride_ = std::min(1 + static_cast<int>(entries / most_program_entries), model.tones);
   }
 

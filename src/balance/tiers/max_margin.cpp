@@ -29,7 +29,9 @@ constexpr int most_margin_steps = 8;
 constexpr int most_large_proofs = 2;
 
 constexpr int most_illinois_trials = 40;
-constexpr double least_lean = 0.02;
+
+/// A share that is this near 1 may be flat there, with targets at the ceilings, and gives no slope to follow.
+constexpr double flat_excess = 1e-6;
 
 /// A copy of a problem whose gaps are widened by a margin.
 class Margined {
@@ -138,21 +140,23 @@ double cross_one(Share const& share_at, double low_db, double high_db, Margined&
   for (int trial = 0, side = 0; trial < most_illinois_trials && under < 0 && run.proceed(margin_stage); ++trial) {
     double const step_db = first_step_db(high_db, run) / 2;
     if (high_db - low_db <= 2 * step_db) break;
+    double const share_of_way = over < flat_excess ? 0.5 : over / (over - under);
     double const margin_db =
-        std::clamp(low_db + (high_db - low_db) * over / (over - under), low_db + step_db, high_db - step_db);
+        std::clamp(low_db + (high_db - low_db) * share_of_way, low_db + step_db, high_db - step_db);
     double const excess = share_at(margin_db) - 1;
     int const now = excess >= 0 ? 1 : -1;
     (now > 0 ? low_db : high_db) = margin_db;
     (now > 0 ? over : under) = excess;
     if (std::exchange(side, now) == now) (now > 0 ? under : over) /= 2;
-    // A share that is flat at 1 gives no slope to follow.
-    over = std::max(over, -least_lean * under);
   }
   return high_db;
 }
 
 double find_continuous_margin(Margined& binder, Run& run) {
-  auto const likely = [&](double margin_db) { return binder.at(margin_db, false).likely_share; };
+  auto const likely = [&](double margin_db) {
+    Reach const reach = binder.at(margin_db, false);
+    return std::max(reach.likely_share, reach.share);
+  };
   double const edge_db = cross_one(likely, 0, std::min(2 * first_margin_step_db, binder.most_db), binder, run);
   // With few tones, a duality gap can keep the spectra that are found well short of that.
   auto const reached = [&](double margin_db) { return binder.at(margin_db, false).share; };

@@ -15,8 +15,8 @@ namespace {
 /// of which there is at most one for each number of lines.
 constexpr std::size_t most_region_bytes = std::size_t{64} << 20U;
 
-/// A maximum over a continuum is never met exactly, so the bound is at least this far over the best point. The margin
-/// on that much also covers the lines that are too faint to be kept.
+/// A maximum over a continuum is never met exactly, so the bound is over the best point by at least this share of the
+/// dearest bit among the tone's lines.
 constexpr double least_shannon_allowance = 1e-9;
 
 /// A region is narrowed again if the last pass left less than this share of its width.
@@ -39,7 +39,9 @@ constexpr double narrowest_cut = 1e-12;
 
 class RegionSearch {
  public:
-  RegionSearch(SearchRequest const& request, std::atomic<bool> const& stop) : request_(request), stop_(stop) {
+  /// `left_out` is what the lines that are not searched could add.
+  RegionSearch(SearchRequest const& request, double left_out, std::atomic<bool> const& stop)
+      : request_(request), left_out_(left_out), stop_(stop) {
     note_value(0);
   }
 
@@ -61,8 +63,8 @@ class RegionSearch {
 
   void note_value(double value) {
     best_ = at_least(best_, value);
-    level_ = std::max(request_.enough, best_ + std::max(request_.allowance, least_shannon_allowance));
-    cut_off_ = lowered(level_, few_roundings);
+    level_ = std::max(request_.enough, best_ + request_.allowance + left_out_);
+    cut_off_ = lowered(level_, few_roundings) - left_out_;
   }
 
   /// Narrows the region for as long as that pays. Unless it is then done with, its halves are left open.
@@ -133,6 +135,7 @@ class RegionSearch {
   }
 
   SearchRequest request_;
+  double left_out_;
   std::atomic<bool> const& stop_;
   std::vector<Region> open_;
   double best_ = 0;
@@ -149,8 +152,13 @@ SearchResult search_shannon_tone(Problem const& problem, TonePrices const& price
   std::vector<double> const least_bits =
       is_single_carrier(problem) ? targets_of(problem) : std::vector<double>(problem.lines.size());
   ShannonTone eased = shannon_tone(problem, prices, tone, least_bits);
-  if (eased.size() == 0) return {eased.left_out, 0, 0};
-  return RegionSearch(request, stop).run(std::move(eased));
+  double dearest = 0;
+  for (auto const& line : eased.lines) dearest = std::max(dearest, line.per_bit);
+  if (dearest == 0) return {eased.left_out, 0, 0};
+  SearchRequest own = request;
+  own.allowance = std::max(request.allowance, least_shannon_allowance * dearest);
+  RegionSearch search(own, eased.left_out, stop);
+  return search.run(std::move(eased));
 }
 
 }  // namespace tonewise::verify

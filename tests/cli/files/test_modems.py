@@ -16,7 +16,7 @@ ALL_TONES = "tones: {ranges: [[1, 4095]]}\n"
 
 def in_bands(*directions):
     return np.any(
-        [(GROUPS * GROUP >= first) & (GROUPS * GROUP <= last) for d in directions for first, last in BANDS[d]], axis=0
+        [(first <= GROUPS * GROUP) & (last >= GROUPS * GROUP) for d in directions for first, last in BANDS[d]], axis=0
     )
 
 
@@ -75,12 +75,14 @@ def lantiq(group_size=GROUP):
         start = f"nReturn=0 nDirection={direction}"
         for name, values in zip(("nHlog", "nQln"), codes(side), strict=True):
             pairs = "".join(f"({i:04},{code:04}) " + "\n" * (i % 10 == 9) for i, code in enumerate(values))
-            text += f'{start} nGroupSize={group_size} nNumData=512\nnFormat=(nToneIndex(dec),{name}(dec)) nData="\n{pairs}"\n'
+            text += f"{start} nGroupSize={group_size} nNumData=512\n"
+            text += f'nFormat=(nToneIndex(dec),{name}(dec)) nData="\n{pairs}"\n'
         text += (
             f'{start} nNumData=4096 nFormat=(nBit(hex)) nData="\n{" ".join(f"{b:02x}" for b in modem_bits(side))} "\n'
         )
         bands = " ".join(f"({i:02},({first},{last}),({first},{last}))" for i, (first, last) in enumerate(BANDS[side]))
-        text += f'{start} nNumData=3\nnFormat=(nBandIndex, (nLimit_first, nLimit_last), (nBorder_first, nBorder_last)) nData="\n{bands} "\n'
+        text += f"{start} nNumData=3\n"
+        text += f'nFormat=(nBandIndex, (nLimit_first, nLimit_last), (nBorder_first, nBorder_last)) nData="\n{bands} "\n'
     return text
 
 

@@ -250,7 +250,7 @@ def test_spectra_and_bits_are_placed_by_their_tones(tonewise):
 
 
 def test_a_result_that_took_labelled_rows_in_order_still_verifies(tonewise):
-    # Before labels placed rows, a scenario with no tones put these rows on tones 1 to 6, as it does rows without labels.
+    # In a stored result of format 1, these rows can lie on tones 1 to 6, as rows without labels do.
     tonewise.write("g.csv", table("hlog", HLOG_DB))
     solved(tonewise, "channel: {file: g.csv}")
     stored = tonewise.folder / "out/result.json"

@@ -37,7 +37,8 @@ def records(rows_of_waves, notation="RI", hz=HZ):
 
 
 def version_2(ports, keywords, data):
-    return f"! Made up\n[Version] 2.0\n# Hz S RI R 50\n[Number of Ports] {ports}\n[number of frequencies] 6\n{keywords}\n[Network Data]\n{data}[End]\n"
+    head = f"! Made up\n[Version] 2.0\n# Hz S RI R 50\n[Number of Ports] {ports}\n[number of frequencies] 6\n"
+    return f"{head}{keywords}\n[Network Data]\n{data}[End]\n"
 
 
 def waves(tonewise, name, text, keys="", more=RANGES):

@@ -66,7 +66,7 @@ def test_what_is_passed_over_is_named(tonewise):
 
 
 def test_a_row_of_windows_1252_that_passes_for_utf8_goes_with_the_others(tonewise):
-    names = ["Fuß–West", "Zürich"]
+    names = ["Fuß\u2013West", "Zürich"]
     content = "name,length\n" + "".join(f"{name},900\n" for name in names)
     assert [line["name"] for line in lines_of(tonewise, content.encode("cp1252"))] == names
 
@@ -84,6 +84,7 @@ def test_a_quote_that_is_not_closed_is_refused(tonewise, rest):
 
 
 def test_yaml_takes_underscores_folded_quotes_and_no_break_spaces(tonewise):
-    typed = 'profile:\u00a0adsl-down\nlines:\n\u00a0\u00a0- {name: "far\n     away", to_m: 5_000}\n  - {name: near, from_m: 4_000, to_m: 7_000.0}\n'
+    typed = 'profile:\u00a0adsl-down\nlines:\n\u00a0\u00a0- {name: "far\n     away", to_m: 5_000}\n'
+    typed += "  - {name: near, from_m: 4_000, to_m: 7_000.0}\n"
     plain = tonewise.json("check", tonewise.write("plain.yaml", TWO_LINES), *settings("lines[0].name=far away"))
     assert tonewise.json("check", tonewise.write("typed.yaml", typed))["scenario"] == plain["scenario"]

@@ -244,6 +244,7 @@ def test_help_is_short_and_its_example_runs(name):
         (lambda: module.export(module.load(np.ones((1, 1, 1)), 1, 1)), "frequencies"),
         (lambda: module.tune(BINDER, percentile=5), "study"),
         (lambda: module.batch("two.yaml"), "two.yaml"),
+        (lambda: module.solve("both.yaml"), "settings={.direction"),
         (lambda: module.verify("absent"), "absent"),
         (lambda: module.solve(BINDER).file("tr355.json"), "tr355.json"),
     ],

@@ -58,6 +58,16 @@ def test_verify_refuses_the_bound_for_larger_budgets(tonewise, gains, objective)
     assert checks["bound"] == "failed"
 
 
+@pytest.mark.parametrize("weights", [(0, 0), (1, 0), (1, 1e-4)])
+def test_a_result_verifies_when_the_heaviest_link_is_dead_or_none_has_a_weight(tonewise, weights):
+    np.save(tonewise.folder / "gains.npy", [[[0, 0.1], [0.1, 1]]])
+    tonewise.write(
+        "radio.yaml", RADIO + "lines: [{{weight: {}}}, {{weight: {}, min_bits_per_symbol: 1}}]".format(*weights)
+    )
+    tonewise.run("solve", "radio.yaml", "-o", "out")
+    assert tonewise.json("verify", "out")["verified"]
+
+
 def test_impossible_targets_are_proved_so(tonewise, gains):
     tonewise.write("two.yaml", TWO_LINES)
     radio = ["radio.yaml", *settings("lines=[{count: 4, min_bits_per_symbol: 3}]")]
