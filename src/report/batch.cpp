@@ -118,7 +118,7 @@ void stage_binders(input::Study const& study, tools::BatchResult const& result, 
 Report batch_report(input::Study const& study, tools::BatchResult const& result, device::Ranks const& ranks) {
   tools::BatchSummary const& summary = result.summary;
   return {fmt::format("{}\n{}\n", aligned(percentile_rows(summary)), describe_statuses(summary)),
-          [&] { return result_json(study, summary, ranks); },
+          [&, ranks] { return result_json(study, summary, ranks); },
           {{"report.html", [&] { return batch_html(study, summary); }}},
           [&](StagedFiles& files, fs::path const& folder) { stage_binders(study, result, files, folder); }};
 }

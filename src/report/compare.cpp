@@ -76,7 +76,7 @@ std::string compare_html(input::Scenario const& scenario, tools::CompareResult c
 Report compare_report(input::Scenario const& scenario, tools::CompareResult const& result, device::Ranks const& ranks) {
   return {fmt::format("{}\n{}\n", aligned(algorithm_rows(scenario, result)),
                       describe_proof(scenario.problem, result.proof)),
-          [&] { return result_json(scenario, result, ranks); },
+          [&, ranks] { return result_json(scenario, result, ranks); },
           {{"compare.csv", [&] { return compare_csv(result); }},
            {"report.html", [&] { return compare_html(scenario, result); }}}};
 }

@@ -74,7 +74,7 @@ Report evaluate_report(input::Scenario const& scenario, Evaluation const& evalua
       rates_of(scenario, "these spectra", evaluation, {{"static", tools::static_bits(scenario.problem)}});
   Report report{
       fmt::format("{}\n{}\n", aligned(evaluation_rows(scenario, evaluation)), describe_outcome(scenario, evaluation)),
-      [&, predicted_bits] { return result_json(scenario, evaluation, predicted_bits, ranks); },
+      [&, predicted_bits, ranks] { return result_json(scenario, evaluation, predicted_bits, ranks); },
       {{"tones.csv", [&] {
           return tones_csv(scenario, evaluation.fractional_bits, evaluation.power_w, evaluation.symbol_power_w);
         }}}};

@@ -31,7 +31,7 @@ Report export_report(input::Scenario const& scenario, tools::ExportResult const&
                                {{"optimum", bits_of(result.optimum)}, {"static", bits_of(result.flat)}});
   std::string const loss = describe_loss(scenario, result);
   Report report{fmt::format("{}\n{}\n", rates_text(rates), loss),
-                [&] { return result_json(scenario, result, ranks); },
+                [&, ranks] { return result_json(scenario, result, ranks); },
                 {{"breakpoints.csv", [&] { return result.breakpoints.csv(scenario.grid); }},
                  {"breakpoints.yaml", [&] { return formats::to_yaml(result.breakpoints.document()); }}}};
   add_page(report, rates, "exported settings", [rates, loss](Page& page) {

@@ -93,7 +93,7 @@ std::string region_html(input::Scenario const& scenario, tools::RegionResult con
 
 Report region_report(input::Scenario const& scenario, tools::RegionResult const& result, device::Ranks const& ranks) {
   return {fmt::format("{}\n{}\n", aligned(point_rows(scenario, result)), describe_outer_bound(result)),
-          [&] { return result_json(scenario, result, ranks); },
+          [&, ranks] { return result_json(scenario, result, ranks); },
           {{"region.csv", [&] { return points_csv(scenario.grid, result); }},
            {"bound.csv", [&] { return bound_csv(scenario.grid, result); }},
            {"report.html", [&] { return region_html(scenario, result); }}}};

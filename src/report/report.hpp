@@ -12,7 +12,7 @@
 namespace tonewise::report {
 
 /// A tool's result in every form that a user can ask for. Only the text is made at once. The rest is made on demand,
-/// from the arguments of the function that returned the report, so those must outlive it.
+/// from the scenario and result that the report was made of, so those must outlive it.
 struct Report {
   struct File {
     std::string name;

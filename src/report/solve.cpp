@@ -166,7 +166,7 @@ Report solve_report(input::Scenario const& scenario, tools::SolveResult const& r
     text += fmt::format("\n{}\n", fmt::join(reasons, "\n"));
   Report report{
       fmt::format("{}\n{}\n", text, fmt::join(verdict(scenario, solution), "\n")),
-      [&] { return result_json(scenario, result, ranks); },
+      [&, ranks] { return result_json(scenario, result, ranks); },
       {{"tones.csv",
         [&] { return tones_csv(scenario, solution.fractional_bits, solution.power_w, solution.symbol_power_w); }}},
       [&](StagedFiles& files, fs::path const& folder) { stage_proof(result, files, folder); }};

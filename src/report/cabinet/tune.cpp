@@ -42,7 +42,7 @@ Report tune_report(input::Scenario const& scenario, tools::TuneResult const& res
   std::string const yaml = back_off_yaml(scenario, result.back_off);
   std::string const gain = describe_gain(scenario.problem, result);
   Report report{fmt::format("{}\n{}\n{}\n", rates_text(rates), yaml, gain),
-                [&] { return result_json(scenario, result, ranks); },
+                [&, ranks] { return result_json(scenario, result, ranks); },
                 {{"back_off.yaml", [own = yaml] { return std::string(own); }}}};
   add_page(report, rates, "tuned back-off", [rates, yaml, gain](Page& page) {
     page.paragraph(gain);
