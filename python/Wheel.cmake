@@ -10,8 +10,8 @@ endforeach()
 install(TARGETS tonewise_python DESTINATION tonewise COMPONENT python)
 install(TARGETS tonewise_command DESTINATION tonewise/bin COMPONENT python)
 
-# Every Linux machine has the C and C++ runtimes, which a process can have only once, and a GPU's driver belongs to its machine. A wheel has no links,
-# so each library is stored under the name that it is asked for by.
+# Every Linux machine has the C and C++ runtimes, which a process can have only once, and a GPU's driver belongs to its
+# machine. A wheel has no links, so each library is stored under the name that it is asked for by.
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES MODULES $<TARGET_FILE:tonewise_python> EXECUTABLES $<TARGET_FILE:tonewise_command>
        RESOLVED_DEPENDENCIES_VAR libraries
