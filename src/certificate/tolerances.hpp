@@ -103,6 +103,12 @@ inline constexpr double least_live_snr = 1e-30;
 /// is to singularity, nothing comes out higher than it truly is.
 inline constexpr double elimination_margin = 1e-12;
 
+/// How much too low they can be depends on the echo, the sum of each line's SNR times its coupling with itself. The
+/// path-product inequality for M-matrices limits each entry's relative change to the data's, times the echo plus the
+/// number of lines plus one. Under the first figure that is 1.2e-8, and the second figure covers it.
+inline constexpr double most_corner_echo = 1e4;
+inline constexpr double corner_shortfall = 1e-6;
+
 /// In Dinkelbach's method the numerator is raised by this before the denominator's multiple is taken from it. Both are
 /// sums of positive terms, good to 3e-14.
 inline constexpr double excess_margin = 1e-13;

@@ -5,10 +5,12 @@
 #include "fixtures/cables.hpp"
 #include "fixtures/device.hpp"
 #include "fixtures/reference.hpp"
+#include "fixtures/shannon.hpp"
 #include "fixtures/trial.hpp"
 #include "fixtures/vectored.hpp"
 #include "tone/continuous/spectra.hpp"
 #include "tone/perron/search.hpp"
+#include "tone/shannon/searches.hpp"
 
 namespace tonewise::test {
 namespace {
@@ -75,6 +77,26 @@ TEST_F(EveryKernel, ThePerronSearchBoundsAGroupCloselyInEachMode) {
     EXPECT_GE(sweep.upper[1], maximum);
     EXPECT_LE(sweep.upper[1], 1.3 * maximum);
   }
+}
+
+/// For the sum rate of two links, each best power is known to be 0 or the cap.
+TEST_F(EveryKernel, TheShannonSearchFindsTheBestOfTwoLinks) {
+  constexpr double allowance = 1e-3;
+  Dice dice(3);
+  Problem const problem = radio_links(dice, 2, 1, 0.1);
+  Prices const prices{{1, 1}, {0, 0}};
+  double best = 0;
+  for (std::vector<double> const& power_w : {std::vector<double>{1, 0}, {0, 1}, {1, 1}})
+    best = std::max(best, lagrangian(prices, plain_bits(problem, 0, power_w.data()).data(), power_w.data()));
+  tone::Model const model(problem);
+  tone::Engine engine(model, {{tone::Kernels::shannon}}, {});
+  tone::ShannonLoadings start(model, {0.1, 0.1});
+  tone::climb(engine, prices, 1, start, keep_going);
+  tone::ShannonSweep sweep(model, prices, start);
+  ASSERT_TRUE(tone::search_shannon(engine, sweep, {{allowance}, 100}, keep_going));
+  EXPECT_NEAR(sweep.value[0], best, allowance);
+  EXPECT_GE(sweep.upper[0], best);
+  EXPECT_LE(sweep.upper[0], best + 2 * allowance);
 }
 
 TEST_F(EveryKernel, MipbLoadsGreedilyWithoutCrosstalk) {

@@ -48,8 +48,11 @@ class BoxSearch {
     double const bound = tangents.find(lesser(settled_share * allowance, most_settled));
     // With floors the tangent point is seldom quite feasible, but the corner always is.
     TONEWISE_ROLLED
-    for (int start = 0; start < (live.group.any([&](int n) { return live.floor[n] > 0; }) ? 2 : 1); ++start)
-      climb(live, box.line, start == 0 ? box.power : box.least_power, 0, best, tangents.rest);
+    for (int start = 0; start < (live.group.any([&](int n) { return live.floor[n] > 0; }) ? 2 : 1); ++start) {
+      // A choice between the rows themselves would keep a GPU from holding this search in registers.
+      auto const power = [&](int n) { return (1 - start) * box.power[n] + start * box.least_power[n]; };
+      climb(live, box.line, power, 0, best, tangents.rest);
+    }
     lower_to(box.bound, bound);
     return box.bound <= bar() ? Outcome::closed : choose_split(tangents, bound);
   }

@@ -21,10 +21,11 @@ inline constexpr double near_floor = 1 - 1e-7;
 /// A line with a low SNR goes this share of the way to its best response, since all the lines move at once.
 inline constexpr double least_pace = 0.5;
 
-/// A local search from `start`, of at least so many steps. Each line water-fills at the price of the harm that it does,
-/// which is SCALE's step at a high SNR and DSB's at a low one.
-KOKKOS_INLINE_FUNCTION void climb(LiveLines const& live, Row const& line, Row const& start, int steps, Incumbent& best,
-                                  device::Scratch scratch) {
+/// A local search from the powers start(n), of at least so many steps. Each line water-fills at the price of the harm
+/// that it does, which is SCALE's step at a high SNR and DSB's at a low one.
+template <class Start>
+KOKKOS_INLINE_FUNCTION void climb(LiveLines const& live, Row const& line, Start const& start, int steps,
+                                  Incumbent& best, device::Scratch scratch) {
   Group const& group = live.group;
   Row power(scratch);
   Row interference(scratch);
@@ -32,7 +33,7 @@ KOKKOS_INLINE_FUNCTION void climb(LiveLines const& live, Row const& line, Row co
   Row price(scratch);
   Row held(scratch);  // 1 at the ceiling, -1 on the floor.
   group.each([&](int n) {
-    power[n] = clamped(start[n], 0, live.cap[n]);
+    power[n] = clamped(start(n), 0, live.cap[n]);
     held[n] = price[n] = 0;
   });
   for (int step = 0; step < most_climbing_steps; ++step) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tone/shannon/pair_bound.hpp"
+#include "tone/shannon/scale_cut.hpp"
 
 namespace tonewise::tone::shannon {
 
@@ -68,13 +69,14 @@ class CornerBound {
   }
 
   /// Finds what each line gains alone, and lowers its range to where it gains most or some power reaches its limit.
-  /// Returns the corner's value, which is minus infinity if the corner is not feasible.
+  /// Returns the corner's value, which is minus infinity if the box cannot hold the optimum.
   KOKKOS_FUNCTION double find_gains(double* coupling) {
     Group const& group = live_.group;
     device::Scratch scratch = scratch_;
     Row interference(scratch);
     Row price(scratch);
     if (!eliminate(coupling, interference, price, scratch)) return -infinity;
+    if (!cut_small_scales(live_, box_, interference, coupling, scratch)) return -infinity;
     Row room(scratch);  // For more watts on a line.
     Row tightness(scratch);
     Row self_coupling(scratch);

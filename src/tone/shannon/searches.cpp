@@ -73,7 +73,8 @@ struct ClimbList {
       };
       live.gather(line, live.list_all(line));
       read_powers();
-      shannon::climb(live, line, own, steps, best, scratch);
+      shannon::climb(
+          live, line, [&](int n) { return own[n]; }, steps, best, scratch);
       read_powers();
       live.find_interference(own, interference);
       live.group.each([&](int n) {

@@ -48,7 +48,8 @@ struct Stacks {
     BoxSearch::Split const split = search.split;
     store(search.live.group.team(), slot, search.box);
     search.live.group.on_line(split.line, [&](int n) {
-      (split.high_first ? search.box.lo : search.box.hi)[n] = split.snr;
+      if (split.high_first) search.box.lo[n] = split.snr;
+      if (!split.high_first) search.box.hi[n] = split.snr;
       row(slot, split.high_first ? Box::hi_row : Box::lo_row)[n] = split.snr;
     });
   }

@@ -71,6 +71,8 @@ class TangentBound {
     Group const& group = live_.group;
     group.each([&](int n) { box_.power[n] = clamped(box_.power[n], box_.least_power[n], box_.most_power[n]); });
     double change = infinity;
+    double before = infinity;
+    double kept = 0;
     for (int step = 0;; ++step) {
       live_.find_interference(box_.power, interference);
       group.each([&](int n) { spare_[n] = box_.nu[n] / interference[n]; });
@@ -78,7 +80,9 @@ class TangentBound {
       live_.combine_rows(exposure_.least, box_.nu, least_k_);
       live_.combine_rows(exposure_.most, box_.nu, most_k_);
       if (step == most_steps || change < settled) break;
-      change = live_.sum(rest, [&](int n) { return respond(n); });
+      if (step >= undamped_steps && change > before) kept = damping;
+      before = change;
+      change = live_.sum(rest, [&](int n) { return respond(n, kept); }) / (1 - kept);
       if (step < most_steps - unscaled_steps) change += rescale();
     }
     return maximise_terms();
@@ -93,6 +97,10 @@ class TangentBound {
   static constexpr double most_rescaling = 4;
   static constexpr double most_urging = 1.5;
 
+  /// Steps that still grow after so many are swinging, and from then on are shortened by the second figure.
+  static constexpr int undamped_steps = 5;
+  static constexpr double damping = 0.5;
+
   /// Ranges are opened by this share, so that a secant over them is a number.
   static constexpr double opening = 1e-3;
 
@@ -100,8 +108,8 @@ class TangentBound {
   static constexpr double least_nu = 1e-100;
 
   /// The line's price for a unit of SNR is in a range, and so is the SNR that it wants. It takes the slope at which
-  /// both ends of that are equally good. Returns the worth of its move.
-  KOKKOS_FORCEINLINE_FUNCTION double respond(int n) {
+  /// both ends of that are equally good, but for the share `kept` of where it was. Returns the worth of its move.
+  KOKKOS_FORCEINLINE_FUNCTION double respond(int n, double kept) {
     double const weight = live_.weight[n];
     double const power = box_.power[n];
     double const quiet = box_.least_interference[n];
@@ -131,10 +139,16 @@ class TangentBound {
         (live_.floor[n] > 0) & (power >= box_.most_power[n]) ? box_.nu[n] * lesser(lacking * lacking, most_urging) : 0;
     raise_to(wanted, urged / price);
     bool const capped = wanted > box_.most_power[n];
-    double const next_nu = capped ? greater(greater(lesser(wanted * price, 2 * weight), slope), urged) : wanted * price;
+    double const free_nu = capped ? greater(greater(lesser(wanted * price, 2 * weight), slope), urged) : wanted * price;
+    // A line that is at both its cap and its highest SNR lowers its multiplier gradually, or the steps would cycle.
+    double const eased = box_.nu[n] * right * interference[n] / power;
+    bool const stays = (of_cap > 0) & (eased < slope) & (eased > price * power) & (eased > urged);
+    double next_nu = stays ? eased : free_nu;
+    next_nu += kept * (box_.nu[n] - next_nu);
     double const change = urged > 0 ? device::magnitude(next_nu - box_.nu[n]) : 0;
     box_.nu[n] = (next_nu > least_nu) & (next_nu < infinity) ? next_nu : 0;
-    box_.power[n] = lesser(wanted, box_.most_power[n]);
+    double const next_power = stays ? box_.most_power[n] : lesser(wanted, box_.most_power[n]);
+    box_.power[n] = next_power + kept * (power - next_power);
     return change + device::magnitude(box_.power[n] - power) * price;
   }
 
